@@ -53,6 +53,12 @@ def folder_of(info: ValidationInfo) -> Path:
     return Path(info.context["folder"]) if info.context else Path()
 
 
+def _positive(value: timedelta) -> timedelta:
+    if not value:
+        raise ValueError("should be more than zero")
+    return value
+
+
 def _path(value: Path, info: ValidationInfo) -> Path:
     return folder_of(info) / value.expanduser()
 
@@ -105,6 +111,7 @@ Globs = OneOrMany[Annotated[str, Field(min_length=1), AfterValidator(_glob)]]
 Duration = Annotated[
     timedelta, BeforeValidator(_duration), WithJsonSchema({"type": "string", "pattern": _DURATION})
 ]
+Span = Annotated[Duration, AfterValidator(_positive)]
 TimeZone = Annotated[str, AfterValidator(_timezone)]
 Cron = Annotated[str, AfterValidator(_cron)]
 Key = Annotated[str, AfterValidator(_key)]

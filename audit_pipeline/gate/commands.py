@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from audit_pipeline.config.outputs import Step
+from audit_pipeline.config.steps import Step
 from audit_pipeline.wording import length
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from audit_pipeline.config.outputs import Requirement
+from audit_pipeline.config.requirements import Requirement
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.events.tool import ToolEvidence
 from audit_pipeline.evidence.run import Run

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from audit_pipeline.config.outputs import Output, Requirement
+from audit_pipeline.config.outputs import Output
+from audit_pipeline.config.requirements import Requirement
 from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.evidence.events.tool import ToolEvidence

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from audit_pipeline.config.outputs import Sync, Webhook
+from audit_pipeline.config.steps import Sync, Webhook
 from audit_pipeline.evidence.publication.http import http_trouble, unlogged
 from audit_pipeline.evidence.publication.records import Verdict
 from audit_pipeline.evidence.publication.reverse_etl import UNREADABLE_ANSWER, VendorApi, vendor_api

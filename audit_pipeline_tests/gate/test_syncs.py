@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from audit_pipeline.config.outputs import Sync
+from audit_pipeline.config.steps import Sync
 from audit_pipeline.evidence.publication.records import Verdict
 from audit_pipeline.gate.syncs import deliver
 from audit_pipeline_tests.support.outputs import shell

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from audit_pipeline.config.controls import Dbt
-from audit_pipeline.config.outputs import Build
+from audit_pipeline.config.steps import Build
 from audit_pipeline.evidence.dbt.manifest import Manifest
 from audit_pipeline.evidence.dbt.results import Freshness, Outcome, RunResults, latest_outcomes
 

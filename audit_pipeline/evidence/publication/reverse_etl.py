@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import httpx
 
-from audit_pipeline.config.outputs import Hightouch, VendorSync
+from audit_pipeline.config.steps import Hightouch, VendorSync
 from audit_pipeline.errors import SourceError
 from audit_pipeline.evidence.publication.http import http_trouble
 

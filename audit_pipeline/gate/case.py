@@ -1,0 +1,103 @@
+"""What the gate has found so far, and the verdict that follows from it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from audit_pipeline.config.outputs import Output
+from audit_pipeline.errors import InputError, SourceError, unexpected
+from audit_pipeline.evidence.publication.records import Label, Reason, ReasonKind, Records, Verdict
+from audit_pipeline.evidence.run import Run
+from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.wording import moment
+
+
+@dataclass
+class Case:
+    """What has been found so far."""
+
+    run: Run
+    key: str
+    expires_at: datetime
+    build_id: str = ""
+    sent_at: datetime | None = None
+    send_attempts: int = 0
+    cutoffs: dict[str, datetime] = field(default_factory=dict)
+    judged: list[str] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
+    tolerated: list[str] = field(default_factory=list)
+
+    @property
+    def output(self) -> Output:
+        return self.run.project.config.outputs[self.key]
+
+    @property
+    def records(self) -> Records:
+        return Records(self.run.project.state, self.key)
+
+    @contextmanager
+    def failing_closed(self, kind: ReasonKind) -> Iterator[None]:
+        try:
+            yield
+        except SourceError as error:
+            self.reasons.append(Reason(kind, error.reason, error.remedy))
+        except InputError as error:
+            self.reasons.append(Reason(kind, str(error), "Correct that file."))
+        except Exception as error:
+            remedy = "Run `audit-pipeline doctor`, and report it if it stays."
+            self.reasons.append(Reason(kind, f"The gate met {unexpected(error)}.", remedy))
+
+    def apply_overrides(self) -> None:
+        for override in self.records.overrides(self.run.now):
+            for index, reason in enumerate(self.reasons):
+                if reason.key and reason.key in override.waives:
+                    waiver = f"{override.by} until {moment(override.until)}: {override.reason}"
+                    self.reasons[index] = replace(reason, waived_by=waiver)
+                    self.expires_at = min(self.expires_at, override.until)
+
+    def verdict(self) -> Verdict:
+        standing = [reason for reason in self.reasons if not reason.waived_by]
+        is_open = not any(self._blocks(reason) for reason in standing)
+        label: Label = "overridden" if self.reasons else "open"
+        if standing:
+            label = "stale" if self.output.kind == "dashboard" else "observing" if is_open else "closed"
+        return Verdict(
+            output=self.key,
+            run_id=self.run.id,
+            at=self.run.now,
+            expires_at=max(self.run.now, self.expires_at),
+            label=label,
+            is_open=is_open,
+            build_id=self.build_id,
+            cutoffs=self.cutoffs,
+            judged=tuple(dict.fromkeys(self.judged)),
+            reasons=tuple(dict.fromkeys(self.reasons)),
+            tolerated=tuple(dict.fromkeys(self.tolerated)),
+            sent_at=self.sent_at,
+            send_attempts=self.send_attempts,
+        )
+
+    def _blocks(self, reason: Reason) -> bool:
+        output = self.output
+        if reason.kind == "data":
+            return output.kind == "activation" and output.mode == "enforce"
+        # When our own command fails there is no new build to send, even for a gate that only observes.
+        return (
+            reason.kind == "send" or output.mode == "enforce" or bool(output.build and output.build.command)
+        )
+
+    def close(self, finding: Finding, note: str = "") -> None:
+        # The severity is in the key: to waive a rule that could not run is not to waive what it then finds.
+        key = f"{finding.id} {'unchecked' if finding.severity is NOT_CHECKED else 'defect'}"
+        brief = (
+            f"In {finding.tool}: {finding.message}{note}"
+            if finding.event and finding.severity.is_defect
+            else ""
+        )
+        self.reasons.append(Reason("data", describe(finding) + note, finding.disposition, key, brief=brief))
+
+
+def describe(finding: Finding) -> str:
+    subject = ", ".join(filter(None, (finding.tool, finding.event, finding.property, finding.source)))
+    return f"{finding.rule} {finding.severity}{f' ({subject})' if subject else ''}: {finding.message}"

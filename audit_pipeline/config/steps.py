@@ -114,6 +114,8 @@ class Sync(Step):
     """A Hightouch sync to trigger and wait for."""
     census: Census | None = None
     """A Census sync to trigger and wait for."""
+    idempotent: bool = False
+    """Sending the same rows twice does no harm, so a send of unknown outcome does not hold the output."""
 
     @model_validator(mode="after")
     def _one_destination(self) -> Self:

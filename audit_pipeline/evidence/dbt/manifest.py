@@ -63,6 +63,10 @@ class Criteria(Part):
     def is_set(self) -> bool:
         return any(age and age.limit is not None for age in (self.warn_after, self.error_after))
 
+    @property
+    def error_limit(self) -> timedelta | None:
+        return self.error_after.limit if self.error_after else None
+
 
 class Constraint(Part):
     type: Lowered

@@ -63,6 +63,13 @@ def stale_sources(artifacts: Artifacts, models: Sequence[str], now: datetime) ->
     return tuple(doubt.sentence for doubt in freshness_doubts(artifacts, lineage, now))
 
 
+def has_freshness_limit(artifacts: Artifacts, models: Sequence[str]) -> bool:
+    """Whether age can make a source of the models stale. `warn_after` alone never does."""
+    manifest = artifacts.manifest
+    lineage = manifest.lineage(_named(manifest, models) or manifest.sources.values())
+    return any(node.freshness and node.freshness.error_limit is not None for node in lineage)
+
+
 def freshness_doubts(artifacts: Artifacts, nodes: Sequence[Node], now: datetime) -> list[FreshnessDoubt]:
     freshness = artifacts.freshness
     results = {result.unique_id: result for result in freshness.results} if freshness else {}
@@ -110,7 +117,7 @@ def _freshness_problems(node: Node, result: SourceResult, now: datetime) -> Iter
         yield FreshnessDoubt(str(node), f"dbt could not check the freshness of {node}.")
         return
     loaded = moment(result.max_loaded_at)
-    limit = result.criteria.error_after.limit if result.criteria and result.criteria.error_after else None
+    limit = result.criteria.error_limit if result.criteria else None
     if result.status == "error":
         sentence = f"The dbt source {node} is stale: it was last loaded at {loaded}."
         yield FreshnessDoubt(str(node), sentence, is_stale=True)

@@ -117,7 +117,7 @@ def test_an_unforeseen_error_closes_it_and_is_not_quoted(upload, monkeypatch):
         raise RuntimeError("ada@example.com")
 
     build(upload)
-    monkeypatch.setattr(gate, "read_table", fail)
+    monkeypatch.setattr("audit_pipeline.gate.check_tables.read_table", fail)
     [reason] = verdict(upload).reasons
     line = fail.__code__.co_firstlineno + 1
     assert reason.message == f"The gate met an unexpected RuntimeError in test_verdict.py, line {line}."

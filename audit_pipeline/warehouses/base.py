@@ -42,6 +42,8 @@ class Column:
     """As the warehouse spells it; a field of a record is `record.field`."""
     type: ColumnType
     is_partition: bool = False
+    path: tuple[str, ...] = ()
+    """The column and its fields, where one of them has a dot in its own name."""
 
 
 Columns = dict[str, Column]

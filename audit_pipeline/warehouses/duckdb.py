@@ -181,14 +181,15 @@ def _first_damaged(files: list[str]) -> list[str]:
     return []
 
 
-def _columns(name: str, kind: duckdb.sqltypes.DuckDBPyType) -> Iterator[Column]:
-    yield Column(name, _column_type(kind))
+def _columns(name: str, kind: duckdb.sqltypes.DuckDBPyType, *records: str) -> Iterator[Column]:
+    path = (*records, name)
+    yield Column(".".join(path), _column_type(kind), path=path if "." in "".join(path) else ())
     if kind.id == "list":
         kind = kind.child
     if kind.id == "struct":
         for child, child_kind in kind.children:
             assert isinstance(child_kind, duckdb.sqltypes.DuckDBPyType)
-            yield from _columns(f"{name}.{child}", child_kind)
+            yield from _columns(child, child_kind, *path)
 
 
 def _column_type(kind: duckdb.sqltypes.DuckDBPyType) -> ColumnType:

@@ -1,7 +1,9 @@
 """`outputs`: what is built and synced, and what its gate requires."""
 
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from audit_pipeline.config.base import (
     Cron,
@@ -17,18 +19,31 @@ from audit_pipeline.config.controls import OutputControls
 from audit_pipeline.config.requirements import Requirement
 from audit_pipeline.config.steps import Build, Sync
 
+_Sla = Annotated[
+    Span | None,
+    BeforeValidator(
+        lambda value: None if str(value).strip().lower() == "none" else value,
+        json_schema_input_type=Span | Literal["none"] | None,
+    ),
+]
+
 
 class Read(Location):
     """A table that the output reads."""
 
     loaded_at: Identifier | None = None
     """The column that says when each row was loaded. Without it, the table's last change counts."""
-    sla: Span | None = None
-    """The oldest that the latest load may be."""
+    sla: _Sla = None
+    """The oldest that the latest load may be. `none` says that the table is meant to be old."""
     grain: OneOrMany[Identifier] = ()
     """The columns that tell one row from every other."""
     dated_by: Identifier | None = None
     """Only rows whose date in this column is in the lookback are read. Defaults to the partition column."""
+
+    @property
+    def is_static(self) -> bool:
+        """It has `sla: none`, which is not the same as having no `sla`."""
+        return self.sla is None and "sla" in self.model_fields_set
 
     def check_place(self) -> None:
         super().check_place()

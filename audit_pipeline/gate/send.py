@@ -17,6 +17,7 @@ from audit_pipeline.gate.verdict import run_now
 class Delivery:
     status: SendStatus
     detail: str = ""
+    vendor_run_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,4 +75,10 @@ def send_once(
 
 
 def _ended(send: Send, delivery: Delivery) -> Send:
-    return replace(send, status=delivery.status, detail=delivery.detail, finished_at=datetime.now(UTC))
+    return replace(
+        send,
+        status=delivery.status,
+        detail=delivery.detail,
+        vendor_run_id=delivery.vendor_run_id,
+        finished_at=datetime.now(UTC),
+    )

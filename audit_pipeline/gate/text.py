@@ -10,7 +10,7 @@ _HEADLINES: dict[Label, str] = {
     "closed": "the gate is closed",
     "overridden": "the gate is open, by an override",
     "observing": "the gate would be closed, and only observes",
-    "stale": "labelled stale",
+    "stale": "the dashboard is stale",
 }
 
 

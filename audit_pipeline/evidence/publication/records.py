@@ -4,9 +4,11 @@ import hashlib
 import secrets
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, TypeVar
 
+from audit_pipeline.evidence.publication.profile import Profiles
+from audit_pipeline.findings.size import Size
 from audit_pipeline.state.store import State
 
 T = TypeVar("T")
@@ -38,6 +40,8 @@ class Reason:
     waived_by: str = ""
     brief: str = ""
     """The same for the report, which has the finding's details elsewhere."""
+    sizes: tuple[Size, ...] = ()
+    """How large the defect is, by each measure that was taken. An override holds only while none grows."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,12 @@ class Verdict:
     sent_at: datetime | None = None
     """When this build was sent, if it had been by then."""
     send_attempts: int = 0
+    judged_through: dict[str, date] = field(default_factory=dict)
+    """The last complete day that was judged, by tool."""
+    compared: tuple[str, ...] = ()
+    """Each table's figures beside the usual ones."""
+    times_sent: int = 0
+    """How often this build had arrived by then. `publish --again` sends it once more."""
 
     @property
     def standing(self) -> list[Reason]:
@@ -80,6 +90,9 @@ class Send:
     rebuilt_meanwhile: bool = False
     sender: str = ""
     """The user's own gated step. Empty for the output's `sync`."""
+    vendor_run_id: str = ""
+    tables: Profiles = field(default_factory=dict)
+    """The tables under `reads`, as the gate judged them."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +103,8 @@ class Override:
     until: datetime
     waives: dict[str, str]
     """The message of each reason, by its key."""
+    sizes: dict[str, Size] = field(default_factory=dict)
+    """How large each was then, where it has a size."""
 
 
 @dataclass(frozen=True)
@@ -140,12 +155,22 @@ class Records:
     def verdicts(self) -> list[Verdict]:
         return self._load(self._names("verdicts"), Verdict)
 
+    def verdict_before(self, time: datetime) -> Verdict | None:
+        names = [name for name in self._names("verdicts") if _stem(name) < _stamp(time)]
+        return next(iter(self._load(names[-1:], Verdict)), None)
+
     def add_verdict(self, verdict: Verdict) -> None:
         self._add("verdicts", verdict.at, verdict)
 
     def sends(self, build_id: str) -> list[Send]:
         """Every attempt to send one build, in order."""
         return self._load(self._names(_sends_folder(build_id)), Send)
+
+    def all_sends(self) -> list[Send]:
+        """Every attempt to send any build, oldest first. It opens a file for each."""
+        folders = self._state.names(f"{self._folder}/sends")
+        names = [name for folder in folders for name in self._names(f"sends/{_stem(folder)}")]
+        return sorted(self._load(names, Send), key=lambda send: send.started_at)
 
     def claim_send(self, send: Send) -> bool:
         """Of several runs that want the same attempt, exactly one gets True."""

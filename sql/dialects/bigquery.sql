@@ -39,6 +39,8 @@
 {% macro replace_all(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern }}, {{ replacement }}){% endmacro %}
 {# REGEXP_EXTRACT would give the pattern's group instead of its match, and refuses two groups. #}
 {% macro first_match(text, pattern) %}NULLIF(REGEXP_REPLACE({{ text }}, '^(?s:.*?)(' || {{ pattern }} || ')(?s:.*)|(?s:.+)', r'\1'), ''){% endmacro %}
+{# The column may be BYTES or GEOGRAPHY, which cannot be cast to text. #}
+{% macro is_empty_text(value) %}(TO_JSON_STRING({{ value }}) = '""'){% endmacro %}
 {% macro contains(text, part) %}(STRPOS({{ text }}, {{ part }}) > 0){% endmacro %}
 {# The rows of a CTE, once for each `part` of a text. #}
 {% macro each_part(relation, text, separator) %}{{ relation }} CROSS JOIN UNNEST(SPLIT({{ text }}, {{ separator }})) AS part{% endmacro %}

@@ -17,7 +17,7 @@
 {%- endif %}
 {%- endmacro %}
 
-{% macro column(column) %}{{ column.name.split('.') | map('quoted') | join('.') }}{% endmacro %}
+{% macro column(column) %}{{ (column.path or column.name.split('.')) | map('quoted') | join('.') }}{% endmacro %}
 
 {# A row-level CTE is read again for each use: holding it would take gigabytes. #}
 {% macro streamed() %}NOT MATERIALIZED {% endmacro %}
@@ -52,6 +52,7 @@
 {% macro matches(text, pattern) %}regexp_matches({{ text }}, {{ pattern }}){% endmacro %}
 {% macro replace_all(text, pattern, replacement) %}regexp_replace({{ text }}, {{ pattern }}, {{ replacement }}, 'g'){% endmacro %}
 {% macro first_match(text, pattern) %}NULLIF(regexp_extract({{ text }}, {{ pattern }}), ''){% endmacro %}
+{% macro is_empty_text(value) %}({{ as_text(value) }} = ''){% endmacro %}
 {% macro contains(text, part) %}contains({{ text }}, {{ part }}){% endmacro %}
 {# The rows of a CTE, once for each `part` of a text. #}
 {% macro each_part(relation, text, separator) %}(SELECT *, unnest(string_split({{ text }}, {{ separator }})) AS part FROM {{ relation }}){% endmacro %}

@@ -37,6 +37,7 @@
 {% macro matches(text, pattern) %}(REGEXP_INSTR({{ text }}, {{ pattern }}) > 0){% endmacro %}
 {% macro replace_all(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern }}, {{ replacement }}){% endmacro %}
 {% macro first_match(text, pattern) %}NULLIF(REGEXP_SUBSTR({{ text }}, {{ pattern }}), ''){% endmacro %}
+{% macro is_empty_text(value) %}({{ as_text(value) }} = ''){% endmacro %}
 {% macro contains(text, part) %}CONTAINS({{ text }}, {{ part }}){% endmacro %}
 {# The rows of a CTE, once for each `part` of a text. #}
 {% macro each_part(relation, text, separator) %}(SELECT {{ relation }}.*, CAST(parts.value AS VARCHAR) AS part FROM {{ relation }}, LATERAL FLATTEN(INPUT => SPLIT({{ text }}, {{ separator }})) AS parts){% endmacro %}

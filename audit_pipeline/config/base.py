@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from zoneinfo import available_timezones
 
-from croniter import croniter
+from croniter import CroniterBadDateError, croniter
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -92,6 +92,23 @@ def _cron(value: str) -> str:
     return value
 
 
+def _dagster_cron(value: str) -> str:
+    """Dagster has its own, older copy of croniter, and one line that it refuses stops every schedule."""
+    _, _, day, _, weekday = value.lower().split()
+    if "w" in day or re.search(r"\d-\w+#|-\d+#", weekday):
+        raise ValueError(
+            f'Dagster cannot schedule "{value}": it takes no W, and no range of numbers before a #'
+        )
+    times = croniter(value)
+    try:
+        times.get_next()
+    except CroniterBadDateError:
+        raise ValueError(f'"{value}" is never due: no month that it names has that day') from None
+    if times.expanded[3] == [2] and times.expanded[2] in ([30], [31]):
+        raise ValueError(f'Dagster cannot schedule "{value}": February has no such day')
+    return value
+
+
 def _key(value: str) -> str:
     # Keys name Dagster assets and folders of the state.
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", value):
@@ -113,7 +130,9 @@ Duration = Annotated[
 ]
 Span = Annotated[Duration, AfterValidator(_positive)]
 TimeZone = Annotated[str, AfterValidator(_timezone)]
-Cron = Annotated[str, AfterValidator(_cron)]
+ExternalCron = Annotated[str, AfterValidator(_cron)]
+"""Of another scheduler."""
+Cron = Annotated[ExternalCron, AfterValidator(_dagster_cron)]
 Key = Annotated[str, AfterValidator(_key)]
 Identifier = Annotated[str, AfterValidator(_identifier)]
 Percent = Annotated[float, Field(ge=0, le=100)]

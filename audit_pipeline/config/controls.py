@@ -5,7 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from audit_pipeline.config.base import Cron, Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
+from audit_pipeline.config.base import (
+    ExternalCron,
+    Identifier,
+    Location,
+    OneOrMany,
+    ProjectPath,
+    Section,
+    TimeZone,
+)
 
 TestKind = Literal["key", "unique", "not_null", "accepted_values", "relationships", "reconciliation"]
 SchemaPolicy = Annotated[
@@ -65,7 +73,7 @@ class Category(Mart):
 class ExternalChecks(Section):
     """Freshness checks and tests that another scheduler runs."""
 
-    cron: Cron
+    cron: ExternalCron
     """When they are due."""
     timezone: TimeZone = "UTC"
     """The zone of `cron`, and of times in `run_log` that name none."""

@@ -33,7 +33,21 @@ class CheckSchedule:
         return max((later - earlier for earlier, later in pairwise(times)), default=None)
 
     def due_after(self, start: datetime) -> Iterator[datetime]:
-        return (time.astimezone(UTC) for time in self._times(start.astimezone(ZoneInfo(self.timezone))))
+        """As Dagster has them: a time that the clocks repeat is due the second time, and one that they
+        skip is due when they resume, unless the schedule has every hour."""
+        zone, last = ZoneInfo(self.timezone), None
+        is_hourly = croniter(self.cron).expanded[1] == ["*"]
+        for time in self._times(self.on_the_clock(start)):
+            due = time
+            while self.on_the_clock(due.replace(tzinfo=zone)) != due:
+                due += timedelta(minutes=1)
+            if due != last and (due == time or not is_hourly):
+                yield due.replace(tzinfo=zone, fold=1).astimezone(UTC)
+                last = due
+
+    def on_the_clock(self, time: datetime) -> datetime:
+        """Without a zone, so that both passes through a repeated hour are equal."""
+        return time.astimezone(UTC).astimezone(ZoneInfo(self.timezone)).replace(tzinfo=None, fold=0)
 
     def _times(self, start: datetime) -> Iterator[datetime]:
         times = croniter(self.cron, start)

@@ -61,9 +61,12 @@ def _runs(
 ) -> Finding:
     # Nothing was due before the first run, as far as anyone can tell.
     start = max(runs[0] - gap, now - max(timedelta(days=limits.days), 2 * gap))
+    # Schedulers differ on which pass through a repeated hour they take, and either will do.
+    clock = schedule.on_the_clock
+    starts = sorted(map(clock, runs))
     due, missed = [], []
     for time, following in pairwise(schedule.due_after(start)):
-        ran = bisect_left(runs, time) < bisect_left(runs, following)
+        ran = bisect_left(starts, clock(time)) < bisect_left(starts, clock(following))
         if time > now or (not ran and time > now - timedelta(minutes=limits.grace_minutes)):
             break
         if following > runs[0]:
@@ -74,7 +77,9 @@ def _runs(
         return Finding(NOT_CHECKED, "No scheduled check was due before this audit.", aspect="runs")
     since = f"{counted(len(due), 'check')} due since {due[0]:%Y-%m-%d}"
     if not missed:
-        return Finding(PASS, f"Of {since}, none was missed. They are {pace}.", aspect="runs")
+        return Finding(
+            PASS, f"Of {since}, none was missed. They are due on {schedule}, {pace}.", aspect="runs"
+        )
     return Finding(
         FAIL,
         f"Of {since}, {len(missed):,} did not run to the end. The last was due at {moment(missed[-1])}.",

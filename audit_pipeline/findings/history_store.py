@@ -1,7 +1,7 @@
 """History in the state: one record of the open and fixed cases, and a Parquet file for each night."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case, Notice
 from audit_pipeline.findings.period import Calendar
+from audit_pipeline.findings.subjects import Subject, Subjects, carried_over, renames
 from audit_pipeline.state.store import State
 
 RECORD = "history/cases.json"
@@ -52,6 +53,29 @@ class History:
     bulletins: tuple[Bulletin, ...] = ()
     previous_as_of: date | None = None
     """None in the first audit."""
+    subjects: dict[str, Subject] = field(default_factory=dict)
+
+    def for_subjects(self, now: Subjects, findings: Iterable[Finding]) -> "History":
+        """With cases and news under their tools' present keys, and without those of tools long gone."""
+        tools = {case.finding.tool for case in self.cases.values()} - {""}
+        before = dict.fromkeys(tools, Subject(self.as_of)) | self.subjects
+        renamed = renames(before, now, self.cases, findings)
+        subjects = carried_over(before, now, renamed)
+
+        def moved(finding: Finding) -> Finding:
+            return replace(finding, tool=renamed.get(finding.tool, finding.tool))
+
+        cases = {}
+        for case in self.cases.values():
+            finding = moved(case.finding)
+            if finding.tool in ("", *subjects):
+                story = case.story and finding.tool + case.story.removeprefix(case.finding.tool)
+                cases[finding.id] = replace(case, finding=finding, story=story)
+        bulletins = tuple(
+            replace(one, notices=tuple(replace(told, finding=moved(told.finding)) for told in one.notices))
+            for one in self.bulletins
+        )
+        return replace(self, cases=cases, bulletins=bulletins, subjects=subjects)
 
     def is_later_than(self, calendar: Calendar) -> bool:
         return calendar.as_of < self.as_of or (

@@ -18,6 +18,7 @@ from audit_pipeline.findings.history_store import (
 )
 from audit_pipeline.findings.kinds import VOLUME, is_set_once, is_shortfall, is_silence
 from audit_pipeline.findings.period import ONE_DAY
+from audit_pipeline.findings.subjects import Subject, configured
 
 NEW_NORMAL = timedelta(weeks=5)
 HOLIDAY = timedelta(days=3)
@@ -50,13 +51,17 @@ def track(
 ) -> History | None:
     """The history as of this audit, or None when it has moved past it. `findings` is by period."""
     state, calendar = run.project.state, run.calendar
-    version = _version(finding for found in findings.values() for finding in found)
+    everything = [finding for found in findings.values() for finding in found]
+    version, subjects = _version(everything), subjects_of(run, everything)
     with state.lock("history"):
         before = load_history(state)
         if before and before.is_later_than(calendar):
             return None
         if before and before.is_at(calendar) and before.data_version == version:
             return before
+        if before:
+            before = before.for_subjects(subjects, everything)
+            subjects = before.subjects
         cases, turns = advance(
             before.cases if before else {}, sightings, confirm, calendar, is_first=not before
         )
@@ -67,10 +72,19 @@ def track(
         previous = None
         if before:
             previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of
-        history = History(calendar.as_of, calendar.window.end, version, dict(cases), bulletins, previous)
+        history = History(
+            calendar.as_of, calendar.window.end, version, dict(cases), bulletins, previous, subjects
+        )
         rows = {period: with_status(found, cases, run) for period, found in findings.items()}
         save_history(state, history, run.id, rows)
     return history
+
+
+def subjects_of(run: Run, findings: Iterable[Finding]) -> dict[str, Subject]:
+    """Ad platforms and CRMs are known by their findings, of which every rule has at least one."""
+    as_of = run.calendar.as_of
+    others = {finding.tool: Subject(as_of) for finding in findings if finding.tool}
+    return others | configured(run.project.config, run.project.folder, as_of)
 
 
 def with_status(findings: Iterable[Finding], cases: Cases, run: Run) -> tuple[Finding, ...]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from audit_pipeline.alerts.message import Message, compose
+from audit_pipeline.alerts.receipts import Receipt, Receipts, open_receipts
 from audit_pipeline.alerts.routing import hears_of_faults, is_for
 from audit_pipeline.alerts.transport import DeliveryError, send
 from audit_pipeline.config.alerts import Route
@@ -13,26 +14,11 @@ from audit_pipeline.errors import SourceError
 from audit_pipeline.evidence.project import Project
 from audit_pipeline.findings.history_store import Bulletin, load_history
 from audit_pipeline.findings.period import ONE_DAY
-from audit_pipeline.findings.result import AuditResult
+from audit_pipeline.findings.result import NOT_BUILT, AuditResult
+from audit_pipeline.findings.subjects import Subjects
 from audit_pipeline.wording import listed
 
-RECEIPTS = "alerts/receipts.json"
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """What one route has been told. Its outbox is every bulletin in the history that is not here."""
-
-    bulletins: tuple[str, ...] = ()
-    faults: dict[str, str] = field(default_factory=dict)
-    """Why the audit could not run, by cause."""
-
-
-@dataclass(frozen=True)
-class _Receipts:
-    routes: dict[str, Receipt]
-
-
+_NUMBERS = re.compile(r"(?<![a-zA-Z])[0-9a-f-]*\d[0-9a-f,.-]*")
 _Draft = Callable[[str, Route, Receipt], tuple[Message | None, Receipt]]
 """The message that a route is due, and its receipt once that has arrived."""
 
@@ -51,9 +37,10 @@ def send_alerts(project: Project, result: AuditResult) -> list[str]:
             if not is_counted and not (result.errors and _is_due(result)):
                 return []
             bulletins = history.bulletins if history else ()
-            receipts = _receipts(project)
+            receipts = open_receipts(project.state)
             unrouted = _unrouted(project, bulletins, receipts)
-            return [*_deliver(project, receipts, partial(_news, project, result, bulletins)), *unrouted]
+            news = partial(_news, project, result, bulletins, history.subjects if history else {})
+            return [*_deliver(project, receipts, news), *unrouted]
     except (SourceError, OSError) as error:
         problem = f"Alerts were held back. {error}"
     # Nobody reads the warnings of a nightly run, and silence would pass for a quiet night.
@@ -72,48 +59,40 @@ def alert_audit_failure(project: Project, reason: str) -> list[str]:
     draft = partial(_failure, project, reason)
     try:
         with project.state.lock("alerts"):
-            return _deliver(project, _receipts(project), draft)
+            return _deliver(project, open_receipts(project.state), draft)
     except (SourceError, OSError) as error:
         # The state may be the very thing that broke. A repeat is better than silence.
-        problems = [
-            _send(project, name, route, draft(name, route, Receipt())[0])
-            for name, route in project.config.alerts.routes.items()
-        ]
-        return [*filter(None, problems), f"The alert could not be recorded. {error}"]
+        problems = _deliver(project, Receipts({}), draft, is_recorded=False)
+        return [*problems, f"The alert could not be recorded. {error}"]
 
 
-def _receipts(project: Project) -> _Receipts:
-    receipts = project.state.load(RECEIPTS, _Receipts) or _Receipts({})
-    project.state.save(RECEIPTS, receipts, spare=True)  # a full disk shows before anything is sent
-    return receipts
-
-
-def _deliver(project: Project, receipts: _Receipts, draft: _Draft) -> list[str]:
+def _deliver(project: Project, receipts: Receipts, draft: _Draft, *, is_recorded: bool = True) -> list[str]:
     problems = []
     for name, route in project.config.alerts.routes.items():
-        receipt = receipts.routes.get(name, Receipt())
-        message, signed = draft(name, route, receipt)
-        if problem := _send(project, name, route, message):
-            problems.append(problem)
-        elif signed != receipt:
-            receipts.routes[name] = signed
-            project.state.save(RECEIPTS, receipts, spare=True)
+        for audience, receipt in receipts.audiences(name, route):
+            message, signed = draft(name, audience, receipt)
+            reached = audience.email
+            try:
+                if message:
+                    send(message, audience, project.config.alerts)
+            except DeliveryError as error:
+                problems.append(
+                    f'The alert to "{name}" was not delivered{" to everyone" if error.reached else ""}: '
+                    f"{error}. The next run tries again."
+                )
+                if not (reached := tuple(error.reached)):
+                    continue
+            if is_recorded and signed != receipt:
+                receipts.sign(name, route, signed, reached)
+                receipts.save(project.state)
     return problems
-
-
-def _send(project: Project, name: str, route: Route, message: Message | None) -> str:
-    try:
-        if message:
-            send(message, route, project.config.alerts)
-    except DeliveryError as error:
-        return f'The alert to "{name}" was not delivered: {error}. The next run tries again.'
-    return ""
 
 
 def _news(
     project: Project,
     result: AuditResult,
     bulletins: tuple[Bulletin, ...],
+    subjects: Subjects,
     name: str,
     route: Route,
     receipt: Receipt,
@@ -122,18 +101,28 @@ def _news(
     # After failed deliveries, only a finding's latest turn is still true.
     notices = {notice.finding.id: notice for one in due for notice in one.notices if is_for(route, notice)}
     faults = _by_cause(project, result.errors) if hears_of_faults(route, project.config.alerts) else {}
-    begun = [text for cause, text in faults.items() if cause not in receipt.faults]
-    ended = [text for cause, text in receipt.faults.items() if cause not in faults]
-    signed = Receipt(tuple(one.id for one in bulletins), faults)
-    if not (notices or begun or ended):
+    known = {_under_first_keys(cause, subjects): text for cause, text in receipt.faults.items()}
+    present = {_under_first_keys(cause, subjects): text for cause, text in faults.items()}
+    begun = [text for cause, text in present.items() if cause not in known]
+    ended = [text for cause, text in known.items() if cause not in present]
+    gates = [gate for gate in result.gates if route.serves(gate.owner)]
+    closed = [gate for gate in gates if not gate.is_open and gate.label != NOT_BUILT]
+    just_closed = [gate for gate in closed if gate.output not in receipt.closed_gates]
+    reopened = [gate for gate in gates if gate.is_open and gate.output in receipt.closed_gates]
+    signed = Receipt(tuple(one.id for one in bulletins), faults, tuple(gate.output for gate in closed))
+    if not (notices or begun or ended or just_closed or reopened):
         return None, signed
     message = compose(
-        _title(project),
+        title_of(project),
         notices=list(notices.values()),
         is_first=len(due) == 1 and due[0].is_first and bool(notices),
         faults=begun,
         recovered=ended,
-        gates=result.gates,
+        has_older_faults=len(present) > len(begun),
+        scope=result.scope or "No check ran.",
+        closed=just_closed,
+        reopened=reopened,
+        still_closed=[gate for gate in closed if gate not in just_closed],
         report=report_address(project, result),
     )
     return message, signed
@@ -145,14 +134,23 @@ def _failure(
     fault = _by_cause(project, [reason])
     if not hears_of_faults(route, project.config.alerts) or fault.keys() <= receipt.faults.keys():
         return None, receipt
-    message = compose(_title(project), faults=list(fault.values()))
+    message = compose(title_of(project), faults=list(fault.values()))
     return message, replace(receipt, faults=receipt.faults | fault)
 
 
 def _by_cause(project: Project, reasons: Iterable[str]) -> dict[str, str]:
     """The dates, counts and run ids in a reason change every night, while its cause stays."""
     told = [_without_secrets(project, reason) for reason in reasons]
-    return {re.sub(r"(?<![a-zA-Z])[0-9a-f-]*\d[0-9a-f,.-]*", "#", reason): reason for reason in told}
+    return {_NUMBERS.sub("#", reason): reason for reason in told}
+
+
+def _under_first_keys(cause: str, subjects: Subjects) -> str:
+    """A cause names its tool, and stays the same cause when that is renamed."""
+    for key, subject in subjects.items():
+        if subject.former_keys:
+            names = "|".join(re.escape(_NUMBERS.sub("#", name)) for name in (key, *subject.former_keys))
+            cause = re.sub(rf"(?<!\w)({names})(?!\w)", subject.former_keys[0], cause)
+    return cause
 
 
 def _without_secrets(project: Project, text: str) -> str:
@@ -163,7 +161,7 @@ def _without_secrets(project: Project, text: str) -> str:
     return text
 
 
-def _unrouted(project: Project, bulletins: tuple[Bulletin, ...], receipts: _Receipts) -> list[str]:
+def _unrouted(project: Project, bulletins: tuple[Bulletin, ...], receipts: Receipts) -> list[str]:
     routes = project.config.alerts.routes.values()
     seen = {id for receipt in receipts.routes.values() for id in receipt.bulletins}
     owners = {notice.finding.owner for one in bulletins if one.id not in seen for notice in one.notices}
@@ -174,7 +172,7 @@ def _unrouted(project: Project, bulletins: tuple[Bulletin, ...], receipts: _Rece
     return [f"No route takes the alerts for {whose}. Add a route without `owners` to catch them."]
 
 
-def _title(project: Project) -> str:
+def title_of(project: Project) -> str:
     return project.config.name or "Data audit"
 
 

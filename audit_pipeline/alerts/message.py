@@ -9,9 +9,9 @@ from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice, Turn
 from audit_pipeline.findings.kinds import is_channel, is_set_once
 from audit_pipeline.findings.result import GateSummary
-from audit_pipeline.wording import counted, gist, listed
+from audit_pipeline.wording import counted, gist, listed, moment
 
-MOST_BLOCKS = 8
+MOST_BLOCKS, MOST_REASONS = 8, 3
 TITLE_BYTES, HEADING_BYTES, LINE_BYTES = 140, 200, 450
 """Slack takes 150 characters in a header. Teams takes 28 KB in all, and these sizes stay below it."""
 
@@ -21,7 +21,7 @@ _LABELS: dict[Turn, str] = {"regressed": "Back again", "new": "New", "worse": "W
 @dataclass(frozen=True)
 class Block:
     kind: str
-    """A finding's turn, or "audit_failed" or "audit_recovered"."""
+    """A finding's turn, or gate_closed, gate_opened, audit_failed, audit_recovered or test."""
     heading: str
     lines: tuple[str, ...]
     findings: tuple[Finding, ...] = ()
@@ -42,36 +42,81 @@ def compose(
     is_first: bool = False,
     faults: Sequence[str] = (),
     recovered: Sequence[str] = (),
-    gates: Sequence[GateSummary] = (),
+    has_older_faults: bool = False,
+    scope: str = "",
+    closed: Sequence[GateSummary] = (),
+    reopened: Sequence[GateSummary] = (),
+    still_closed: Sequence[GateSummary] = (),
     report: str = "",
 ) -> Message:
-    """`report` is an address, or the path of a file."""
+    """`scope` says what the audit looked at. `report` is an address, or the path of a file."""
     groups = _grouped(notices)
-    blocks = [
+    entries = [
+        *map(_closed_block, closed),
         *(_block("audit_failed", "The audit could not check everything", [fault]) for fault in faults),
         *(
-            _block("audit_recovered", "The audit can check this again", [f"It was: {fault}"])
+            _block("audit_recovered", "The audit no longer meets this fault", [f"It was: {fault}", scope])
             for fault in recovered
         ),
-        *(_finding_block(group, is_first) for group in groups[:MOST_BLOCKS]),
-    ][:MOST_BLOCKS]
+        *map(_reopened_block, reopened),
+    ]
+    blocks = [*entries, *(_finding_block(group, is_first) for group in groups[:MOST_BLOCKS])][:MOST_BLOCKS]
     footer = []
-    if hidden := len(faults) + len(recovered) + len(groups) - len(blocks):
+    if hidden := len(entries) + len(groups) - len(blocks):
         footer.append(f"And {hidden:,} more in the report.")
-    if closed := [gate.output for gate in gates if not gate.is_open]:
-        footer.append(f"Held back by a closed gate: {listed(closed)}.")
     if is_first:
         footer.append("From now on, only changes are sent.")
     is_link = report.lower().startswith(("http://", "https://"))
     if report and not is_link:
         footer.append(f"Report: {report}")
-    summary = _summary(groups, is_first, bool(faults), bool(recovered))
+    parts = [
+        *_gate_states(closed),
+        _fault_state(bool(faults), bool(recovered), has_older_faults),
+        _summary(groups, is_first),
+        *_gate_states(still_closed, "still "),
+        f"the gate of {listed((gate.output for gate in reopened), 2)} is open again" if reopened else "",
+    ]
+    summary = ", ".join(filter(None, parts))
     return Message(
         _fitted(f"{_fitted(name, 50)}: {summary}", TITLE_BYTES),
         tuple(blocks),
         tuple(_fitted(line, LINE_BYTES) for line in footer),
         report if is_link else "",
     )
+
+
+def compose_test(name: str, output: str, approved_by: str) -> Message:
+    lines = [
+        f"{approved_by} approved a drill of {output}. This message shows that its alerts arrive here.",
+        "It says nothing about your data, and there is nothing to do.",
+    ]
+    title = _fitted(f"TEST, {_fitted(name, 50)}: a drill of {output}", TITLE_BYTES)
+    return Message(title, (_block("test", "This is only a test", lines),))
+
+
+def _gate_states(gates: Sequence[GateSummary], still: str = "") -> list[str]:
+    """A dashboard's gate holds nothing back."""
+    states = []
+    for label, state in (("closed", "held back"), ("stale", "stale")):
+        if names := [gate.output for gate in gates if gate.label == label]:
+            states.append(f"{listed(names, 2)} {'is' if len(names) == 1 else 'are'} {still}{state}")
+    return states
+
+
+def _closed_block(gate: GateSummary) -> Block:
+    reasons, rest = gate.reasons[:MOST_REASONS], len(gate.reasons[MOST_REASONS:])
+    facts = (
+        f"And {counted(rest, 'more reason')}." if rest else "",
+        gate.effect,
+        f"Last sent at {moment(gate.last_sent)}." if gate.last_sent else "",
+        f"Owner: {gate.owner}." if gate.owner else "",
+    )
+    heading = f"{'Dashboard stale' if gate.label == 'stale' else 'Gate closed'} · {gate.output}"
+    return _block("gate_closed", heading, [*reasons, " ".join(facts)])
+
+
+def _reopened_block(gate: GateSummary) -> Block:
+    return _block("gate_opened", f"Gate open again · {gate.output}", [gate.effect, *gate.grounds[:1]])
 
 
 def _grouped(notices: Sequence[Notice]) -> list[list[Notice]]:
@@ -107,10 +152,14 @@ def _urgency(notice: Notice) -> tuple[object, ...]:
     return (*rank, -(finding.affected or 0), finding.id)
 
 
-def _summary(groups: list[list[Notice]], is_first: bool, has_faults: bool, has_recovered: bool) -> str:
+def _fault_state(has_new: bool, has_ended: bool, has_older: bool) -> str:
+    if has_new or not has_ended:
+        return "the audit could not run in full" if has_new else ""
+    return "one fault is over, but not all" if has_older else "the audit has recovered"
+
+
+def _summary(groups: list[list[Notice]], is_first: bool) -> str:
     parts = []
-    if has_faults or has_recovered:
-        parts.append("the audit could not run in full" if has_faults else "the audit has recovered")
     if is_first:
         severities = Counter(notice.finding.severity for group in groups for notice in group)
         found = f"{counted(severities[FAIL], 'failure')} and {counted(severities[WARN], 'warning')}"

@@ -2,6 +2,7 @@
 
 import smtplib
 import ssl
+from collections.abc import Iterable
 from email.message import EmailMessage
 
 import httpx
@@ -11,10 +12,16 @@ from audit_pipeline.alerts.formats import Json, for_email, for_slack, for_teams,
 from audit_pipeline.alerts.message import Message
 from audit_pipeline.config.alerts import Alerts, Route, Smtp
 from audit_pipeline.evidence.publication.http import unlogged
+from audit_pipeline.wording import listed
 
 
 class DeliveryError(Exception):
-    """Its text never holds the destination's address or its answer, either of which can be a secret."""
+    """Its text never holds a webhook's address or a destination's answer. Either can be a secret."""
+
+    def __init__(self, cause: str, reached: Iterable[str] = ()) -> None:
+        super().__init__(cause)
+        self.reached = frozenset(reached)
+        """The recipients whose mail the server took, while it refused the others'."""
 
 
 def send(message: Message, route: Route, settings: Alerts) -> None:
@@ -23,7 +30,7 @@ def send(message: Message, route: Route, settings: Alerts) -> None:
         if url:
             _post(url, shape(message), seconds)
     if route.email and settings.smtp:
-        _mail(for_email(message, settings.smtp.sender, route.email), settings.smtp, seconds)
+        _mail(for_email(message, settings.smtp.sender, route.email), route.email, settings.smtp, seconds)
 
 
 def _post(url: SecretStr, body: Json, seconds: float) -> None:
@@ -35,18 +42,28 @@ def _post(url: SecretStr, body: Json, seconds: float) -> None:
         raise DeliveryError(f"the destination could not be reached ({type(error).__name__})") from None
 
 
-def _mail(email: EmailMessage, smtp: Smtp, seconds: float) -> None:
+def _mail(email: EmailMessage, recipients: tuple[str, ...], smtp: Smtp, seconds: float) -> None:
     try:
         with _connect(smtp, seconds) as server:
             if smtp.security == "starttls":
                 server.starttls(context=ssl.create_default_context())
             if smtp.username:
                 server.login(smtp.username, smtp.password.get_secret_value())
-            server.send_message(email)
+            refused = server.send_message(email, to_addrs=recipients)
+    except smtplib.SMTPRecipientsRefused as error:
+        # After a 421 the server hangs up, and those that it had accepted get nothing either.
+        raise DeliveryError(_refusals(smtp, error.recipients)) from None
     except smtplib.SMTPResponseException as error:
         raise DeliveryError(f"{smtp.host} answered SMTP {error.smtp_code}") from None
     except (OSError, UnicodeError) as error:
         raise DeliveryError(f"{smtp.host} did not take the email ({type(error).__name__})") from None
+    if refused:
+        raise DeliveryError(_refusals(smtp, refused), reached=set(recipients) - refused.keys())
+
+
+def _refusals(smtp: Smtp, refused: dict[str, tuple[int, bytes]]) -> str:
+    recipients = listed(f"{address} (SMTP {code})" for address, (code, _) in refused.items())
+    return f"{smtp.host} refused {recipients}"
 
 
 def _connect(smtp: Smtp, seconds: float) -> smtplib.SMTP:

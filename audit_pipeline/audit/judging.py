@@ -1,13 +1,16 @@
 """Runs the rules: one step for each kind of evidence and each of its subjects."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from audit_pipeline.config.root import Config
 from audit_pipeline.errors import InputError, SourceError, unexpected
-from audit_pipeline.evidence.base import Evidence
+from audit_pipeline.evidence.base import Evidence, Missing
+from audit_pipeline.evidence.controls.output import ControlEvidence
+from audit_pipeline.evidence.publication.first_build import awaits_first_build
+from audit_pipeline.evidence.publication.output import PublicationEvidence
 from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
-from audit_pipeline.findings.result import Chart
+from audit_pipeline.findings.result import NOT_BUILT, Chart
 from audit_pipeline.rules.catalog import evidence_kinds, rules_for
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import run_rule
@@ -52,8 +55,20 @@ def _judge(run: Run, step: Step) -> Judged:
         recent = step.kind(run, step.subject, calendar.recent)
         result.recent = [found for rule in rules for found in _apply(rule, recent, result.errors)]
         faults += recent.faults()
-    result.errors += map(str, faults)
+    is_output = step.kind in (ControlEvidence, PublicationEvidence)
+    if faults and is_output and awaits_first_build(run.project, step.subject):
+        result.findings = [_not_built(finding, faults) for finding in result.findings]
+    else:
+        result.errors += map(str, faults)
     return result
+
+
+def _not_built(finding: Finding, faults: list[Missing]) -> Finding:
+    """What a build has yet to make is not checked, and no fault of the audit."""
+    if finding.severity is NOT_CHECKED and any(fault.reason in finding.message for fault in faults):
+        message = f"{finding.tool} is {NOT_BUILT}. {finding.message}"
+        return replace(finding, message=message, disposition=f"Run `audit-pipeline publish {finding.tool}`.")
+    return finding
 
 
 def _apply(rule: Rule, evidence: Evidence, errors: list[str]) -> list[Finding]:

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
 from audit_pipeline.findings.period import Calendar
+from audit_pipeline.wording import counted, listed
+
+NOT_BUILT = "not built yet"
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,38 @@ class GateSummary:
     kind: str
     is_open: bool
     label: str
-    """One or two words: "open", "closed", "stale", "overridden", "observing"."""
+    """One of "open", "closed", "stale", "overridden", "observing" and "not built yet"."""
     reasons: tuple[str, ...] = ()
     owner: str = ""
     last_sent: datetime | None = None
     judged: tuple[str, ...] = ()
     """Which rules were run on which days."""
+    loaded: tuple[str, ...] = ()
+    """When each table that it reads was last loaded."""
+    has_label_file: bool = False
+
+    @property
+    def grounds(self) -> tuple[str, ...]:
+        """Its reasons, or else what was looked at to find none."""
+        if self.label != "open":
+            return self.reasons or (self.effect,)
+        checked = [*(f"the load of {table}" for table in self.loaded), *self.judged]
+        return (f"Checked: {'; '.join(checked)}." if checked else "No load time or event was checked.",)
+
+    @property
+    def effect(self) -> str:
+        """What the label means for the output."""
+        readers = "Each check of its gate writes that to its label file."
+        if not self.has_label_file:
+            readers = "It has no `label_file`, so its readers are not told."
+        return {
+            "open": "Nothing holds it back.",
+            "closed": "Nothing is sent until this is fixed.",
+            "stale": f"It is out of date or in doubt. {readers}",
+            "overridden": "It goes ahead only by an override.",
+            "observing": "It goes ahead because this gate only observes. It would have closed.",
+            NOT_BUILT: f"`audit-pipeline publish {self.output}` makes its first build.",
+        }[self.label]
 
 
 @dataclass(frozen=True)
@@ -110,3 +139,11 @@ class AuditResult:
     warehouses: tuple[WarehouseUse, ...] = ()
     errors: tuple[str, ...] = ()
     """Configured sources that could not be read whole, or have no rows in the window."""
+
+    @property
+    def scope(self) -> str:
+        """A sentence on what the checks that ran looked at. Empty when none ran."""
+        rows = {tool.tool: f" ({counted(tool.rows, 'row')})" for tool in self.tools if tool.rows}
+        ran = (one.tool for one in self.findings if one.severity not in (NOT_CHECKED, NOT_APPLICABLE))
+        subjects = [key + rows.get(key, "") for key in dict.fromkeys(ran) if key]
+        return f"The audit looked at {listed(subjects, 8)}." if subjects else ""

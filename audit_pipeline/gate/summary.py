@@ -1,17 +1,22 @@
 """What each gate would say now, for the report. Builds nothing, sends nothing and records nothing."""
 
 from audit_pipeline.evidence.base import or_missing
+from audit_pipeline.evidence.publication.first_build import awaits_first_build
 from audit_pipeline.evidence.publication.records import Records, Send
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.result import GateSummary
+from audit_pipeline.findings.result import NOT_BUILT, GateSummary
 from audit_pipeline.gate.build import AssetBuilds, without_dagster
 from audit_pipeline.gate.text import reason_line
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.wording import moment
 
 
 def gate_summaries(run: Run, asset_builds: AssetBuilds = without_dagster) -> list[GateSummary]:
     summaries = []
     for key, output in run.project.config.outputs.items():
+        if awaits_first_build(run.project, key):
+            summaries.append(GateSummary(key, output.kind, False, NOT_BUILT, owner=output.owner))
+            continue
         verdict = judge(run, key, asset_builds)
         last_sent = or_missing(Records(run.project.state, key).last_sent)
         summaries.append(
@@ -27,6 +32,8 @@ def gate_summaries(run: Run, asset_builds: AssetBuilds = without_dagster) -> lis
                 owner=output.owner,
                 last_sent=last_sent.finished_at if isinstance(last_sent, Send) else None,
                 judged=verdict.judged,
+                loaded=tuple(f"{name} at {moment(cutoff)}" for name, cutoff in verdict.cutoffs.items()),
+                has_label_file=output.label_file is not None,
             )
         )
     return summaries

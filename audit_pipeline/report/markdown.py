@@ -26,12 +26,12 @@ def summary_markdown(result: AuditResult) -> str:
 def _blocks(result: AuditResult) -> Iterator[str]:
     verdict, calendar = verdict_of(result), result.calendar
     yield f"## {_text(result.name or 'Data audit')}: {verdict.headline.lower()}"
-    yield f"**{scoreline(verdict.counts)}** for {calendar.window}. {verdict.coverage}"
+    yield f"**{scoreline(verdict.counts)}** for {calendar.window}. {verdict.coverage} {_text(result.scope)}".strip()
     if result.previous_as_of:
         yield f"Since the audit of {result.previous_as_of}: {change_summary(result)}."
     yield from _table("Could not be read", ["Cause"], [[error] for error in result.errors])
     gates = [
-        [gate.output, gate.label, " ".join(gate.reasons)]
+        [gate.output, gate.label, " ".join(gate.grounds)]
         for gate in sorted(result.gates, key=lambda gate: gate.is_open)
     ]
     yield from _table("Gates", ["Output", "Gate", "Why"], gates)

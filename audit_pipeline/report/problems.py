@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from audit_pipeline.findings.finding import Finding, Status
+from audit_pipeline.findings.finding import NOT_CHECKED, Finding, Status
 from audit_pipeline.findings.kinds import is_channel, is_channel_detail, is_past, is_set_once
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.verdict import by_priority, subject_of
@@ -50,7 +50,8 @@ def changed(result: AuditResult) -> dict[Status, list[Problem]]:
 
 def change_summary(result: AuditResult) -> str:
     counts = [f"{len(found):,} {_CHANGES[status]}" for status, found in changed(result).items() if found]
-    return listed(counts) or "no change"
+    is_whole = not any(finding.severity is NOT_CHECKED for finding in result.findings)
+    return listed(counts) or ("no change" if is_whole else "no change in what could be checked")
 
 
 def _key(finding: Finding) -> Hashable:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, Finding, Severity
+from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, Finding, Severity
 from audit_pipeline.findings.history import is_news
 from audit_pipeline.findings.kinds import is_past
 from audit_pipeline.findings.result import AuditResult, ChangeRequest
@@ -61,7 +61,9 @@ class Sections:
         # A gap that the frozen window has too is told once, there.
         known = {finding.id for gap in self.gaps for finding in gap.findings}
         self.recent_gaps = _gaps(finding for finding in result.recent if finding.id not in known)
-        self.recent_was_checked = any(finding.severity is not NOT_CHECKED for finding in result.recent)
+        self.recent_was_checked = any(
+            one.severity not in (NOT_CHECKED, NOT_APPLICABLE) for one in result.recent
+        )
         self.lasting = sum(finding.severity.is_defect for finding in result.recent) - len(verdict.fresh)
 
         failures = [finding for finding in (*ordered, *verdict.fresh) if finding.severity is FAIL]

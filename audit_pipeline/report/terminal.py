@@ -30,15 +30,15 @@ def print_summary(result: AuditResult, report_path: Path | str) -> None:
     console.print()
     console.print(Text(f"{verdict.headline}.", _STYLES[verdict.state]))
     console.print(Text(f"{result.calendar.window}: {scoreline(verdict.counts)}."))
-    console.print(Text(str(verdict.coverage)))
+    console.print(Text(f"{verdict.coverage} {visible(result.scope)}".strip()))
     if result.previous_as_of:
         console.print(Text(f"Since the audit of {result.previous_as_of}: {change_summary(result)}."))
     if result.gates:
         console.print(Text("\nGates", "bold"))
     for gate in sorted(result.gates, key=lambda gate: gate.is_open):
-        style = "red" if not gate.is_open else "green" if gate.label == "open" else "yellow"
+        style = "red" if gate.label in ("closed", "stale") else "green" if gate.label == "open" else "yellow"
         width = max(len(one.label) for one in result.gates)
-        _print_row(console, Text(gate.label.upper().ljust(width), style), gate.output, gate.reasons[:1])
+        _print_row(console, Text(gate.label.upper().ljust(width), style), gate.output, gate.grounds[:1])
     title = f"Only in the recent days ({result.calendar.recent}, provisional)"
     _print_findings(console, title, verdict.fresh, MOST_RECENT)
     _print_findings(console, "Findings", defects(result.findings), MOST_FINDINGS)

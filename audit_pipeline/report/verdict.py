@@ -7,7 +7,7 @@ from typing import Literal
 
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.kinds import is_past
-from audit_pipeline.findings.result import AuditResult
+from audit_pipeline.findings.result import NOT_BUILT, AuditResult
 from audit_pipeline.wording import counted, listed
 
 State = Literal["incomplete", "fail", "warn", "partial", "pass"]
@@ -51,6 +51,7 @@ def verdict_of(result: AuditResult) -> Verdict:
     found = Counter(finding.severity for finding in result.findings)
     counts = {severity: found[severity] for severity in Severity}
     coverage, fresh = _coverage(result.findings), _fresh(result)
+    gates = {gate.label for gate in result.gates}
     state: State
     if result.errors:
         state, headline = "incomplete", "The audit is incomplete: some data could not be read"
@@ -58,11 +59,13 @@ def verdict_of(result: AuditResult) -> Verdict:
         state, headline = "fail", "Some of this data cannot be trusted"
     elif any(finding.severity is FAIL for finding in fresh):
         state, headline = "fail", "Something broke in the last few days"
+    elif gates & {"closed", "stale"}:
+        state, headline = "fail", "An output does not pass its gate"
     elif coverage.not_run >= coverage.whole + coverage.in_part:
         state, headline = "partial", "Too little was checked to vouch for this data"
-    elif counts[WARN] or fresh:
+    elif counts[WARN] or fresh or gates & {"overridden", "observing"}:
         state, headline = "warn", "Nothing failed, but some of this data needs a look"
-    elif counts[NOT_CHECKED]:
+    elif counts[NOT_CHECKED] or NOT_BUILT in gates:
         state, headline = "partial", "No defect was found, but not everything was checked"
     else:
         state, headline = "pass", "Every check ran, and none found a defect"

@@ -14,14 +14,16 @@ from aiosmtpd.controller import Controller
 from click.testing import CliRunner
 
 from audit_pipeline.alerts.deliver import alert_audit_failure, send_alerts
+from audit_pipeline.alerts.trial import send_test_alerts
 from audit_pipeline.cli.main import main
 from audit_pipeline.errors import InputError
+from audit_pipeline.evidence.controls.route_tests import load_route_test
 from audit_pipeline.evidence.project import load_project
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice
 from audit_pipeline.findings.history_store import Bulletin, History, load_history, save_history
 from audit_pipeline.findings.period import Calendar
-from audit_pipeline.findings.result import AuditResult
+from audit_pipeline.findings.result import NOT_BUILT, AuditResult, GateSummary
 from audit_pipeline_tests.support.inbox import Inbox
 
 GAP = Finding(
@@ -51,6 +53,7 @@ def project_with(tmp_path):
         settings = {
             "name": "Shop",
             "tools": {"ga4": {"files": "*.json"}},
+            "outputs": {"upload": {"owner": "growth"}},
             "alerts": {"routes": routes, **alerts},
         }
         (tmp_path / "audit.yaml").write_text(yaml.safe_dump(settings))
@@ -261,3 +264,99 @@ def test_a_route_that_cannot_work_is_refused(project_with, route, told):
     with pytest.raises(InputError) as raised:
         project_with({"all": route})
     assert told in str(raised.value) and "s3cret" not in str(raised.value)
+
+
+class FullMailbox(Mailbox):
+    refused = ("bo@example.com",)
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.refused:
+            return "452 Mailbox full"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+
+def test_only_the_recipient_who_refused_is_sent_the_mail_again(project_with):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    ana, bo = "ana@example.com", "bo@example.com"
+    smtp = {"host": "127.0.0.1", "port": port, "sender": "audit@example.com", "security": "none"}
+    project = project_with({"mail": {"email": [ana, bo]}}, smtp=smtp)
+    server = Controller(
+        mailbox := FullMailbox(), hostname="127.0.0.1", port=port, server_hostname="localhost"
+    )
+    server.start()
+    try:
+        for result in (audit(project, 1, GAP), audit(project, 1)):
+            [problem] = send_alerts(project, result)
+            assert f"refused {bo} (SMTP 452)" in problem
+        mailbox.refused = ()
+        assert send_alerts(project, audit(project, 2, ORPHAN)) == []
+        assert send_alerts(project, audit(project, 3, Notice("fixed", GAP))) == []
+    finally:
+        server.stop()
+    assert [(one.rcpt_tos, email.message_from_bytes(one.content)["Subject"]) for one in mailbox] == [
+        ([ana], "Shop: 1 new"),
+        ([ana], "Shop: 1 new"),
+        ([bo], "Shop: 2 new"),
+        ([ana, bo], "Shop: 1 fixed"),
+    ]
+
+
+def test_a_gate_is_told_first_when_it_closes_and_once_more_when_it_opens(project_with, inbox):
+    project = project_with(
+        {"all": {"webhook": inbox.url}, "hr": {"webhook": f"{inbox.url}/hr", "owners": "hr"}}
+    )
+    nights = [(NOT_BUILT, ()), ("open", ()), ("closed", (GAP,)), ("closed", ()), ("closed", (ORPHAN,))]
+    nights += [("open", ()), ("closed", ())]
+    for night, (label, news) in enumerate(nights):
+        reasons = ("The build failed.",) if label == "closed" else ()
+        gate = GateSummary("upload", "activation", label == "open", label, reasons, "growth")
+        send_alerts(project, replace(audit(project, night, *news), gates=(gate,)))
+    posts = inbox.take()
+    assert [post["title"] for post in posts] == [
+        "Shop: upload is held back, 1 new",
+        "Shop: 1 new, upload is still held back",
+        "Shop: the gate of upload is open again",
+        "Shop: upload is held back",
+    ]
+    assert headings(posts)[0] == ["Gate closed · upload", "New FAIL · D07 · purchase.currency · ga4 ios"]
+    assert posts[0]["blocks"][0]["lines"][0] == "The build failed."
+    assert inbox.take("/hr") == []
+
+
+@pytest.mark.parametrize(
+    ("has_file", "words"), [(True, "to its label file"), (False, "readers are not told")]
+)
+def test_a_stale_dashboard_is_not_held_back_and_has_a_label_only_with_a_file(
+    project_with, inbox, has_file, words
+):
+    project = project_with({"all": {"webhook": inbox.url}})
+    gate = GateSummary("board", "dashboard", False, "stale", ("It is late.",), has_label_file=has_file)
+    send_alerts(project, replace(audit(project, 1), gates=(gate,)))
+    [post] = inbox.take()
+    assert post["title"] == "Shop: board is stale"
+    assert words in post["blocks"][0]["lines"][1]
+
+
+def test_the_audit_has_not_recovered_while_a_fault_stays(project_with, inbox):
+    project = project_with({"all": {"webhook": inbox.url}})
+    send_alerts(project, audit(project, 1, errors=("No file.", "No table.")))
+    send_alerts(project, audit(project, 2, errors=("No table.",)))
+    assert inbox.take()[1]["title"] == "Shop: one fault is over, but not all"
+
+
+def test_a_test_alert_goes_to_the_outputs_routes_and_a_refusal_is_recorded(project_with, inbox):
+    routes = {name: {"webhook": f"{inbox.url}/{name}"} for name in ("good", "gone", "hr")}
+    routes["hr"]["owners"] = "hr"
+    project = project_with(routes)
+    inbox.refused_paths.add("/gone")
+    assert ["FAILED" in line for line in send_test_alerts(project, "upload", "Ana")] == [True, False]
+    [post] = inbox.take("/good")
+    assert (post["title"], post["blocks"][0]["kind"]) == ("TEST, Shop: a drill of upload", "test")
+    tests = {name: load_route_test(project.state, one) for name, one in project.config.alerts.routes.items()}
+    assert {name: test and test.refusal for name, test in tests.items()} == {
+        "good": "",
+        "gone": "the destination answered HTTP 503",
+        "hr": None,
+    }

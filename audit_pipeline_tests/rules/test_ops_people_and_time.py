@@ -4,8 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from audit_pipeline.config.alerts import Route
 from audit_pipeline.errors import InputError
 from audit_pipeline.evidence.controls.registers import read_run_log
+from audit_pipeline.evidence.controls.route_tests import RouteTest, save_route_test
 from audit_pipeline.evidence.publication.records import Drill, Records
 from audit_pipeline.state.store import State
 from audit_pipeline_tests.support.controls import judge, read, said, severities
@@ -40,7 +42,6 @@ def hours_back(*hours):
         ("0 0,11 * * *", None, ["NOT CHECKED", "WARN"], "up to 13 hours apart"),
         ("0 * * * 1-5", None, ["FAIL", "NOT CHECKED"], "up to 49 hours apart"),
         ("0 0 1 * *", None, ["FAIL", "NOT CHECKED"], "up to 31 days apart"),
-        ("0 0 31 2 *", None, ["FAIL"], "never due"),
     ],
 )
 def test_the_gates_schedule_against_a_day_long_sla(tmp_path, cron, runs, expected, words):
@@ -48,6 +49,11 @@ def test_the_gates_schedule_against_a_day_long_sla(tmp_path, cron, runs, expecte
     findings = judge("OPS-03", tmp_path, output, history={"upload_gate_check": runs})
     assert severities(findings) == expected
     assert words in said(findings)
+
+
+def test_another_schedulers_line_that_is_never_due(tmp_path):
+    findings = judge("OPS-03", tmp_path, {"reads": read("24h"), "external_checks": {"cron": "0 0 31 2 *"}})
+    assert (severities(findings), "never due" in said(findings)) == (["FAIL"], True)
 
 
 def test_without_an_sla_there_is_nothing_to_measure_against(tmp_path):
@@ -114,13 +120,14 @@ GATED = OWNED | {"requires": {"rules": "D07"}}
 @pytest.mark.parametrize(
     ("output", "register", "routes", "expected", "words"),
     [
-        (OWNED, TESTED, [route()], ["PASS"], "tested on 2026-08-03"),
+        (OWNED, TESTED, [route()], ["PASS"], "to route0 was last acknowledged on 2026-08-03"),
         ({}, "Upload,Ana,Lee,\nroute0,,,2026-10-01", [route()], ["PASS"], ""),
         ({}, "upload,TBD,Lee,2026-10-01", [route()], ["FAIL"], "no owner"),
         ({"owner": "growth"}, TESTED, [route()], ["WARN"], "no backup"),
         ({"owner": "growth", "backup": "Growth"}, TESTED, [route()], ["WARN"], "no backup"),
-        (OWNED, "upload,,,2026-08-02", [route()], ["WARN"], "since 2026-08-02"),
-        (OWNED, "upload,,,2027-01-01", [route()], ["WARN"], "No alert or drill"),
+        (OWNED, "upload,,,2026-08-02", [route()], ["WARN"], "on 2026-08-02"),
+        (OWNED, "upload,,,2027-01-01", [route()], ["WARN"], "No test alert has been sent to route0"),
+        (OWNED, "route0,,,2026-10-01", [route(), route()], ["WARN"], "has been sent to route1"),
         (OWNED, TESTED, [], ["WARN"], "No alert route"),
         (OWNED, TESTED, [route(owners="finance")], ["WARN"], "No alert route"),
         (OWNED, TESTED, [route(), route(contact="", owners="Growth")], ["FAIL"], "go to route1"),
@@ -139,13 +146,31 @@ def test_owners(tmp_path, output, register, routes, expected, words):
     assert words in said(findings)
 
 
-@pytest.mark.parametrize(("days_ago", "expected"), [(90, "PASS"), (91, "WARN")])
-def test_a_drill_counts_as_a_test_of_the_route(tmp_path, days_ago, expected):
-    time = NOW - timedelta(days=days_ago)
-    Records(State(str(tmp_path / ".audit")), "upload").add_drill(
-        Drill("Ana", "copy", "", time, time, True, ())
+@pytest.mark.parametrize(
+    ("days_ago", "refusal", "acknowledged", "expected"),
+    [
+        (90, "", "", "PASS"),
+        (91, "", "", "WARN"),
+        (0, "HTTP 410", "", "WARN"),
+        (5, "HTTP 410", "2026-10-01", "WARN"),
+        (5, "HTTP 410", "2026-10-30", "PASS"),
+    ],
+)
+def test_a_routes_latest_test_alert_decides(tmp_path, days_ago, refusal, acknowledged, expected):
+    (tmp_path / "owners.csv").write_text(f"name,owner,acknowledged\nupload,,{acknowledged}\n")
+    test = RouteTest(NOW.date() - timedelta(days=days_ago), refusal)
+    save_route_test(State(str(tmp_path / ".audit")), Route(**route()), test)
+    findings = judge(
+        "OPS-06", tmp_path, OWNED, owner_register="owners.csv", alerts={"routes": {"data": route()}}
     )
-    assert severities(judge("OPS-06", tmp_path, OWNED, alerts={"routes": {"data": route()}})) == [expected]
+    assert severities(findings) == [expected]
+
+
+def test_a_drill_that_sent_no_alert_and_a_test_of_another_address_prove_nothing(tmp_path):
+    state = State(str(tmp_path / ".audit"))
+    Records(state, "upload").add_drill(Drill("Ana", "copy", "", NOW, NOW, True, ()))
+    save_route_test(state, Route(webhook="https://alerts.example.com/old"), RouteTest(NOW.date(), ""))
+    assert severities(judge("OPS-06", tmp_path, OWNED, alerts={"routes": {"data": route()}})) == ["WARN"]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ def command(context: click.Context, output: str, config_path: Path, approved_by:
     """Prove that the gate of OUTPUT holds, and record it for OPS-04.
 
     It runs on a safe copy, and never touches the real build, warehouse or destination.
+    Each of the output's alert routes is sent one real alert, marked as a test, for OPS-06.
     """
     from audit_pipeline.orchestration.publication import launch
 

@@ -22,12 +22,12 @@ from audit_pipeline.evidence.controls.dbt_tests import DbtTests, dbt_tests
 from audit_pipeline.evidence.controls.failure_tables import FailureTests
 from audit_pipeline.evidence.controls.owners import Owners, owners_of, sources_of
 from audit_pipeline.evidence.controls.restricted import Search, search
+from audit_pipeline.evidence.controls.route_tests import RouteTest, load_route_test
 from audit_pipeline.evidence.controls.schedules import CheckSchedule
 from audit_pipeline.evidence.dbt.artifacts import Artifacts, settings_for
 from audit_pipeline.evidence.dbt.manifest import Manifest, Node
 from audit_pipeline.evidence.dbt.readiness import FreshnessDoubt, freshness_doubts
 from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.records import Records
 
 T = TypeVar("T")
 _SET_AN_SLA = "Give a table under `reads` an `sla`."
@@ -105,14 +105,14 @@ class ControlEvidence(Evidence):
         return self._of_models(lambda dbt, _: freshness_doubts(dbt, self._lineage, self.now))
 
     @cached_property
-    def open_staging(self) -> list[str] | Missing:
-        """The models that select every column of a source."""
+    def staging(self) -> dict[str, bool] | Missing:
+        """The models that read a source, and whether each selects every column."""
         if isinstance(self.critical, Missing):
             return self.critical
         if self.critical.absent:
             return Missing("The dbt manifest lacks a model of this output.", "See OPS-01.")
         staging = (node for node in self._lineage if any(key.startswith("source.") for key in node.parents))
-        return [str(node) for node in staging if node.shape.passes_every_column]
+        return {str(node): node.shape.passes_every_column for node in staging}
 
     @cached_property
     def _artifacts(self) -> Artifacts:
@@ -215,14 +215,14 @@ class ControlEvidence(Evidence):
         return owners_of(self.config, self.subject, self._sources, register)
 
     @cached_property
-    def drills(self) -> list[date] | Missing:
-        records = Records(self.project.state, self.subject)
-        return or_missing(lambda: [drill.finished_at.date() for drill in records.drills()])
+    def route_tests(self) -> dict[str, RouteTest | None] | Missing:
+        state, routes = self.project.state, self.config.alerts.routes
+        return or_missing(lambda: {name: load_route_test(state, routes[name]) for name in self.owners.routes})
 
     @cached_property
     def api_jobs(self) -> list[registers.ApiJob] | Missing:
         if (path := self.config.api_calendar) == "none":
-            return NotApplicable("There are no custom API jobs: every load and sync is a managed connector.")
+            return NotApplicable("audit.yaml says that there are no custom API jobs (`api_calendar: none`).")
         remedy = "List each custom job in a table named by `api_calendar`, or set it to `none`."
         if path is None:
             return Missing("There is no calendar of the API versions that custom jobs use.", remedy)

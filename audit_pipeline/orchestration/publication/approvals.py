@@ -6,11 +6,13 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
+from audit_pipeline.alerts.trial import send_test_alerts
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.text import drill_text, override_text
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.drill import run_drill
 from audit_pipeline.orchestration.publication.steps import OUTCOME, opened, refusal
+from audit_pipeline.wording import visible
 
 
 class OverrideConfig(dg.Config):
@@ -51,7 +53,8 @@ def drill_job(path: Path) -> dg.JobDefinition:
     def drill_safe_copy(context: dg.OpExecutionContext, config: DrillConfig) -> None:
         with opened(path, config.output) as project:
             drill = run_drill(project, config.output, config.approved_by)
-        text = drill_text(config.output, drill)
+            alerts = send_test_alerts(project, config.output, drill.approved_by)
+        text = "\n".join([drill_text(config.output, drill), *map(visible, alerts)])
         if not drill.passed:
             raise refusal(text)
         context.add_output_metadata({OUTCOME: text})

@@ -21,21 +21,27 @@ class Limits(Thresholds):
 def check(
     categories: list[tuple[str, CategoryCounts | Missing]],
     unmonitored: list[str],
-    open_staging: list[str] | Missing,
+    staging: dict[str, bool] | Missing,
     policies: dict[str, str | None],
     minimum_sample: int,
     thresholds: Limits,
 ) -> Iterator[Finding]:
     findings = [_category(column, counts, minimum_sample, thresholds) for column, counts in categories]
-    sees_tests = isinstance(open_staging, list | NotApplicable)
+    sees_tests = isinstance(staging, dict | NotApplicable)
     findings += [_unmonitored(column, sees_tests=sees_tests) for column in unmonitored]
-    findings += [*_staging(open_staging), *_policies(policies)]
+    findings += [*_staging(staging), *_policies(policies)]
     yield from findings
     if all(finding.severity is PASS for finding in findings):
-        message = (
-            "Schema-change policies are recorded, and no staging model or mapping lets changes slip through."
+        looked_at = [f"A schema-change policy is recorded for {listed(policies)}."]
+        if isinstance(staging, dict) and staging:
+            looked_at.append(f"No `select *` was found in {listed(staging)}.")
+        else:
+            looked_at.append("It has no staging model to check.")
+        columns = listed(dict.fromkeys(column for column, _ in categories))
+        looked_at.append(
+            f"Unmapped values were counted in {columns}." if columns else "No category was counted."
         )
-        yield Finding(PASS, message)
+        yield Finding(PASS, " ".join(looked_at))
 
 
 def _category(column: str, counts: CategoryCounts | Missing, minimum_sample: int, limits: Limits) -> Finding:
@@ -76,12 +82,12 @@ def _unmonitored(column: str, *, sees_tests: bool) -> Finding:
     )
 
 
-def _staging(models: list[str] | Missing) -> Iterator[Finding]:
-    if isinstance(models, NotApplicable):
+def _staging(staging: dict[str, bool] | Missing) -> Iterator[Finding]:
+    if isinstance(staging, NotApplicable):
         return
-    if isinstance(models, Missing):
-        yield not_checked(models, "staging")
-    elif models:
+    if isinstance(staging, Missing):
+        yield not_checked(staging, "staging")
+    elif models := [model for model, passes_every_column in staging.items() if passes_every_column]:
         yield Finding(
             WARN,
             f"Any column that a connector adds passes straight through {listed(models)}.",

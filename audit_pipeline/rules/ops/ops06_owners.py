@@ -1,6 +1,6 @@
 """OPS-06: owners, backups, and alerts that reach a person."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 
 from pydantic import PositiveInt
@@ -9,6 +9,7 @@ from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.controls.output import ControlEvidence
 from audit_pipeline.evidence.controls.owners import Owners
 from audit_pipeline.evidence.controls.registers import Ownership
+from audit_pipeline.evidence.controls.route_tests import RouteTest
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
@@ -17,18 +18,49 @@ from audit_pipeline.wording import listed
 
 class Limits(Thresholds):
     acknowledged_days: PositiveInt = 90
-    """An alert or a drill must have been acknowledged within this many days."""
+    """Each route must have taken a test alert, or had an alert acknowledged, within this many days."""
 
 
-def check(owners: Owners, drills: list[date] | Missing, as_of: date, thresholds: Limits) -> Iterator[Finding]:
+def check(
+    owners: Owners, route_tests: dict[str, RouteTest | None] | Missing, as_of: date, thresholds: Limits
+) -> Iterator[Finding]:
     findings = [*_output(owners.output), *_sources(owners.sources), *_routes(owners.routes)]
-    days = [entry.acknowledged for entry in (owners.output, *owners.routes.values()) if entry.acknowledged]
-    days += [] if isinstance(drills, Missing) else drills
-    last = max((day for day in days if day <= as_of), default=None)
-    if owners.routes and not (last and (as_of - last).days <= thresholds.acknowledged_days):
-        findings.append(not_checked(drills, "tested") if isinstance(drills, Missing) else _untested(last))
-    message = f"The output and its sources have owners and backups, and its alerts were tested on {last}."
-    yield from findings or [Finding(PASS, message)]
+    if isinstance(route_tests, Missing):
+        yield from (*findings, not_checked(route_tests, "tested"))
+        return
+    proofs = {
+        name: _proof(name, test, (owners.output, owners.routes[name]), as_of, thresholds)
+        for name, test in route_tests.items()
+    }
+    if untested := [sentence for is_tested, sentence in proofs.values() if not is_tested]:
+        remedy = (
+            "Run `audit-pipeline drill`, which sends a test alert, or enter the day on which an alert was "
+            "last answered under `acknowledged` in the owner register."
+        )
+        findings.append(Finding(WARN, " ".join(untested), aspect="tested", disposition=remedy))
+    owned = f"This output and its sources ({listed(owners.sources)}) each have an owner and a backup."
+    if not owners.sources:
+        owned = "This output has an owner and a backup. No source of it is known, so none was checked."
+    yield from findings or [Finding(PASS, " ".join([owned, *(sentence for _, sentence in proofs.values())]))]
+
+
+def _proof(
+    route: str, test: RouteTest | None, entries: Iterable[Ownership], as_of: date, limits: Limits
+) -> tuple[bool, str]:
+    """Whether the route counts as tested, and why. Its latest test or acknowledgement decides."""
+    events = [
+        (entry.acknowledged, True, f"An alert to {route} was last acknowledged on {entry.acknowledged}.")
+        for entry in entries
+        if entry.acknowledged
+    ]
+    if test and test.refusal:
+        events.append((test.day, False, f"The test alert to {route} on {test.day} failed: {test.refusal}."))
+    elif test:
+        events.append((test.day, True, f"A test alert was last delivered to {route} on {test.day}."))
+    if not (past := [event for event in events if event[0] <= as_of]):
+        return False, f"No test alert has been sent to {route}, and no alert there has been acknowledged."
+    day, has_arrived, sentence = max(past, key=lambda event: (event[0], not event[1]))
+    return has_arrived and (as_of - day).days <= limits.acknowledged_days, sentence
 
 
 def _output(output: Ownership) -> Iterator[Finding]:
@@ -66,17 +98,6 @@ def _routes(routes: Mapping[str, Ownership]) -> Iterator[Finding]:
         yield Finding(FAIL, message, aspect="routes", disposition="Set the route's `contact`.")
 
 
-def _untested(last: date | None) -> Finding:
-    return Finding(
-        WARN,
-        f"No alert or drill has been acknowledged for this output{f' since {last}' if last else ''}.",
-        aspect="tested",
-        last_seen=last,
-        disposition="Run `audit-pipeline drill`, or enter the day on which an alert was last answered under "
-        "`acknowledged` in the owner register.",
-    )
-
-
 def _has_backup(entry: Ownership) -> bool:
     return entry.backup.lower() not in ("", entry.owner.lower())
 
@@ -90,7 +111,7 @@ RULE = Rule(
     why="An alert in a channel that nobody answers for is read after the damage is done, if at all.",
     verdicts=(
         "FAIL when the output has no owner, or an alert route has no contact. WARN for a missing backup, a "
-        "source without an owner, no route, or no alert or drill acknowledged lately."
+        "source without an owner, no route, or a route that refused its test alert or has had none lately."
     ),
     bad_example="The upload's alerts go to #data-alerts, which has no contact.",
     good_example="The upload has an owner and a backup, its route has a contact, and last month saw a drill.",

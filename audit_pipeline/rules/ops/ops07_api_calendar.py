@@ -60,7 +60,11 @@ def _severity(job: ApiJob, today: date, limits: Limits) -> Severity:
 def _describe(job: ApiJob, today: date, severity: Severity) -> str:
     uses = f"The job {job.job} uses {f'{job.api} {job.version}'.strip() or 'an API version'}"
     if job.sunset is None:
-        return f"{uses}, which has no sunset." if job.never_sunsets else f"{uses}, with no sunset date given."
+        return (
+            f"{uses}, which the calendar says has no sunset."
+            if job.never_sunsets
+            else f"{uses}, with no sunset date given."
+        )
     days = (job.sunset - today).days
     when = f"sunsets in {counted(days, 'day')}, on" if days > 0 else "was sunset on"
     owner = job.migration_owner or ("Nobody" if severity is WARN else "")

@@ -28,7 +28,7 @@ _EVENT = _record(
     session_traffic_source_last_click=_record(
         cross_channel_campaign=_record(*_CAMPAIGN, "default_channel_group"),
         manual_campaign=_record(*_CAMPAIGN),
-        google_ads_campaign=_record("campaign_id"),
+        google_ads_campaign=_record("campaign_id", "campaign_name"),
     ),
 )
 

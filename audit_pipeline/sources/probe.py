@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from audit_pipeline.errors import SourceError
 from audit_pipeline.sources.base import MOST_SHARDS, Day, Shard, Source
 from audit_pipeline.warehouses.base import Table
+from audit_pipeline.warehouses.csv_files import original_of
 from audit_pipeline.warehouses.files import as_one, path_of
 from audit_pipeline.wording import counted
 
@@ -82,7 +83,7 @@ def probe_files(
         shard_of(as_one(group[0].name, group) if len(group) > 1 else group[0]) for group in alike.values()
     ]
     for shard, row in probe_rows(source, [shard for shard in shards if shard]):
-        path = glob.escape(row["mark"]) if len(shard.table.files) > 1 else shard.table.files[0]
+        path = glob.escape(original_of(row["mark"])) if len(shard.table.files) > 1 else shard.table.files[0]
         if row["day"] is None:
             reason = f"{path_of(path)} has {counted(row['row_count'], 'row')} with no readable date."
             remedy = f"Check that it is an export of type {source.tool.type}, with a row for each event"

@@ -55,6 +55,12 @@ class Dataset:
             raise SourceError(f"No table of {self} is named.", "Set `table` in audit.yaml.")
         return self.table(self.location.table.rpartition(".")[2])
 
+    def is_empty(self, table: Table) -> bool:
+        """In a warehouse, only as far as its metadata tells."""
+        if table.files:
+            return not (table.size and self.warehouse.rows("catalog/duckdb_first_row.sql", table=table))
+        return table.size == 0 and not table.is_view
+
     def columns(self, table: Table, *needed: str) -> Columns:
         columns = self.warehouse.columns(table)
         require_columns(table, columns, needed)

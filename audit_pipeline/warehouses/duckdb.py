@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -16,16 +15,12 @@ import pyarrow as pa
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
-from audit_pipeline.warehouses.files import path_of, place_of
+from audit_pipeline.warehouses.csv_files import plain_csv
+from audit_pipeline.warehouses.file_faults import fault_in
+from audit_pipeline.warehouses.files import format_of, path_of
 from audit_pipeline.warehouses.statement import Statement, render
 
 LOCK_WAIT_SECONDS = 30
-# DuckDB's own limits on a line of an export: its words for each, and ours.
-_PAST_A_LIMIT = {
-    r'"maximum_object_size" of (\d+) bytes': "has a line longer than the limit of {:,} bytes",
-    r"Maximum line size of (\d+) bytes": "has a row longer than the limit of {:,} bytes",
-    r"maximum recursion depth of (\d+)": "has JSON nested deeper than the limit of {:,} levels",
-}
 
 
 @contextmanager
@@ -114,12 +109,6 @@ class DuckDB(Warehouse):
     def columns(self, table: Table) -> Columns:
         with self._running(render(self.dialect, "catalog/duckdb_columns.sql", table=table)) as result:
             schema = list(zip(result.columns, result.types, strict=True))
-        if table.format == "csv" and _has_unsplit_header([name for name, _ in schema]):
-            if len(table.files) == 1:
-                reason = f"{place_of(table)} is cut short, or its rows differ in length."
-                raise SourceError(reason, "Export it again.")
-            for file in table.files:
-                self.columns(replace(table, files=(file,)))  # raises at the file that is to blame
         return {column.name.lower(): column for name, kind in schema for column in _columns(name, kind)}
 
     def _catalog(self) -> list[dict[str, str]]:
@@ -129,56 +118,27 @@ class DuckDB(Warehouse):
 
     @contextmanager
     def _running(self, statement: Statement) -> Iterator[duckdb.DuckDBPyRelation]:
-        try:
-            with embedded(self.database) as connection:
-                yield connection.sql(statement.sql, params=dict(statement.parameters))
-        except duckdb.Error as error:
-            raise self._explain(error, statement) from None
-
-    def _explain(self, error: duckdb.Error, statement: Statement) -> SourceError:
-        """DuckDB quotes the data that it could not read, so only errors about names keep their text."""
-        text = str(error)
-        if isinstance(error, duckdb.BinderException | duckdb.CatalogException | duckdb.OutOfMemoryException):
-            return SourceError(f"{text.splitlines()[0].partition(': ')[2]}.", "Check the table's columns.")
-        files = [
-            path_of(file)
+        files = {
+            name: value
             for name, value in statement.parameters.items()
             if isinstance(value, list) and name.startswith("files")
-            for file in value
-        ]
-        named = [file for file in files if file in text] or _first_damaged(files) or files
-        if not named:
-            return SourceError(f"{self.database} cannot be read ({type(error).__name__}).")
-        subject = named[0] if len(named) == 1 else f"One of {len(named)} files from {named[0]} on"
-        line = re.search(r"(?:in line|[Ll]ine:) (\d+)", text)
-        place = f", near line {line[1]}" if line else ""
-        for pattern, cause in _PAST_A_LIMIT.items():
-            if limit := re.search(pattern, text):
-                return SourceError(f"{subject} {cause.format(int(limit[1]))}.", "Take it out of the export.")
-        if "surrogate in string" in text:
-            remedy = "Remove that \\uD800-\\uDFFF escape, which a sender leaves when it cuts an emoji in two."
-            return SourceError(f"{subject} holds half of a character{place}.", remedy)
-        return SourceError(
-            f"{subject} is not in the expected format, or is cut short{place}.", "Export it again."
-        )
+        }
+        readable = {name: list(map(_readable, value)) for name, value in files.items()}
+        try:
+            with embedded(self.database) as connection:
+                yield connection.sql(statement.sql, params={**statement.parameters, **readable})
+        except (duckdb.BinderException, duckdb.CatalogException, duckdb.OutOfMemoryException) as error:
+            # These quote names alone. Any other may quote the data, so its text is not passed on.
+            reason = str(error).splitlines()[0].partition(": ")[2]
+            raise SourceError(f"{reason}.", "Check the table's columns.") from None
+        except duckdb.Error as error:
+            if not (paths := [path_of(file) for value in files.values() for file in value]):
+                raise SourceError(f"{self.database} cannot be read ({type(error).__name__}).") from None
+            raise fault_in([path for path in paths if path in str(error)] or paths) from None
 
 
-def _has_unsplit_header(names: list[str]) -> bool:
-    """DuckDB reads a CSV file with uneven rows as one column, named after the whole first line."""
-    headers = ({part.strip('"') for part in re.split("[,;\t|]", name)} for name in names)
-    return any(len(parts) > 1 and (len(names) == 1 or parts <= set(names)) for parts in headers)
-
-
-def _first_damaged(files: list[str]) -> list[str]:
-    """The error for a damaged page of Parquet does not say whose it is."""
-    with embedded() as connection:
-        for file in files:
-            try:
-                if ".parquet" in Path(file).name.lower():
-                    connection.read_parquet(glob.escape(file)).aggregate("max(hash(columns(*)))").fetchall()
-            except duckdb.Error:
-                return [file]
-    return []
+def _readable(file: str) -> str:
+    return glob.escape(plain_csv(path_of(file))) if format_of(file) == "csv" else file
 
 
 def _columns(name: str, kind: duckdb.sqltypes.DuckDBPyType, *records: str) -> Iterator[Column]:

@@ -66,6 +66,12 @@ def by_heading(columns: Columns) -> Columns:
     return found
 
 
+def format_of(file: str) -> str:
+    """Empty for a name that tells none."""
+    match = _NAME.fullmatch(Path(file).name)
+    return _FORMATS.get(match["format"].lower(), "") if match else ""
+
+
 def path_of(file: str) -> str:
     """One of a table's `files`, as its owner knows it."""
     return re.sub(r"\[([\[*?])\]", r"\1", file)

@@ -13,7 +13,8 @@ from audit_pipeline.onboarding.setup.in_warehouse import survey_warehouse
 from audit_pipeline.onboarding.setup.recognize import Survey
 from audit_pipeline.onboarding.setup.schema import config_schema
 from audit_pipeline_tests.support.exports import deal, load_ga4, write_ga4
-from audit_pipeline_tests.support.json_exports import load_export, write_export
+from audit_pipeline_tests.support.fixture import FIRST
+from audit_pipeline_tests.support.json_exports import inventory_of, load_export, write_export
 from audit_pipeline_tests.support.marketing import load
 from audit_pipeline_tests.support.projects import output_of
 from audit_pipeline_tests.support.segment_tables import load_segment, write_segment
@@ -63,9 +64,44 @@ def test_every_kind_of_export_is_told_by_its_content():
     assert written("ads") == {"google_ads": ("google_ads", "f/*.csv")}
     assert written("crm") == {"salesforce": ("salesforce", "g/*.csv")}
     assert output.count(f"(1 day, {DAY})") == 6
-    assert "old.zip were not opened" in output
+    assert "old.zip: archives are not opened" in output
+    assert "notes.csv: the columns are not those of a known export" in output
+    assert "a/manifest.json: it is not in the expected format, or is cut short, at line 1" in output
     assert "ads.google_ads: campaign_stats has no column date" in output
     assert "audit-pipeline run --as-of 2025-03-11" in output
+
+
+@pytest.mark.parametrize("tool", ["ga4", "amplitude", "mixpanel", "posthog"])
+def test_one_key_in_two_cases_is_found_and_kept_apart(tool):
+    rows = deal(2, "paid", FIRST, plan="pro") + deal(1, "paid", FIRST, Plan="pro")
+    write_ga4(Path("x"), rows) if tool == "ga4" else write_export(tool, Path("x"), rows)
+    output_of("init")
+    seen = inventory_of(Path.cwd(), dict(zip(("type", "files"), written()[tool], strict=True))).events["paid"]
+    assert [seen.properties["event", key].present for key in ("plan", "Plan")] == [2, 1]
+
+
+@pytest.mark.parametrize("table", ["pages", "screens"])
+@pytest.mark.parametrize(("tool", "column"), [("segment", "name"), ("rudderstack", "context_destination_id")])
+def test_page_or_screen_calls_alone(table, tool, column):
+    save(f"x/{table}.csv", f"id,anonymous_id,received_at,timestamp,{column}\nm1,a-1234,{DAY},{DAY},b\n")
+    assert f"(1 day, {DAY})" in output_of("init")
+    assert written() == {tool: (tool, "x/*.csv")}
+
+
+def test_each_file_that_is_passed_over_is_named_with_its_reason():
+    save("march.csv", '{"event": "paid", "properties": {"time": 1}}\n')
+    save("cut.csv", "event,time\npaid,1\npa")
+    save("none.json", "")
+    save("plan.xlsx " + " ".join(f"notes/{letter}.txt" for letter in "abcdefgh"))
+    output = output_of("init", exits=2)
+    for told in (
+        "march.csv: it holds JSON, not CSV",
+        "cut.csv: it is cut short",
+        "none.json: empty",
+        "plan.xlsx, notes/a.txt",
+        "and 4 more: not named like",
+    ):
+        assert told in output
 
 
 def test_two_properties_in_folders_with_awkward_names():

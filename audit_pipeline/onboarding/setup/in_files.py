@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from audit_pipeline.errors import SourceError, refusal
@@ -17,6 +17,9 @@ from audit_pipeline.onboarding.setup.recognize import (
     connectors,
     tool_type,
 )
+from audit_pipeline.sources.segment.roles import roles_of
+from audit_pipeline.tables.table import column_name
+from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.duckdb import DuckDB
 from audit_pipeline.warehouses.files import find_files
 
@@ -24,11 +27,18 @@ MOST_FILES = 200_000
 MOST_KINDS_OPENED = 40
 """In one folder."""
 
-_DATA_FILE = re.compile(r"(.+?)(\.(?:parquet|json|jsonl|ndjson|csv|tsv)(?:\.gz)?)", re.IGNORECASE)
+_DATA_FILE = re.compile(r"(.+?)(\.(?:parquet|json|jsonl|ndjson|csv|tsv)(?:\.gz|\.zst)?)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".+\.(zip|tar|tgz|tar\.gz|avro)", re.IGNORECASE)
 _DATED_FOLDER = re.compile(r"(\w+=).*|20\d\d([-_]?\d\d){0,3}|\d\d")
 _VARYING = re.compile(r"([0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,})|\d")
 _NOT_DATA = {"node_modules", "site-packages", "__pycache__", "dbt_packages"}
+
+_UNKNOWN_COLUMNS = "the columns are not those of a known export."
+_UNKNOWN_NAME = "not named like a Parquet, JSON or CSV file."
+_UNOPENED_ARCHIVE = "archives are not opened. Unpack those that are exports."
+_TOO_MANY = (
+    f"not opened, because the folder has over {MOST_KINDS_OPENED} kinds of file. Name an export's own folder."
+)
 
 
 def survey_files(root: Path, project: Path, survey: Survey) -> None:
@@ -37,23 +47,25 @@ def survey_files(root: Path, project: Path, survey: Survey) -> None:
     root, project = Path(os.path.abspath(root)), Path(os.path.abspath(project))  # noqa: PTH100
     base = root if root.is_dir() else root.parent
     shown = base.relative_to(project) if base.is_relative_to(project) else base
-    archives = []
+    passed: dict[Path, str] = {}
     for path in _files(root):
         if _DATA_FILE.fullmatch(path.name):
             parts = path.parent.relative_to(base).parts
             dated = map(_folder_glob, parts)
             folders[Path(glob.escape(str(shown)), *dated).as_posix()].append(path)
-        elif _ARCHIVE.fullmatch(path.name):
-            archives.append(path)
-    if archives:
-        survey.remarks.append(
-            f"Archives such as {archives[0]} were not opened. Unpack those that are exports"
-        )
+        else:
+            passed[path] = _UNOPENED_ARCHIVE if _ARCHIVE.fullmatch(path.name) else _UNKNOWN_NAME
+    reasons: dict[Path, str] = {}
     for folder, paths in folders.items():
         prefix = "" if folder == "." else f"{folder}/"
-        for section, name, patterns in _in_folder(paths, root.is_dir(), survey):
+        for section, name, patterns in list(_in_folder(paths, root.is_dir(), reasons)):
             globs = [prefix + pattern for pattern in patterns]
             survey.found.append(Found(section, name, {"files": globs[0] if len(globs) == 1 else globs}))
+            for path in paths:
+                if any(fnmatchcase(path.name, pattern) for pattern in patterns):
+                    reasons.pop(path, None)
+    for path, reason in (reasons | passed).items():
+        survey.passed_over.setdefault(reason, []).append(str(shown / path.relative_to(base)))
 
 
 def _files(root: Path) -> Iterator[Path]:
@@ -81,8 +93,10 @@ def _stem_glob(stem: str) -> str:
 
 
 def _in_folder(
-    paths: list[Path], is_whole: bool, survey: Survey
+    paths: list[Path], is_whole: bool, reasons: dict[Path, str]
 ) -> Iterator[tuple[SectionName, str, list[str]]]:
+    """Notes in `reasons` why each file is of no use, should no glob take it in."""
+    reasons |= dict.fromkeys(paths, _TOO_MANY)
     kinds: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for path in paths:
         stem, extension = _split(path)
@@ -95,7 +109,7 @@ def _in_folder(
     # Large kinds come first, and Segment's `tracks` before them: it speaks for its whole folder.
     ordered = sorted(kinds, key=lambda kind: (kind[0].lower() != "tracks", -len(kinds[kind])))
     for stem, extension in ordered[:MOST_KINDS_OPENED]:
-        found = _type_of(kinds[stem, extension])
+        found = _type_of(kinds[stem, extension], reasons)
         if found in TABLE_PER_EVENT:
             if globs.keys().isdisjoint(TABLE_PER_EVENT):
                 globs[found].add(f"*{extension}")
@@ -103,8 +117,6 @@ def _in_folder(
             globs[found].add(f"events_*{extension}")  # the daily and the intraday copies
         elif found:
             globs[found].add(stem + extension)
-    if len(ordered) > MOST_KINDS_OPENED and not (globs or of_connectors):
-        survey.remarks.append(f"Only {MOST_KINDS_OPENED} kinds of file in {paths[0].parent} were opened")
     for name, patterns in globs.items():
         yield "tools", name, sorted(patterns)
 
@@ -115,11 +127,32 @@ def _split(path: Path) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def _type_of(paths: list[Path]) -> str | None:
+def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:
     """A file may be empty or cut short, so a few are tried."""
+    faults = {}
     for path in dict.fromkeys([paths[len(paths) // 2], paths[0], paths[-1]]):
-        with suppress(SourceError):
+        try:
             table = find_files([glob.escape(str(path))])[0]
-            if found := tool_type(table.name, DuckDB().columns(table)):
-                return found
+            names = _column_names(table)
+        except SourceError as error:
+            faults[path] = f"{error.reason.replace(str(path), 'it')} {error.remedy}"
+            continue
+        role = roles_of([table]).get(table)
+        if found := tool_type(role.slug if role else table.name, names):
+            reasons |= dict.fromkeys(paths, "the folder's other tables have another format.")
+            return found
+        faults[path] = _UNKNOWN_COLUMNS if names else "empty."
+    reasons |= (
+        dict.fromkeys(paths, "not opened, being named like another file that was passed over.") | faults
+    )
     return None
+
+
+def _column_names(table: Table) -> set[str]:
+    if not table.size:
+        return set()
+    if table.format == "json":
+        names = {row["name"] for row in DuckDB().rows("catalog/duckdb_json_keys.sql", table=table)}
+    else:
+        names = set(DuckDB().columns(table))
+    return names | set(map(column_name, names))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from audit_pipeline.errors import SourceError
 from audit_pipeline.onboarding.setup.recognize import TABLE_PER_EVENT, Found, Survey, connectors, tool_type
 from audit_pipeline.sources.ga4.export import copy_and_day
+from audit_pipeline.sources.segment.names import PAGE_TABLES
 from audit_pipeline.warehouses.base import Table, Warehouse
 
 MOST_DATASETS = 200
@@ -47,7 +48,7 @@ def _in_dataset(warehouse: Warehouse, dataset: str) -> Iterator[Found]:
     if is_ga4:
         yield Found("tools", "ga4", whole)
     # RudderStack can be set to write no `tracks`.
-    calls = next((tables[name] for name in ("tracks", "identifies", "pages") if name in tables), None)
+    calls = next((tables[name] for name in ("tracks", "identifies", *PAGE_TABLES) if name in tables), None)
     found = tool_type(calls.name, {"event_text", *warehouse.columns(calls)}) if calls else None
     if found in TABLE_PER_EVENT:
         yield Found("tools", found, whole)

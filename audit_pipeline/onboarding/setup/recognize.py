@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from audit_pipeline.sources.connectors.ads import PLATFORMS
+from audit_pipeline.sources.segment.names import PAGE_TABLES
+from audit_pipeline.wording import counted, listed
+
+MOST_REASONS = 12
 
 SectionName = Literal["tools", "ads", "crm"]
 
@@ -59,12 +63,22 @@ class Survey:
     found: list[Found] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What could not be looked at."""
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
+    """Files, by the reason why no entry takes them in."""
+
+    def passed_over_lines(self) -> list[str]:
+        lines = [f"{listed(files, 5)}: {reason}" for reason, files in self.passed_over.items()]
+        if rest := sum(map(len, list(self.passed_over.values())[MOST_REASONS:])):
+            lines[MOST_REASONS:] = [f"{counted(rest, 'more file')}, for other reasons."]
+        return lines
 
 
 def tool_type(table: str, columns: Collection[str]) -> str | None:
     # Only in `tracks`, which has no custom properties, can `channel` be nobody's but RudderStack's.
     if table.lower() == "tracks" and "channel" in columns and "received_at" in columns:
         return "rudderstack"
+    if table.lower() in PAGE_TABLES:  # their rows name no event
+        columns = {"event_text", *columns}
     for name, needed in _EVENT_COLUMNS:
         if all(any(column in columns for column in either.split("|")) for either in needed.split()):
             return name

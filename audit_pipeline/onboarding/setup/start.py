@@ -89,7 +89,8 @@ def start_project(path: Path, places: Places) -> None:
     if warehouses:
         _survey_warehouse(path.parent, warehouses[WAREHOUSE_KEY], places, survey)
     if not survey.found:
-        raise InputError(Problem(str(places), "", _NOTHING), *(Problem("", "", r) for r in survey.remarks))
+        told = [*survey.remarks, *survey.passed_over_lines()]
+        raise InputError(Problem(str(places), "", _NOTHING), *(Problem("", "", line) for line in told))
     give_keys(survey.found)
     write_config(path, survey.found, warehouses, timezone)
     click.echo(f"Wrote {path}.")
@@ -131,6 +132,7 @@ def _tell(path: Path, survey: Survey) -> None:
         failed = [line for line in table_lines(run) if line.standing == "failed"]
         remarks += [" ".join([f"{line.subject}:", line.text, *line.details]) for line in failed]
     print_section("Found", lines)
+    print_section("Passed over", survey.passed_over_lines())
     print_section("To look into", remarks)
     if as_of := better_as_of(days, run.calendar, project.config.window):
         click.echo(

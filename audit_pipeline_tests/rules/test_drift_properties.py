@@ -121,6 +121,12 @@ def test_an_enum_inside_an_array_is_said_to_be_unchecked(findings):
     assert "not compared with the list: p on tags." in said(findings, "D11")
 
 
+def test_a_standard_item_field_is_unplanned_on_no_event(tmp_path):
+    items = ({"item_id": "a", "price": 2.0},)
+    cases = [Case("cart", sent(60, items=items), properties={"price": {"scope": "item"}})]
+    assert verdicts(judged(tmp_path, [*cases, Case("paid", sent(60, items=items))]), "D09") == ["PASS"]
+
+
 def test_ga4_items_are_counted_per_item_and_its_flags_may_be_numbers(tmp_path):
     items = ({"item_id": "a", "price": 2.0}, {"item_id": "b"})
     cases = [

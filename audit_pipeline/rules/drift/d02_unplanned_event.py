@@ -10,7 +10,7 @@ from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, WARN, Findi
 from audit_pipeline.inventory.model import EventStats, Inventory
 from audit_pipeline.plan.spelling import normalized
 from audit_pipeline.rules.drift import d04_dynamic_names
-from audit_pipeline.rules.drift.names import EventNames
+from audit_pipeline.rules.drift.names import EventNames, named_events
 from audit_pipeline.rules.grading import share
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.sources.tool_plan import ToolPlan
@@ -49,8 +49,10 @@ def check(
         if event.kind == "overflow" and event.rows:
             message = f"{counted(event.rows.total, 'row')} had rare names beyond the most that a day keeps."
             yield Finding(NOT_CHECKED, message, aspect="overflow", disposition="Mend what D04 reports.")
-    names = sum(event.is_current for event in inventory.events.values())
-    yield Finding(PASS, f"None of {counted(names, 'event name')} is an orphan.")
+    if names := sum(event.is_current for event in named_events(inventory)):
+        yield Finding(PASS, f"None of {counted(names, 'event name')} is an orphan.")
+    else:
+        yield Finding(NOT_CHECKED, "No event name that can be compared with the plan has rows.")
 
 
 def _orphan(event: EventStats, inventory: Inventory, plan: ToolPlan, *, is_priority: bool) -> Finding:

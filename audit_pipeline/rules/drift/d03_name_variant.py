@@ -7,7 +7,7 @@ from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.inventory.model import EventStats, Inventory
 from audit_pipeline.rules.drift import d04_dynamic_names
-from audit_pipeline.rules.drift.names import EventNames, Spellings
+from audit_pipeline.rules.drift.names import EventNames, Spellings, named_events
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.sources.tool_plan import ToolPlan
 from audit_pipeline.sources.vendor import Vendor
@@ -20,7 +20,9 @@ def check(
     for spellings in EventNames(inventory, optional_plan, vendor, d04_thresholds.names).spellings:
         for variant in spellings.variants:
             yield _variant(variant, spellings)
-    yield Finding(PASS, f"None of {counted(len(inventory.events), 'event name')} is another's variant.")
+    if names := len(named_events(inventory)):
+        others = "of another, or of a planned one" if optional_plan.events else "of another"
+        yield Finding(PASS, f"None of {counted(names, 'event name')} is a variant {others}.")
 
 
 def _variant(variant: EventStats, spellings: Spellings) -> Finding:

@@ -11,7 +11,7 @@ from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN,
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.inventory.model import EventStats, Inventory
 from audit_pipeline.plan.spelling import masked
-from audit_pipeline.rules.drift.names import EventNames, key_patterns, unplanned_keys
+from audit_pipeline.rules.drift.names import EventNames, key_patterns, named_events, unplanned_keys
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.sources.tool_plan import ToolPlan
 from audit_pipeline.sources.vendor import Vendor
@@ -51,7 +51,13 @@ def check(
     if "overflow" in kinds:
         message = "A day had more distinct names or keys than are kept, and the rarest were not looked at."
         yield Finding(NOT_CHECKED, message, aspect="overflow", disposition="Look for free text in names.")
-    yield Finding(PASS, f"No pattern among {counted(len(inventory.events), 'event name')} and their keys.")
+    keys = {slot for event in inventory.events.values() for slot in event.properties}
+    if inventory.is_listing and not keys:
+        message = "The listing names no property keys."
+        yield Finding(NOT_CHECKED, message, aspect="keys", disposition="Audit the tool's export.")
+    if count := len(named_events(inventory)):
+        and_keys = f" and {counted(len(keys), 'property key')}" if keys else ""
+        yield Finding(PASS, f"No pattern among {counted(count, 'event name')}{and_keys}.")
 
 
 def _count(events: list[EventStats]) -> int:

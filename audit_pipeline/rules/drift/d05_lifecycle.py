@@ -12,20 +12,23 @@ from audit_pipeline.wording import counted, listed, percent
 
 
 def check(inventory: Inventory, plan: ToolPlan) -> Iterator[Finding]:
-    for event, stats in seen_events(plan, inventory):
+    seen = list(seen_events(plan, inventory))
+    for event, stats in seen:
         if event.planned.status not in ("implemented", "verified"):
             yield _out_of_turn(event, stats, plan, inventory)
     for event in plan.events:
         stats = inventory.events.get(event.name, EventStats(event.name))
-        if not (event.is_active or stats.rows or inventory.is_listing):
+        if inventory.rows and not (event.is_active or stats.rows or inventory.is_listing):
             since = f"since {stats.last_seen}" if stats.last_seen else "in these days or the lookback"
             message = f"{event.name} is {event.planned.status}, and has no rows {since}."
             yield Finding(PASS, message, event=event.planned.name, last_seen=stats.last_seen)
     listed_only = [name for name, stats in inventory.events.items() if not stats.is_counted]
     if uncounted := [plan.canonical(name) for name in listed_only if name in plan.by_name]:
         yield Finding(NOT_CHECKED, f"Listed without counts: {listed(uncounted)}.", aspect="counts")
-    if inventory.rows and (judged := len(plan.events) - len(uncounted)):
-        yield Finding(PASS, f"Of {counted(judged, 'planned event')}, only live ones have rows.")
+    if seen:
+        yield Finding(
+            PASS, f"{counted(len(seen), 'planned event')} with rows: each is implemented or verified."
+        )
 
 
 def _out_of_turn(event: ToolEvent, stats: EventStats, plan: ToolPlan, inventory: Inventory) -> Finding:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit_pipeline.evidence.events.tool import ToolEvidence
 from audit_pipeline.evidence.events.volumes import Volumes
-from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.inventory.model import EventStats, Inventory
 from audit_pipeline.rules.drift.shared import seen_events
@@ -15,7 +15,8 @@ from audit_pipeline.wording import counted, listed, percent
 
 
 def check(inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor) -> Iterator[Finding]:
-    compared, unlabelled, companions, hidden = 0, [], [], []
+    unlabelled, companions, hidden = [], [], []
+    exclusive = complete = 0  # events searched for an unplanned source, and for an absent one
     for event, stats in seen_events(plan, inventory):
         if not event.sources:
             continue
@@ -29,11 +30,12 @@ def check(inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor
             expected.remove("server")
         else:
             yield from _unexpected(event, stats)
+            exclusive += any(stats.by_source)
         if event.is_companion and "web" in stats.by_source:
             expected.discard("server")  # this tool may get the browser's copy in its place
         if "" not in stats.by_source and event.is_active:
             yield from _absent(event, stats, expected, volumes)
-        compared += any(stats.by_source)
+            complete += bool(expected)
 
     if unlabelled:
         message = f"Some rows have no known source, so a missing source would not show: {listed(unlabelled)}."
@@ -48,8 +50,12 @@ def check(inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor
     if hidden:
         message = f"{vendor.title} shows no server source, so only D12 can see a second producer of {listed(hidden)}."
         yield Finding(INFO, message, aspect="server routes")
-    if compared:
-        yield Finding(PASS, f"{counted(compared, 'event')} came from the planned sources, and from no other.")
+    looked = [f"no unplanned source on {counted(exclusive, 'event')}"] if exclusive else []
+    looked += [f"no planned source absent from {counted(complete, 'event')}"] if complete else []
+    if looked:
+        yield Finding(PASS, f"Found {', and '.join(looked)}.")
+    elif hidden and not (unlabelled or uncounted):
+        yield Finding(NOT_APPLICABLE, f"No planned source is one that {vendor.title} can show.")
     elif not (unlabelled or uncounted):
         message = "No event with counted rows has `sources` in the plan."
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `sources` column.")

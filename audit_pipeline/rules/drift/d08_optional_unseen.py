@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.inventory.model import Inventory, PropertyStats
 from audit_pipeline.plan.model import EVERY_EVENT
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
@@ -54,11 +54,20 @@ def check(
     yield from hidden
     if not any(event.properties for event in plan.events):
         yield Finding(NOT_CHECKED, "The plan lists no properties for this tool.")
-    elif seen or too_few:
+    elif seen:
         rest = f" {too_few:,} did not, on events with too few rows to tell." if too_few else ""
         yield Finding(PASS, f"{counted(seen, 'optional property', 'optional properties')} arrived.{rest}")
-    elif not (unseen or hidden):
-        yield Finding(PASS, "The plan has no optional property on any event with rows.")
+    elif unseen or hidden:
+        return
+    elif too_few:
+        absent = counted(too_few, "optional property", "optional properties")
+        yield Finding(NOT_APPLICABLE, f"{absent} did not arrive, on events with too few rows to tell.")
+    elif any(
+        not prop.planned.required for event in plan.events if event.is_active for prop in event.properties
+    ):
+        yield Finding(NOT_CHECKED, "No event with an optional property has rows.")
+    else:
+        yield Finding(NOT_APPLICABLE, "The plan has no optional property on a live event.")
 
 
 def _is_rare(event: ToolEvent, prop: ToolProperty, rows: int, usual: Inventory | Missing) -> bool:
@@ -76,7 +85,10 @@ RULE = Rule(
     check=check,
     summary="Each optional property of a busy event appears at least once.",
     why="A property that never comes was never built, and the plan promises analysts a field that is not there.",
-    verdicts="WARN, never FAIL. A property that is planned for every event gets one line.",
+    verdicts=(
+        "WARN, never FAIL. A property that is planned for every event gets one line. N/A when none is "
+        "planned, or when none arrived and their events have too few rows to tell."
+    ),
     bad_example="coupon is planned on purchase, and on none of 12,000 rows.",
     good_example="coupon is on 3% of purchases.",
     disposition="Decide: implement it, or drop it from the plan.",

@@ -58,10 +58,13 @@ def check(
             yield from (_on_event(event, inventory, scope, key, stats) for event, stats in carriers)
 
     yield from unread(inventory, plan.by_name)
-    if inventory.is_listing and not any(inventory.events[event.name].properties for event in events):
+    seen = [inventory.events[event.name] for event in events]
+    if read := sum(bool(one.properties if inventory.is_listing else one.read_rows) for one in seen):
+        yield Finding(PASS, f"{counted(read, 'planned event')}: no property beyond the plan.")
+    elif inventory.is_listing:
         yield Finding(NOT_CHECKED, "The listing names no properties of planned events.")
-    elif read := [e for e in events if inventory.is_listing or inventory.events[e.name].read_rows]:
-        yield Finding(PASS, f"{counted(len(read), 'planned event')}: no property beyond the plan.")
+    elif not seen:
+        yield Finding(NOT_CHECKED, "No planned event has rows.")
 
 
 def _global(inventory: Inventory, limits: Limits) -> Iterator[tuple[PropertyKey, str]]:
@@ -104,7 +107,8 @@ RULE = Rule(
     why="A field that nobody defined can change meaning or vanish without anyone being told.",
     verdicts=(
         "WARN per event, or once for a property that nearly every event carries. Personal names go to D13, "
-        "and keys with an ID in them to D04. User and item properties count when the plan lists any."
+        "and keys with an ID in them to D04. User and item properties count when the plan lists any; "
+        "GA4's standard item fields never do."
     ),
     bad_example="purchase carries payment_type, which the plan does not list.",
     good_example="purchase carries ga_session_id, which GA4 adds itself.",

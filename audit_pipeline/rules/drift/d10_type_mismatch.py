@@ -26,13 +26,14 @@ class Limits(Thresholds):
 def check(
     counts: Inventory, plan: ToolPlan, vendor: Vendor, minimum_sample: int, thresholds: Limits
 ) -> Iterator[Finding]:
-    checked = 0
+    typed = untyped = 0
     for event, stats, prop, found in planned_properties(plan, counts):
-        checked += bool(found.present)
         if prop.planned.type is None:
             if prop.key not in vendor.any_type_keys:
+                untyped += bool(found.present)
                 yield from _inconsistent(event, prop, found)
             continue
+        typed += bool(found.present)
         if found.types.keys() <= prop.accepted_types:
             continue
         wrong = {name: rows for name, rows in found.present_types.items() if name not in prop.accepted_types}
@@ -65,11 +66,11 @@ def check(
         )
 
     yield from unlooked(plan, counts, lambda planned: planned.type)
-    if checked:
+    looked = [f"{counted(typed, 'property', 'properties')} of the planned type"] if typed else []
+    looked += [f"{counted(untyped, 'untyped property', 'untyped properties')} of one type"] if untyped else []
+    if looked:
         level = ", by the types of their columns" if vendor.has_typed_columns else ""
-        yield Finding(
-            PASS, f"{counted(checked, 'planned property', 'planned properties')}: right type{level}."
-        )
+        yield Finding(PASS, f"Found {' and '.join(looked)}{level}.")
     else:
         yield Finding(NOT_CHECKED, "No planned property has a value to look at.")
 

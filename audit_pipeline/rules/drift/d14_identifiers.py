@@ -25,6 +25,14 @@ class Limits(Thresholds):
     """FAIL when a planned identifier is missing on this share of a tier 1 event's rows, or more."""
 
 
+def required_ids(event: ToolEvent | None) -> list[str]:
+    """The identifiers that the plan wants on each of the event's rows in this tool."""
+    if not event:
+        return []
+    names = (one.name for one in event.planned.identifiers if not one.nullable and is_entity_id(one.name))
+    return [name for name in names if name in event.keys and event.keys[name] not in event.withheld]
+
+
 @dataclass(frozen=True)
 class Identifiers:
     stats: EventStats
@@ -64,12 +72,8 @@ class Identifiers:
     def _absences(self) -> Iterator[tuple[PropertyKey, Finding]]:
         if not (event := self.planned):
             return
-        for identifier in event.planned.identifiers:
-            if identifier.nullable or not is_entity_id(identifier.name) or identifier.name not in event.keys:
-                continue
-            if event.keys[identifier.name] in event.withheld:
-                continue
-            slot, missing = self._missing(identifier.name, event.keys[identifier.name])
+        for name in required_ids(event):
+            slot, missing = self._missing(name, event.keys[name])
             if not missing or (self.stats.unread and slot != _USER):
                 continue
             severity, remark = WARN, ""
@@ -77,9 +81,9 @@ class Identifiers:
                 severity, remark = self._by_share(missing, self.limits.missing_pct)
             if event.is_tier_1 and any(event.is_from_server(source) for source in missing.sources):
                 severity, remark = FAIL, ""
-            step = f"Send it, or give it a null rule in the plan: `{identifier.name} (null when ...)`."
+            step = f"Send it, or give it a null rule in the plan: `{name} (null when ...)`."
             told = "is null or a placeholder"
-            yield slot, self._finding(severity, slot, "missing", missing, told, remark, identifier.name, step)
+            yield slot, self._finding(severity, slot, "missing", missing, told, remark, name, step)
 
     def _missing(self, name: str, key: str) -> tuple[PropertyKey, Tally]:
         """A group's ID may travel as an event property, a user property or a group."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from audit_pipeline.config.tools import Tool
 from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.inventory.model import EventStats, Inventory
-from audit_pipeline.rules.drift.d14_identifiers import Identifiers, Limits
+from audit_pipeline.rules.drift.d14_identifiers import Identifiers, Limits, required_ids
 from audit_pipeline.rules.drift.shared import unread
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.sources.ga4.names import LONGEST_NAME
@@ -31,10 +31,13 @@ def check(
         for planned in optional_plan.events:
             yield from _planned_limits(planned, inventory.events.get(planned.name), vendor, profile)
         yield from (_crowded(event, optional_plan, profile) for event in events if event.crowded)
-        checked.append("the plan keeps within GA4's limits" if inventory.is_listing else "GA4's limits hold")
+        if active := sum(planned.is_active for planned in optional_plan.events):
+            checked.append(f"the plan keeps within GA4's limits on {counted(active, 'event')}")
+        if events and not inventory.is_listing:
+            checked.append(f"no row of {counted(len(events), 'event')} is at GA4's parameter limit")
 
     if inventory.is_listing:
-        message = "A listing has no identifiers to look at."
+        message = "A listing has no rows, so it shows no identifiers and no parameters per row."
         yield Finding(NOT_CHECKED, message, aspect="identifiers", disposition="Audit the tool's export.")
     else:
         for event in events:
@@ -49,12 +52,23 @@ def check(
         yield from unread(inventory, grouped)
         if vendor.type == "amplitude":
             yield from _null_users(events)
-        checked.append(
-            f"no ID on {counted(len(events), 'event')} is a placeholder, too short, too large or wrongly absent"
-        )
+        if identified := sum(map(_has_ids, events)):
+            checked.append(
+                f"no ID on {counted(identified, 'event')} is a placeholder, too short or too large"
+            )
+        elif events and not checked:
+            yield Finding(NOT_APPLICABLE, f"No row of {counted(len(events), 'event')} carries an ID.")
+        if expected := sum(
+            bool(required_ids(optional_plan.by_name.get(one.name))) for one in events if not one.unread
+        ):
+            checked.append(f"the planned IDs are on every row of {counted(expected, 'event')}")
     if checked:
-        sentence = ", and ".join(checked)
+        sentence = "; ".join(checked)
         yield Finding(PASS, f"{sentence[0].upper()}{sentence[1:]}.")
+
+
+def _has_ids(event: EventStats) -> bool:
+    return any(classes.keys() - {"null"} for classes in event.identifiers.values())
 
 
 def _planned_limits(

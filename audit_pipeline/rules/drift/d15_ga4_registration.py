@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.inventory.model import Inventory
 from audit_pipeline.inventory.wanted import is_entity_id
 from audit_pipeline.plan.definitions import Definition
@@ -32,9 +32,13 @@ def check(
         registered[definition.parameter].append(definition)
     for (_, key, _), found in uses.items():
         yield from _judge(found, registered[key])
-    yield Finding(
-        PASS, f"{counted(len(uses), 'planned parameter')} needed a custom definition, and each has one."
-    )
+    if uses:
+        needed = counted(len(uses), "planned parameter")
+        yield Finding(PASS, f"{needed} needed a custom definition, and each has one.")
+    elif any(event.properties for event in plan.events):
+        yield Finding(NOT_APPLICABLE, "No planned parameter needs a custom definition.")
+    else:
+        yield Finding(NOT_CHECKED, "The plan lists no properties for this tool.")
 
 
 def _needs_registration(event: ToolEvent, prop: ToolProperty, vendor: Vendor) -> bool:

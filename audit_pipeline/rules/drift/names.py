@@ -8,6 +8,7 @@ from functools import cached_property
 
 from audit_pipeline.inventory.model import EventStats, Inventory, PropertyStats
 from audit_pipeline.plan.spelling import ID_MASK, masked, normalized
+from audit_pipeline.sources.ga4.names import EXPORTED_ITEM_FIELDS
 from audit_pipeline.sources.tool_plan import ToolPlan
 from audit_pipeline.sources.vendor import Vendor
 
@@ -79,10 +80,8 @@ class EventNames:
     def _unplanned(self) -> list[EventStats]:
         return [
             event
-            for name, event in self.inventory.events.items()
-            if event.kind in ("plain", "folded")
-            and name not in self.plan.by_name
-            and name not in self.vendor.own_events
+            for event in named_events(self.inventory)
+            if event.name not in self.plan.by_name and event.name not in self.vendor.own_events
         ]
 
     @cached_property
@@ -91,6 +90,11 @@ class EventNames:
             event.name for group in (*self.patterns.values(), *self.per_page.values()) for event in group
         }
         return [event for event in self._unplanned if event.name not in dynamic]
+
+
+def named_events(inventory: Inventory) -> list[EventStats]:
+    """Without those whose names were redacted, or not kept."""
+    return [event for event in inventory.events.values() if event.kind in ("plain", "folded")]
 
 
 def unplanned_keys(
@@ -107,7 +111,8 @@ def unplanned_keys(
     spread = tuple(f"{p.key}_" for p in properties if vendor.has_typed_columns and p.planned.type == "object")
     for (scope, key), stats in event.properties.items():
         is_known = (scope, key) in slots or key in named or key.startswith(spread)
-        if not is_known and not vendor.owns_property(event.name, key) and (stats.present or not stats.types):
+        is_own = vendor.owns_property(event.name, key) or (scope == "item" and key in EXPORTED_ITEM_FIELDS)
+        if not (is_known or is_own) and (stats.present or not stats.types):
             yield scope, key, stats
 
 

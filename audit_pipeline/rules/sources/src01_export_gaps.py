@@ -36,9 +36,11 @@ def check(export: Export, period: Period) -> Iterator[Finding]:
             f"{counted(excluded, 'row')} of test traffic ({percent(excluded, rows)}): left out of every rule."
         )
         yield Finding(INFO, message, aspect="excluded", affected=excluded, unit="rows", denominator=rows)
-    if delivered:
+    if any(export.rows_by_day[day] for day in delivered):
         late = f" It begins on {delivered[0]}." if min(export.rows_by_day) > period.start else ""
-        yield Finding(PASS, f"The export has {counted(len(delivered), 'day')}, with no gap.{late}")
+        yield Finding(
+            PASS, f"The export has {counted(len(delivered), 'day')} up to {delivered[-1]}, with no gap.{late}"
+        )
 
 
 RULE = Rule(

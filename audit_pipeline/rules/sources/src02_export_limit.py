@@ -20,12 +20,13 @@ class Limits(Thresholds):
 
 
 def check(export: Export, profile: Tool, period: Period, thresholds: Limits) -> Iterator[Finding]:
-    if not (rows := {day: total for day, total in export.rows_by_day.items() if day in period}):
+    rows = {day: total for day, total in export.rows_by_day.items() if day in period}
+    if not any(rows.values()):
         return
     limit, busiest = profile.daily_export_limit, max(rows, key=rows.__getitem__)
     peak = f"The busiest day, {busiest}, had {rows[busiest]:,} events: {percent(rows[busiest], limit)} of the limit."
     if not (near := [day for day, total in rows.items() if share(total, limit) >= thresholds.near_pct]):
-        yield Finding(PASS, peak)
+        yield Finding(PASS, f"None of {counted(len(rows), 'day')} came near the daily export limit. {peak}")
         return
     over = [day for day in near if rows[day] >= limit]
     # A paused daily export leaves no table, or only the streamed one.

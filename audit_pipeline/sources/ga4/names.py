@@ -53,6 +53,10 @@ ITEM_FIELDS = words("""
     item_category5 price quantity coupon affiliation location_id item_list_id item_list_name item_list_index
     promotion_id promotion_name creative_name creative_slot
 """)
+EXPORTED_ITEM_FIELDS = ITEM_FIELDS | words("""
+    price_in_usd item_revenue item_revenue_in_usd item_refund item_refund_in_usd discount index
+""")
+"""With those that GA4 works out itself, and those that a tag sends under another name."""
 PREDEFINED_PARAMETERS = ITEM_FIELDS | words("""
     achievement_id character level group_id virtual_currency_name content_group content_id content_type
     method search_term file_extension file_name link_classes link_domain link_id link_text link_url outbound

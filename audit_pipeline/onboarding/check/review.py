@@ -74,6 +74,12 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
     for key, tool in tools.items():
         vendor = VENDORS[tool.type or key]
         tool_plan = plan_for_tool(plan, key, vendor)
+        if plan.events and not tool_plan.events:
+            remarks.append(
+                Remark(
+                    plan.events[0], f"no event is sent to {key}, so none was checked for it", is_error=False
+                )
+            )
         remarks += check_tool_plan(tool_plan, key)
         if vendor.type == "ga4":
             remarks += check_ga4(tool_plan, tool.parameter_limit)
@@ -93,6 +99,8 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
         *_unread_columns(property_table, columns.PROPERTIES, [f"{tool}_property" for tool in known_tools]),
     ]
     errors = [problem for problem, is_error in problems.items() if is_error]
+    if not plan.events:
+        errors.append(Problem(event_table.file, "", "lists no event, so there is nothing to check"))
     return Review(plan, list(tools), errors, unread + [each for each in problems if not problems[each]])
 
 

@@ -17,7 +17,7 @@ from audit_pipeline.onboarding.dates import better_as_of, days_held
 from audit_pipeline.onboarding.doctor.inputs import input_lines
 from audit_pipeline.onboarding.doctor.line import Line, tried
 from audit_pipeline.onboarding.doctor.tables import table_lines
-from audit_pipeline.onboarding.doctor.tools import tool_line
+from audit_pipeline.onboarding.doctor.tools import listing_line, tool_line
 from audit_pipeline.state.store import State
 from audit_pipeline.warehouses.budget import size
 from audit_pipeline.wording import counted
@@ -51,14 +51,14 @@ class Checkup:
             yield "Connections", [tried("state", partial(_state, project)), *connections]
             yield "Tools", [tried(key, partial(self._tool, run, key)) for key in config.tools]
             yield "Other tables", list(table_lines(run))
-            yield "Inputs", list(input_lines(config, project.folder, problems.found))
+            yield "Inputs", list(input_lines(project, problems.found))
             self.better_as_of = better_as_of(self._days, run.calendar, config.window)
             if billed := sum(use.bytes_billed or 0 for use in run.connections.use()):
                 self.billed = size(billed)
 
     def _tool(self, run: Run, key: str) -> Line:
         if run.project.config.tools[key].listing:
-            return Line("ok", key, "A listing, which shows names and no values.")
+            return listing_line(run, key)
         days = days_held(run, key)
         self._days.update(days)
         return tool_line(run, key, days)
@@ -66,9 +66,10 @@ class Checkup:
 
 def _connection(run: Run, name: str) -> Line:
     datasets = run.connections.warehouse(name).datasets()
-    return Line(
-        "ok", name, f"{run.project.config.warehouses[name].type}, {counted(len(datasets), 'dataset')}."
-    )
+    kind = run.project.config.warehouses[name].type
+    if not datasets:
+        return Line("warning", name, f"{kind} answers, and shows this account no dataset.")
+    return Line("ok", name, f"{kind}, {counted(len(datasets), 'dataset')}.")
 
 
 def _state(project: Project) -> Line:

@@ -7,8 +7,18 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from audit_pipeline.config.root import Config
-from audit_pipeline.errors import Problem
+from audit_pipeline.errors import InputError, Problem
+from audit_pipeline.evidence.controls.registers import (
+    read_access_lists,
+    read_api_calendar,
+    read_owner_register,
+)
+from audit_pipeline.evidence.project import Project
 from audit_pipeline.onboarding.doctor.line import Line
+from audit_pipeline.plan.definitions import load_definitions
+from audit_pipeline.plan.load import load_plan
+from audit_pipeline.plan.references import load_references
+from audit_pipeline.wording import counted
 
 
 @dataclass(frozen=True)
@@ -18,8 +28,9 @@ class _Input:
     """To a project that does not have it yet."""
 
 
-def input_lines(config: Config, folder: Path, problems: Sequence[Problem]) -> Iterator[Line]:
+def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]:
     """`problems` are those that loading the project met."""
+    config, folder = project.config, project.folder
     known, untold = _known(config), list(problems)
     paths = dict(_paths(config, ""))
     for subject, path in paths.items():
@@ -29,12 +40,41 @@ def input_lines(config: Config, folder: Path, problems: Sequence[Problem]) -> It
         if own:
             yield Line("failed", subject, f"{name}:", tuple(str(Problem("", p.place, p.cause)) for p in own))
         elif not any(Path(problem.file) == path for problem in problems) and subject in known:
-            yield Line("ok", subject, f"{name}. {known[subject].gives}")
+            size, noun = _size(project, subject, path)
+            if size == 0:
+                yield Line("warning", subject, f"{name} has no {noun}, so it gives nothing to check.")
+            else:
+                held = f", {counted(size, noun)}" if size else ""
+                yield Line("ok", subject, f"{name}{held}. {known[subject].gives}")
     for problem in untold:
         yield Line("failed", Path(problem.file).name, str(problem))
     for subject, each in known.items():
         if each.is_of_use and subject not in paths:
             yield Line("not set", subject.removesuffix(".events"), each.gives)
+
+
+def _size(project: Project, subject: str, path: Path) -> tuple[int | None, str]:
+    """What the file holds. None for one whose reader refuses it when it is empty, or that is no table."""
+    plan = project.config.plan
+    try:
+        match subject.rpartition(".")[2]:
+            case "events" if plan:
+                return len(load_plan(plan.events, None).events), "event"
+            case "properties" if plan:
+                return len(load_plan(plan.events, path).properties), "row"
+            case "reference_counts":
+                return len(load_references(path)), "count"
+            case "ga4_definitions":
+                return len(load_definitions(path)), "definition"
+            case "owner_register":
+                return len(read_owner_register(path)), "output"
+            case "api_calendar":
+                return len(read_api_calendar(path, project.config.outputs)), "job"
+            case "access_lists":
+                return len(read_access_lists(path)), "grant"
+    except InputError:  # another file's problem, which has its own line
+        return 0, "row that can be read"
+    return None, ""
 
 
 def _known(config: Config) -> dict[str, _Input]:

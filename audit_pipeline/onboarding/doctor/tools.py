@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from audit_pipeline.config.root import Config
 from audit_pipeline.config.warehouses import BigQueryConfig
+from audit_pipeline.errors import InputError
+from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.events import days as stored
+from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.evidence.project import Project
 from audit_pipeline.evidence.run import Run
 from audit_pipeline.inventory.reader import Reader
 from audit_pipeline.inventory.refresh import pending_batches
@@ -19,24 +22,39 @@ from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline.wording import counted, listed
 
 
+def listing_line(run: Run, key: str) -> Line:
+    try:
+        inventory = ToolEvidence(run, key, run.calendar.window).inventory
+    except InputError:
+        return Line("warning", key, "Its listing cannot be read. The cause is under Inputs.")
+    if isinstance(inventory, Missing):
+        return Line("failed", key, inventory.reason, (inventory.remedy,))
+    return Line(
+        "ok", key, f"A listing of {counted(len(inventory.events), 'event name')}, which shows no values."
+    )
+
+
 def tool_line(run: Run, key: str, days: Mapping[date, Day]) -> Line:
     config, window = run.project.config, run.calendar.window
     text = f"{VENDORS[config.tools[key].type].title}, {describe_days(days)}"
     in_window = [day for day in days if day in window]
     if not in_window:
         return Line("failed", key, f"{text}. None is in the window, {window}.")
+    if all(table.files and not table.size for day in in_window for table in days[day].tables):
+        return Line("failed", key, f"{text}. Every file in the window, {window}, is empty.")
     absent = [day for day in window.days if day > min(days) and day not in in_window]
     scans, is_over_cap = _scans(run, key, days)
     details = [f"Missing from the window: {listed(absent, 4)}."] if absent else []
-    details += [*_checks(config, key), *scans]
+    details += [*_checks(run.project, key), *scans]
     return Line("failed" if is_over_cap else "warning" if absent else "ok", key, f"{text}.", tuple(details))
 
 
-def _checks(config: Config, key: str) -> Iterator[str]:
+def _checks(project: Project, key: str) -> Iterator[str]:
+    config = project.config
     tool = config.tools[key]
     # By piece of evidence, the setting that it still waits for.
     unset = {
-        "plan": "" if config.plan else "plan",
+        "plan": "" if project.plan.events else "plan",
         "definitions": "" if tool.ga4_definitions or config.ga4_definitions else "ga4_definitions",
         "spend": "" if config.ads else "ads",
         "comparison": "" if config.channels.has_own_logic else "channels.warehouse_model",

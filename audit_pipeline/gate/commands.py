@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from audit_pipeline.config.steps import Step
+from audit_pipeline.gate import watchdog
 from audit_pipeline.wording import length
 
 
@@ -32,6 +33,7 @@ def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> Endin
                 f"{program} was not started, because {step.log} cannot be written: {error.strerror}"
             )
         try:
+            watch = _start_watchdog(stack)
             process = subprocess.Popen(
                 step.command,
                 cwd=folder,
@@ -44,12 +46,13 @@ def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> Endin
         except OSError as error:
             return Ending(f"{program} could not be started: {error.strerror}")
         stack.callback(_stop, process)
+        watch.write(str(process.pid).encode())
         try:
             status = process.wait(step.timeout.total_seconds())
         except subprocess.TimeoutExpired:
             return Ending(f"{program} was stopped at its timeout of {length(step.timeout)}", was_cut_off=True)
-    if status < 0:
-        return Ending(f"{program} was killed by signal {-status}", was_cut_off=True)
+    if number := _signal_of(status):
+        return Ending(f"{program} was killed by signal {number}", was_cut_off=True)
     hint = f"its output is in {step.log}" if step.log else "set `log` to keep its output"
     return Ending(f"{program} exited with status {status} ({hint})" if status else "")
 
@@ -62,9 +65,31 @@ def _output(step: Step, stack: ExitStack) -> IO[bytes] | int:
     return sys.stderr.fileno() if sys.stderr.isatty() else subprocess.DEVNULL
 
 
+def _start_watchdog(stack: ExitStack) -> IO[bytes]:
+    """Returns the pipe to write the command's ID to. In its own session, no signal for us reaches it."""
+    process = subprocess.Popen(
+        [sys.executable, "-I", "-S", watchdog.__file__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    stack.enter_context(process)
+    stack.callback(process.kill)
+    assert process.stdin
+    return process.stdin
+
+
+def _signal_of(status: int) -> int:
+    """The signal that killed a command, or 0. A wrapper such as a shell exits with 128 more than it."""
+    if status < 0:
+        return -status
+    return status - 128 if 128 < status < 128 + signal.NSIG else 0
+
+
 def _stop(process: "subprocess.Popen[bytes]") -> None:
     """Its children too: one that lived on could still be uploading."""
-    if process.poll() is None:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+    if (status := process.poll()) is None or _signal_of(status):
+        watchdog.kill_session(process.pid)
         process.wait()

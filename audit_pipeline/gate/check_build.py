@@ -3,7 +3,8 @@
 import hashlib
 
 from audit_pipeline.evidence.dbt.artifacts import Artifacts
-from audit_pipeline.evidence.dbt.readiness import stale_sources
+from audit_pipeline.evidence.dbt.loads import missed_loads, read_times, record_loads
+from audit_pipeline.evidence.dbt.readiness import lineage_of, stale_sources
 from audit_pipeline.evidence.publication.records import Reason
 from audit_pipeline.evidence.publication.settings import dbt_settings
 from audit_pipeline.gate.build import AssetBuilds, latest_attempt
@@ -23,8 +24,23 @@ def check_build(case: Case, asset_builds: AssetBuilds) -> None:
 
 
 def check_dbt_sources(case: Case) -> None:
-    if dbt := dbt_settings(case.run.project.config, case.key):
-        remedy = "Load the source, then run `dbt source freshness` and build again."
-        for problem in stale_sources(Artifacts(dbt), case.output.models, case.run.now):
-            key = f"dbt {hashlib.sha256(problem.encode()).hexdigest()[:12]}"
-            case.reasons.append(Reason("data", problem, remedy, key))
+    if not (dbt := dbt_settings(case.run.project.config, case.key)):
+        return
+    artifacts, output, now = Artifacts(dbt), case.output, case.run.now
+    remedy = "Load the source, then run `dbt source freshness` and build again."
+    case.reasons += [_reason(problem, remedy) for problem in stale_sources(artifacts, output.models, now)]
+    history = record_loads(case.run.project.state, case.key, artifacts, case.build_id, now)
+    if any(reason.kind == "build" for reason in case.reasons):
+        return
+    lineage = lineage_of(artifacts.manifest, output.models)
+    if output.build is None or output.build.dbt:
+        read_at = read_times(artifacts, lineage)
+    else:
+        # The artifacts need not be this build's, which was made by the time that the gate first saw it.
+        read_at = {node.unique_id: history.build_seen_at for node in lineage}
+    remedy = "Run `dbt source freshness`, then build again, and check that dbt gets as far as the models."
+    case.reasons += [_reason(problem, remedy) for problem in missed_loads(artifacts, history, read_at, now)]
+
+
+def _reason(problem: str, remedy: str) -> Reason:
+    return Reason("data", problem, remedy, f"dbt {hashlib.sha256(problem.encode()).hexdigest()[:12]}")

@@ -6,7 +6,7 @@ from audit_pipeline.evidence.dbt import files
 from audit_pipeline.evidence.dbt.artifacts import Artifacts
 from audit_pipeline.evidence.dbt.manifest import Manifest
 from audit_pipeline.evidence.dbt.model_sql import shape_of
-from audit_pipeline.evidence.dbt.readiness import latest_build, stale_sources
+from audit_pipeline.evidence.dbt.readiness import has_freshness_limit, latest_build, stale_sources
 from audit_pipeline.evidence.dbt.results import Freshness, RunResults, latest_outcomes
 from audit_pipeline_tests.support import dbt
 from audit_pipeline_tests.support.samples import SAMPLES, needs_samples
@@ -19,13 +19,14 @@ OTHER = dbt.model("support", TICKETS)
 UNIQUE = dbt.generic("unique", WON, "id")
 LISTED = dbt.generic("accepted_values", WON, "rep", {"severity": "Warn"}, values=["ada@example.com"])
 UPSTREAM = dbt.generic("not_null", STAGED, "id")
+UNIT = dbt.unit("adds_up", WON)
 GOOD = [(WON, "success"), (UNIQUE, "pass")]
 
 
 @pytest.fixture
 def artifacts(tmp_path):
     dbt.write_manifest(
-        tmp_path, DEALS, TICKETS, dbt.source("owners"), STAGED, WON, OTHER, UNIQUE, LISTED, UPSTREAM
+        tmp_path, DEALS, TICKETS, dbt.source("owners"), STAGED, WON, OTHER, UNIQUE, LISTED, UPSTREAM, UNIT
     )
     return Artifacts(Dbt(target=tmp_path / "target"))
 
@@ -46,7 +47,13 @@ def artifacts(tmp_path):
         ([(UNIQUE, "pass")], {"which": "test"}, "`dbt test`, which built none"),
         ([(WON, "success"), (UNIQUE, "success")], {"which": "generate"}, "`dbt docs generate`"),
         ([(WON, "success"), (UNIQUE, "success")], {"which": None}, "built none"),
-        (GOOD, {"empty": True}, 'its status is "empty"'),
+        (GOOD, {"empty": True}, "won was built with `--empty`"),
+        (GOOD, {"sample": {"start": "2026-10-29T00:00:00", "end": "2026-11-01T00:00:00"}}, "with `--sample`"),
+        (GOOD, {"sample": None, "empty": False}, None),
+        (GOOD, {"sql": 'from (select * from "db"."deals" where false limit 0)'}, "with `--empty`"),
+        (GOOD, {"sql": "from (select * from deals where false limit 0)", "empty": False}, None),
+        ([*GOOD, (UNIT, "pass")], {}, None),
+        ([*GOOD, (UNIT, "fail", 1)], {}, "unit test adds_up on won failed."),
     ],
 )
 def test_a_build_holds_only_when_its_models_and_their_tests_succeeded(
@@ -79,6 +86,41 @@ def test_saved_results_count_only_tests_that_ran_after_the_build(
         Artifacts(Dbt(target=target, run_results=[target / "test.json", target / "run.json"])), ["won"]
     )
     assert (build.invocation_id, len(build.problems)) == ("run.json", problems)
+
+
+def test_a_unit_test_that_fails_in_dbt_test_after_dbt_run(tmp_path, artifacts):
+    dbt.write_results(tmp_path, (WON, "success"), name="run.json", hours_ago=2, which="run")
+    dbt.write_results(tmp_path, (UNIQUE, "pass"), (UNIT, "fail", 1), name="test.json", which="test")
+    target = tmp_path / "target"
+    saved = Artifacts(Dbt(target=target, run_results=[target / "run.json", target / "test.json"]))
+    assert latest_build(saved, ["won"]).problems == ("The dbt unit test adds_up on won failed.",)
+
+
+@pytest.mark.parametrize("models", [["won"], []])
+@pytest.mark.parametrize(
+    ("materialized", "status", "problems"),
+    [("ephemeral", "skipped", 0), ("ephemeral", "error", 1), ("table", "skipped", 1)],
+)
+def test_only_an_ephemeral_model_may_be_skipped(tmp_path, artifacts, models, materialized, status, problems):
+    dbt.write_manifest(tmp_path, STAGED | {"config": {"materialized": materialized}}, WON, UNIQUE)
+    dbt.write_results(tmp_path, (STAGED, status), *GOOD)
+    assert len(latest_build(artifacts, models).problems) == problems
+
+
+@pytest.mark.parametrize("models", [["won"], []])
+@pytest.mark.parametrize(
+    ("freshness", "has_limit"),
+    [
+        (dbt.DAY_LIMIT, True),
+        ({"warn_after": {"count": 1, "period": "day"}}, False),
+        ({"error_after": {"count": None, "period": None}}, False),
+        (None, False),
+    ],
+)
+def test_only_error_after_behind_the_models_is_a_limit(tmp_path, artifacts, models, freshness, has_limit):
+    dbt.write_manifest(tmp_path, dbt.source("deals", freshness), STAGED, WON, TICKETS, OTHER)
+    dbt.write_results(tmp_path, (WON, "success"))
+    assert has_freshness_limit(artifacts, models) == has_limit
 
 
 def test_a_misspelt_model_is_an_error_with_a_suggestion(tmp_path, artifacts):
@@ -187,6 +229,13 @@ def test_a_real_relationships_test_belongs_to_the_model_that_refers(name):
     assert "relationships(customer_id)" not in tests["stg_customers"] | set(
         map(str, manifest.tests_on(manifest.find("customers")))
     )
+
+
+@needs_samples
+def test_a_real_unit_test_belongs_to_its_model():
+    manifest = Manifest.read(SAMPLES / "dbt/manifest-v12.json")
+    [test] = manifest.unit_tests_on(manifest.find("stg_locations"))
+    assert str(test) == "test_does_location_opened_at_trunc_to_date"
 
 
 @needs_samples

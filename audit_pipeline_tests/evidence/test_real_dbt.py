@@ -11,7 +11,9 @@ import pytest
 from audit_pipeline.config.controls import Dbt
 from audit_pipeline.evidence.dbt.artifacts import Artifacts
 from audit_pipeline.evidence.dbt.readiness import latest_build, stale_sources
+from audit_pipeline.gate import verdict as gate
 from audit_pipeline_tests.support.controls import judge, said, severities
+from audit_pipeline_tests.support.outputs import Upload
 
 DBT = os.getenv("AUDIT_PIPELINE_TEST_DBT")
 pytestmark = [
@@ -79,6 +81,11 @@ class Shop:
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return Artifacts(Dbt(target=self.folder / "target"))
 
+    def refusals(self):
+        upload = Upload(self.folder).configure(build={"dbt": "target"}, models="conversions", reads=None)
+        with upload.run() as run:
+            return [reason.message for reason in gate.judge(run, "upload").reasons]
+
     def judge(self, code):
         warehouses = {"prod": {"type": "duckdb", "path": "shop.duckdb"}}
         settings = {
@@ -127,3 +134,53 @@ def test_a_failing_test_a_stale_source_and_a_broken_model(tmp_path):
     assert problems[0] == 'The dbt model conversions was not built: its status is "error".'
     assert "example.com" in (tmp_path / "target/run_results.json").read_text()
     assert severities(shop.judge("OPS-02")) == ["NOT CHECKED", "WARN"]
+
+
+def test_a_build_on_a_stale_source_stays_held_when_the_next_build_dies_on_a_parse_error(tmp_path):
+    shop = Shop(tmp_path)
+    shop.load(hours_ago=30)
+    shop.dbt("source", "freshness", succeeds=False)
+    shop.dbt("build")
+    assert "store.orders is stale" in shop.refusals()[0]
+
+    shop.load(hours_ago=0)
+    shop.dbt("source", "freshness")
+    (tmp_path / "models/broken.sql").write_text("select {{ ref(")
+    shop.dbt("build", succeeds=False)
+    [refusal] = shop.refusals()
+    assert "came before the latest load of the dbt source store.orders" in refusal
+
+    (tmp_path / "models/broken.sql").unlink()
+    shop.dbt("build")
+    assert shop.refusals() == []
+
+    shop.load(hours_ago=0)
+    shop.dbt("source", "freshness")
+    assert shop.refusals() == []
+
+
+UNIT_TEST = """
+    unit_tests:
+      - name: keeps_ids
+        model: buyers
+        given: [{input: "ref('stg_orders')", rows: [{id: 1}]}]
+        expect: {rows: [{id: 2}]}"""
+
+
+def test_a_sample_an_empty_build_and_a_failed_unit_test(tmp_path):
+    shop, target = Shop(tmp_path), tmp_path / "target"
+    shop.load()
+    assert "`--sample`" in latest_build(shop.dbt("build", "--sample", "3 days"), ["buyers"]).problems[0]
+
+    shop.dbt("build", "--empty")
+    # As dbt v2 writes it, without the flag.
+    results = target / "run_results.json"
+    results.write_text(results.read_text().replace('"empty": true', '"other": true'))
+    assert "`--empty`" in latest_build(Artifacts(Dbt(target=target)), ["buyers"]).problems[0]
+
+    (tmp_path / "models/unit.yml").write_text(dedent(UNIT_TEST))
+    shop.dbt("run")
+    results.rename(target / "run.json")
+    shop.dbt("test", succeeds=False)
+    saved = Artifacts(Dbt(target=target, run_results=[target / "run.json", results]))
+    assert latest_build(saved, ["buyers"]).problems == ("The dbt unit test keeps_ids on buyers failed.",)

@@ -136,7 +136,7 @@ OUTPUT = {"models": "visits", "reads": read("24h")}
 @pytest.mark.parametrize(
     ("results", "run", "expected", "words"),
     [
-        (FINE, {}, ["PASS"], "2 dbt tests ran on time"),
+        (FINE, {}, ["PASS"], "2 dbt tests on visits ran on time, at 2026-11-01 08:30 UTC"),
         (FINE, {"hours_ago": 25}, ["PASS"], ""),
         (FINE, {"hours_ago": 26}, ["FAIL"], "last ran 26 hours ago"),
         ([(UNIQUE, "Fail", 12), FINE[1]], {}, ["FAIL"], "unique(id) on visits fails on 12 rows"),
@@ -241,3 +241,28 @@ def test_an_owned_warning_whose_rows_are_archived_passes(tmp_path):
     findings = judge("OPS-02", tmp_path, OUTPUT, dbt=DBT | {"failure_archive": "vault.failures"}, now=later)
     assert severities(findings) == ["PASS", "PASS"]
     assert "Dana owns it, and it began on 2026-11-01" in said(findings)
+
+
+@pytest.mark.parametrize(
+    ("results", "expected", "words"),
+    [
+        ([("fail", 1)], ["FAIL"], "unit test adds_up on visits fails."),
+        ([("pass", 0)], ["PASS"], "1 dbt test on visits"),
+        ([], ["PASS"], "1 dbt test on visits"),
+    ],
+)
+def test_a_unit_test_counts_only_when_it_fails(tmp_path, results, expected, words):
+    unit = dbt.unit("adds_up", VISITS)
+    dbt.write_manifest(tmp_path, VISITS, UNIQUE, unit)
+    dbt.write_results(tmp_path, (UNIQUE, "pass", 0), *((unit, *result) for result in results))
+    findings = judge("OPS-02", tmp_path, OUTPUT, dbt=DBT)
+    assert severities(findings) == expected
+    assert words in said(findings)
+
+
+def test_tests_on_a_sample_do_not_pass(tmp_path):
+    dbt.write_manifest(tmp_path, VISITS, UNIQUE)
+    dbt.write_results(tmp_path, (UNIQUE, "pass", 0), sample={"start": "2026-10-29", "end": "2026-11-01"})
+    findings = judge("OPS-02", tmp_path, OUTPUT, dbt=DBT)
+    assert severities(findings) == ["NOT CHECKED"]
+    assert "`dbt build --sample` left no result" in said(findings)

@@ -57,18 +57,23 @@ def singular(name, *parents):
     return {"unique_id": f"test.shop.{name}", "resource_type": "test", "name": name, "depends_on": depends_on}
 
 
+def unit(name, on):
+    return singular(name, on) | {"unique_id": f"unit_test.shop.{name}", "resource_type": "unit_test"}
+
+
 def write_manifest(folder, *nodes, adapter="bigquery"):
-    sources = {node["unique_id"]: node for node in nodes if node["resource_type"] == "source"}
-    others = {node["unique_id"]: node for node in nodes if node["unique_id"] not in sources}
+    parts = {"nodes": {}, "sources": {}, "unit_tests": {}}
+    for node in nodes:
+        parts.get(f"{node['resource_type']}s", parts["nodes"])[node["unique_id"]] = node
     metadata = _metadata("manifest/v12", NOW) | {"adapter_type": adapter, "project_name": "shop"}
-    _write(folder / "target/manifest.json", metadata=metadata, nodes=others, sources=sources)
+    _write(folder / "target/manifest.json", metadata=metadata, **parts)
 
 
-def write_results(folder, *results, hours_ago=1, name="run_results.json", **args):
+def write_results(folder, *results, hours_ago=1, name="run_results.json", sql="", **args):
     """Each result is a node, its status and optionally its failing rows."""
     rows = [
         {"unique_id": node["unique_id"], "status": status, "failures": next(iter(failures), None)}
-        | {"message": "Bad value ada@example.com", "compiled_code": "select 'ada@example.com'"}
+        | {"message": "Bad value ada@example.com", "compiled_code": f"select 'ada@example.com' {sql}"}
         for node, status, *failures in results
     ]
     metadata = _metadata("run-results/v6", NOW - timedelta(hours=hours_ago)) | {"invocation_id": name}

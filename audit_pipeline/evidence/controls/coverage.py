@@ -75,7 +75,9 @@ class Coverage:
     nullable: tuple[str, ...] = ()
     """The grain's columns that have no not_null test."""
     has_unenforced_key: bool = False
+    tested_categories: tuple[str, ...] = ()
     untested_categories: tuple[str, ...] = ()
+    has_relationships: bool = False
     has_untested_joins: bool = False
     is_reconciled: bool = False
 
@@ -118,6 +120,8 @@ def coverage_of(manifest: Manifest, models: Iterable[Node], output: Output, sett
             grain=grain,
             nullable=_nullable(grain or (), not_null),
             has_unenforced_key=not keys and any(c.type in ("primary_key", "unique") for c in _declared(node)),
+            tested_categories=tuple(sorted(columns_with(found, "accepted_values"))),
+            has_relationships="relationships" in kinds,
             untested_categories=tuple(sorted((mapped | unplaced) - columns_with(found, "accepted_values"))),
             has_untested_joins="relationships" not in kinds and _joins_untested_parents(manifest, node),
             is_reconciled="reconciliation" in kinds,

@@ -19,6 +19,7 @@ class DbtTest:
     outcome: Outcome | None
     is_upstream: bool = False
     """It is not on a model that the output reads, but on something which that is built from."""
+    is_unit: bool = False
     owner: str = ""
     stores_failures: bool = False
     since: date | None = None
@@ -48,7 +49,7 @@ def dbt_tests(artifacts: Artifacts, models: Sequence[Node], state: State) -> Dbt
     manifest, critical = artifacts.manifest, {model.unique_id for model in models}
     tests: dict[str, DbtTest] = {}
     for node in manifest.lineage(models):
-        for test in manifest.tests_on(node):
+        for test in (*manifest.tests_on(node), *manifest.unit_tests_on(node)):
             outcome = artifacts.outcomes.get(test.unique_id)
             found = DbtTest(
                 key=hashlib.sha256(test.unique_id.encode()).hexdigest()[:16],
@@ -56,6 +57,7 @@ def dbt_tests(artifacts: Artifacts, models: Sequence[Node], state: State) -> Dbt
                 model=str(node),
                 outcome=outcome,
                 is_upstream=node.unique_id not in critical,
+                is_unit=test.resource_type == "unit_test",
                 owner=test.owner or node.owner,
                 stores_failures=test.stores_failures(by_default=bool(outcome and outcome.failures_stored)),
             )
@@ -63,7 +65,9 @@ def dbt_tests(artifacts: Artifacts, models: Sequence[Node], state: State) -> Dbt
     if not tests:
         return DbtTests(())
     since = _remember(state, list(tests.values()))
-    dated = tuple(replace(test, since=since.get(test.key)) for test in tests.values())
+    # A unit test need not run in production, and its pass says nothing of the data.
+    relevant = (test for test in tests.values() if test.failed or not test.is_unit)
+    dated = tuple(replace(test, since=since.get(test.key)) for test in relevant)
     return DbtTests(dated, artifacts.runs[-1].command_line, artifacts.settings.failure_archive)
 
 

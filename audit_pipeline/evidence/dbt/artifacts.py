@@ -45,7 +45,10 @@ class Artifacts:
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        return latest_outcomes(self.runs)
+        """An ephemeral model is never built. dbt v2 lists it as skipped, where dbt 1 leaves it out."""
+        ephemeral = {key for key, node in self.manifest.nodes.items() if node.is_ephemeral}
+        found = latest_outcomes(self.runs)
+        return {key: outcome for key, outcome in found.items() if outcome.failed or key not in ephemeral}
 
     @cached_property
     def freshness(self) -> Freshness | None:

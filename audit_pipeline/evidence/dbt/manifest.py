@@ -134,6 +134,10 @@ class Node(Part):
         return self.config.owner or self.meta_owner
 
     @property
+    def is_ephemeral(self) -> bool:
+        return self.config.materialized == "ephemeral"
+
+    @property
     def only_warns(self) -> bool:
         return self.config.severity == "warn"
 
@@ -157,6 +161,7 @@ class Manifest(Artifact):
 
     nodes: dict[str, Node]
     sources: dict[str, Node] = Field(default_factory=dict)
+    unit_tests: dict[str, Node] = Field(default_factory=dict)
 
     @cached_property
     def relations(self) -> dict[str, Node]:
@@ -172,6 +177,10 @@ class Manifest(Artifact):
 
     def tests_on(self, node: Node) -> list[Node]:
         return self._tests.get(node.unique_id, [])
+
+    def unit_tests_on(self, node: Node) -> list[Node]:
+        """These test a model's SQL on made-up rows, so they prove nothing of its data."""
+        return [test for test in self.unit_tests.values() if test.parents[:1] == (node.unique_id,)]
 
     def lineage(self, nodes: Iterable[Node]) -> list[Node]:
         """The nodes themselves, then all that they are built from."""

@@ -58,16 +58,21 @@ def stale_sources(artifacts: Artifacts, models: Sequence[str], now: datetime) ->
 
     With no model named, every source of the project is judged.
     """
-    manifest = artifacts.manifest
-    lineage = manifest.lineage(_named(manifest, models) or manifest.sources.values())
+    lineage = lineage_of(artifacts.manifest, models)
     return tuple(doubt.sentence for doubt in freshness_doubts(artifacts, lineage, now))
 
 
 def has_freshness_limit(artifacts: Artifacts, models: Sequence[str]) -> bool:
     """Whether age can make a source of the models stale. `warn_after` alone never does."""
     manifest = artifacts.manifest
-    lineage = manifest.lineage(_named(manifest, models) or manifest.sources.values())
+    built = [] if models else [node for key, node in manifest.relations.items() if key in artifacts.outcomes]
+    lineage = manifest.lineage(_named(manifest, models) or built)
     return any(node.freshness and node.freshness.error_limit is not None for node in lineage)
+
+
+def lineage_of(manifest: Manifest, models: Sequence[str]) -> list[Node]:
+    """The models and all that they are built from. With no model named, the whole project."""
+    return manifest.lineage(_named(manifest, models) or manifest.relations.values())
 
 
 def freshness_doubts(artifacts: Artifacts, nodes: Sequence[Node], now: datetime) -> list[FreshnessDoubt]:
@@ -97,11 +102,18 @@ def _named(manifest: Manifest, models: Sequence[str]) -> list[Node]:
 def _build_problems(artifacts: Artifacts, node: Node, *, is_required: bool) -> Iterator[str]:
     built = artifacts.outcomes.get(node.unique_id)
     if built and not built.succeeded:
-        yield f'The dbt {node.resource_type} {node} was not built: its status is "{built.status}".'
+        if built.status in ("empty", "sample"):
+            yield f"The dbt {node.resource_type} {node} was built with `--{built.status}`, so it lacks rows."
+        else:
+            yield f'The dbt {node.resource_type} {node} was not built: its status is "{built.status}".'
         return
-    if is_required and not built and not node.source_name and node.config.materialized != "ephemeral":
+    if is_required and not built and not node.source_name and not node.is_ephemeral:
         yield f"The dbt {node.resource_type} {node} is not in the latest run's results."
         return
+    # Production jobs often leave unit tests out, so they need only not have failed.
+    for test in artifacts.manifest.unit_tests_on(node):
+        if (tested := artifacts.outcomes.get(test.unique_id)) and tested.failed:
+            yield f"The dbt unit test {test} on {node} failed."
     for test in artifacts.manifest.tests_on(node):
         tested = artifacts.outcomes.get(test.unique_id)
         is_proven = tested and tested.succeeded and not (built and tested.at < built.at)

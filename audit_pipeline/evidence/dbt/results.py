@@ -1,11 +1,12 @@
 """run_results.json, and the freshness results in sources.json or freshness.json."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import AliasPath, Field
+from pydantic import AliasPath, BeforeValidator, Field
 
 from audit_pipeline.evidence.dbt.files import Artifact, Instant, Lowered, Part
 from audit_pipeline.evidence.dbt.manifest import Criteria
@@ -15,12 +16,22 @@ _ONLY_COMPILE = ("generate", "compile", "show", "list", "parse")
 # "reused" is dbt v2's word for a node whose code and inputs have not changed.
 _SUCCESSES = ("success", "pass", "warn", "no-op", "reused")
 _FAILURES = ("error", "fail", "runtime error", "partial success")
+# What `--empty` compiles each ref() and source() to.
+_EMPTY_INPUT = re.compile(r"\(select \* from \S+ where false limit 0\)")
+
+
+class Timing(Part):
+    started_at: Instant | None = None
 
 
 class NodeResult(Part):
     unique_id: str
     status: Lowered
     failures: int | None = None
+    timing: tuple[Timing, ...] | None = None
+    has_empty_input: Annotated[bool, BeforeValidator(lambda sql: bool(_EMPTY_INPUT.search(str(sql))))] = (
+        Field(False, validation_alias="compiled_code")
+    )
 
 
 class RunResults(Artifact):
@@ -30,6 +41,9 @@ class RunResults(Artifact):
     results: tuple[NodeResult, ...]
     command: str | None = Field(None, validation_alias=AliasPath("args", "which"))
     is_empty: bool | None = Field(None, validation_alias=AliasPath("args", "empty"))
+    is_sample: Annotated[bool, BeforeValidator(bool)] = Field(
+        False, validation_alias=AliasPath("args", "sample")
+    )
     stores_failures: bool | None = Field(None, validation_alias=AliasPath("args", "store_failures"))
 
     @property
@@ -41,7 +55,14 @@ class RunResults(Artifact):
     @property
     def command_line(self) -> str:
         command = "docs generate" if self.command == "generate" else self.command or ""
-        return " ".join(filter(None, ("dbt", command, "--empty" if self.is_empty else "")))
+        flag = "--empty" if self.is_empty else "--sample" if self.is_sample else ""
+        return " ".join(filter(None, ("dbt", command, flag)))
+
+    def status_of(self, result: NodeResult) -> str:
+        """A run on no rows or some proves nothing. dbt v2 leaves `--empty` out of `args`, so its SQL tells."""
+        if self.is_empty or (self.is_empty is None and result.has_empty_input):
+            return "empty"
+        return "sample" if self.is_sample else result.status
 
 
 @dataclass(frozen=True)
@@ -53,6 +74,7 @@ class Outcome:
     invocation_id: str
     at: datetime
     failures_stored: bool
+    started_at: datetime
 
     @property
     def succeeded(self) -> bool:
@@ -65,18 +87,20 @@ class Outcome:
 
 
 def latest_outcomes(runs: Iterable[RunResults]) -> dict[str, Outcome]:
-    """By unique ID. A run on no rows proves nothing, and leaves the tables that it built empty."""
+    """By unique ID."""
     outcomes = {}
     for run in sorted(runs, key=lambda run: run.metadata.generated_at):
         if run.only_compiled:
             continue
         for result in run.results:
+            starts = [step.started_at for step in result.timing or () if step.started_at]
             outcomes[result.unique_id] = Outcome(
-                "empty" if run.is_empty else result.status,
+                run.status_of(result),
                 result.failures,
                 run.metadata.invocation_id or "",
                 run.metadata.generated_at,
                 bool(run.stores_failures),
+                max(starts, default=run.metadata.generated_at),
             )
     return outcomes
 

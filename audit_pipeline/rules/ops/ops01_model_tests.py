@@ -27,15 +27,23 @@ def check(critical: CriticalModels, coverage: list[Coverage]) -> Iterator[Findin
 def _judge(model: Coverage, *, nothing_tested: bool) -> Finding:
     subject = f"The {'money or conversion ' if model.is_money else ''}model {model.model}"
     if not (gaps := list(_gaps(model))):
-        grain = f" ({listed(model.grain)})" if model.grain else ""
-        message = f"{subject} tests its grain{grain}, and has every other test that it needs."
-        return Finding(PASS, message, property=model.model)
+        return Finding(PASS, f"{subject} tests {listed(_tested(model))}.", property=model.model)
     fails = nothing_tested or (model.is_money and model.grain is None)
     opening = f"{subject} has no test at all. It" if not model.tests else subject
     message = f"{opening} lacks {listed(gaps)}."
     if model.has_unenforced_key:
         message += " Its key constraint is only declared: the warehouse does not enforce it."
     return Finding(FAIL if fails else WARN, message, property=model.model, affected=len(gaps), unit="tests")
+
+
+def _tested(model: Coverage) -> Iterator[str]:
+    yield f"its grain ({listed(model.grain)})" if model.grain else "its grain"
+    if model.tested_categories:
+        yield f"the values of {listed(model.tested_categories)}"
+    if model.has_relationships:
+        yield "a relationship"
+    if model.is_reconciled:
+        yield "its completeness"
 
 
 def _gaps(model: Coverage) -> Iterator[str]:

@@ -14,7 +14,7 @@ from audit_pipeline.evidence.dbt.readiness import FreshnessDoubt
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
-from audit_pipeline.wording import counted, length, listed
+from audit_pipeline.wording import counted, length, listed, moment
 
 
 class Limits(Thresholds):
@@ -49,7 +49,10 @@ def check(
     findings += [*_replaced_rows(results), *sources]
     yield from findings
     if not critical.absent and all(finding.severity is PASS for finding in findings):
-        yield Finding(PASS, f"{counted(len(own), 'dbt test')} ran on time, and none failed.")
+        models = listed(dict.fromkeys(test.model for test in own))
+        oldest = min(test.outcome.at for test in own if test.outcome)
+        tests = f"{counted(len(own), 'dbt test')} on {models}"
+        yield Finding(PASS, f"{tests} ran on time, at {moment(oldest)} or later, and none failed.")
 
 
 def _unrun(tests: Sequence[DbtTest], last_command: str) -> Iterator[Finding]:
@@ -109,11 +112,11 @@ def _warning(test: DbtTest, now: datetime, limits: Limits) -> Finding:
 
 
 def _about(test: DbtTest, verb: str) -> Finding:
-    failures = test.outcome.failures if test.outcome else None
+    failures = test.outcome.failures if test.outcome and not test.is_unit else None
     rows = f" on {counted(failures, 'row')}" if failures else ""
     return Finding(
         WARN,
-        f"The dbt test {test.name} on {test.model} {verb}{rows}.",
+        f"The dbt {'unit ' if test.is_unit else ''}test {test.name} on {test.model} {verb}{rows}.",
         property=test.model,
         aspect=test.key,
         affected=failures,
@@ -140,7 +143,9 @@ def _sources(freshness: Sequence[FreshnessDoubt] | Missing) -> Iterator[Finding]
 
 def _replaced_rows(results: DbtTests) -> Iterator[Finding]:
     stored = [
-        test for test in results.tests if test.stores_failures and test.outcome and test.outcome.failures
+        test
+        for test in results.tests
+        if test.stores_failures and not test.is_unit and test.outcome and test.outcome.failures
     ]
     if stored and not results.failure_archive:
         yield Finding(

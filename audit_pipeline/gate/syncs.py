@@ -6,6 +6,7 @@ it unknown, because a retry could then send the build twice.
 
 import hashlib
 import time
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,10 +15,15 @@ import httpx
 from audit_pipeline.config.steps import Sync, Webhook
 from audit_pipeline.evidence.publication.http import http_trouble, unlogged
 from audit_pipeline.evidence.publication.records import Verdict
-from audit_pipeline.evidence.publication.reverse_etl import UNREADABLE_ANSWER, VendorApi, vendor_api
+from audit_pipeline.evidence.publication.reverse_etl import (
+    UNREADABLE_ANSWER,
+    VendorApi,
+    VendorRun,
+    vendor_api,
+)
 from audit_pipeline.gate.commands import run_command
 from audit_pipeline.gate.send import Delivery
-from audit_pipeline.wording import length
+from audit_pipeline.wording import counted, length, out_of, sentences
 
 _GATEWAY_GAVE_UP = (502, 504)
 
@@ -41,7 +47,9 @@ def _call_webhook(webhook: Webhook, timeout: timedelta, verdict: Verdict) -> Del
         "label": verdict.label,
         "cutoffs": {name: cutoff.isoformat() for name, cutoff in verdict.cutoffs.items()},
     }
-    headers = {"Idempotency-Key": hashlib.sha256(f"{verdict.output} {verdict.build_id}".encode()).hexdigest()}
+    # A retry keeps its key. `publish --again` needs a new one, or the receiver would drop it.
+    key = f"{verdict.output} {verdict.build_id} {verdict.times_sent or ''}".rstrip()
+    headers = {"Idempotency-Key": hashlib.sha256(key.encode()).hexdigest()}
     headers |= {name: value.get_secret_value() for name, value in webhook.headers.items()}
     url = webhook.url.get_secret_value()
     try:
@@ -53,23 +61,47 @@ def _call_webhook(webhook: Webhook, timeout: timedelta, verdict: Verdict) -> Del
 
 
 def _run_at_vendor(api: VendorApi, timeout: timedelta) -> Delivery:
-    deadline = time.monotonic() + timeout.total_seconds()
     try:
         run_id = api.trigger()
     except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
         return _after_request(error, f"{api} was triggered")
-    run = f"Run {run_id} of {api}"
+    return replace(_follow(api, run_id, timeout), vendor_run_id=run_id)
+
+
+def _follow(api: VendorApi, run_id: str, timeout: timedelta) -> Delivery:
+    deadline = time.monotonic() + timeout.total_seconds()
+    name = f"Run {run_id} of {api}"
     while True:
         try:
-            status, last_seen = api.status(run_id), "it was still running"
+            run, last_seen = api.run(run_id), "it was still running"
         except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
             # The run goes on whether or not one poll is answered.
-            status, last_seen = "", http_trouble(error)
-        if status in (*api.succeeded, *api.failed):
-            return Delivery("sent" if status in api.succeeded else "failed", f'{run} ended as "{status}".')
+            run, last_seen = VendorRun(""), http_trouble(error)
+        if run.status in (*api.succeeded, *api.failed, *api.undecided):
+            return _outcome(api, run, name)
         if (left := deadline - time.monotonic()) <= 0:
-            return Delivery("unknown", f"{run} was not seen to end within {length(timeout)}: {last_seen}.")
+            return Delivery("unknown", f"{name} was not seen to end within {length(timeout)}: {last_seen}.")
         time.sleep(min(left, api.settings.poll.total_seconds()))
+
+
+def _outcome(api: VendorApi, run: VendorRun, name: str) -> Delivery:
+    if run.status in api.undecided:
+        return Delivery("unknown", sentences(f"{name} was {run.status}, and may resume.", _counts(run)))
+    detail = sentences(f'{name} ended as "{run.status}".', _counts(run))
+    if run.status in api.failed:
+        return Delivery("failed", detail)
+    limit = api.settings.max_rejected
+    if any(100 * part > limit * whole for part, whole in (run.rejected_share, run.invalid_share)):
+        return Delivery("failed", f"{detail} That is more than `max_rejected`, {limit:g}%.")
+    return Delivery("sent", detail)
+
+
+def _counts(run: VendorRun) -> str:
+    rejected = f" and rejected {out_of(*run.rejected_share, 'row')}" if run.rejected else ""
+    return sentences(
+        f"The destination took {counted(run.accepted, 'row')}{rejected}." if run.accepted or rejected else "",
+        f"{out_of(*run.invalid_share, 'source row')} could not be sent." if run.invalid else "",
+    )
 
 
 def _after_request(error: Exception, action: str) -> Delivery:

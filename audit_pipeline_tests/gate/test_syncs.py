@@ -3,6 +3,10 @@
 import base64
 import fcntl
 import json
+import signal
+import subprocess
+import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -25,8 +29,8 @@ def server():
 
 @pytest.fixture
 def sync(tmp_path):
-    def run(settings):
-        delivery = deliver(Sync.model_validate(settings), tmp_path, VERDICT)
+    def run(settings, verdict=VERDICT):
+        delivery = deliver(Sync.model_validate(settings), tmp_path, verdict)
         assert "s3cret" not in delivery.detail
         assert "ada@" not in delivery.detail
         return delivery
@@ -54,6 +58,45 @@ def test_a_timeout_ends_the_command_and_its_children(sync, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("sh -c 'kill -KILL $$'; exit $?", "unknown"),
+        ("exit 143", "unknown"),
+        ("exit 128", "failed"),
+        ("exit 255", "failed"),
+    ],
+)
+def test_a_signal_under_a_wrapper_leaves_the_outcome_unknown(sync, script, status):
+    assert sync(shell(script)).status == status
+
+
+def test_the_children_of_a_killed_command_are_ended(sync, tmp_path):
+    assert sync(shell("exec 9> held; flock 9; sleep 600 & kill -KILL $$")).status == "unknown"
+    with (tmp_path / "held").open("a") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+
+
+PIPELINE = """
+import pathlib, signal, sys
+from audit_pipeline.config.steps import Step
+from audit_pipeline.gate.commands import run_command
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+run_command(Step(command=["sh", "-c", sys.argv[1]], log=pathlib.Path("/dev/stdout")), pathlib.Path(), {})
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGKILL])
+def test_a_command_and_its_children_end_with_the_pipeline(number):
+    # `timeout` moves its child to another process group.
+    script = "sleep 60 & timeout 60 sh -c 'sleep 0.2; echo started; sleep 30; echo outlived'; true"
+    with subprocess.Popen([sys.executable, "-c", PIPELINE, script], stdout=subprocess.PIPE) as pipeline:
+        assert pipeline.stdout.readline() == b"started\n"
+        pipeline.send_signal(number)
+        # The pipe ends only when every process that holds it has.
+        assert pipeline.stdout.read() == b""
+
+
+@pytest.mark.parametrize(
     ("answer", "status"),
     [
         (200, "sent"),
@@ -71,6 +114,14 @@ def test_a_webhook(sync, server, answer, status):
     [request] = server.requests
     assert request.headers["Authorization"] == "s3cret"
     assert json.loads(request.body)["build_id"] == "build-1"
+
+
+def test_a_retry_keeps_its_idempotency_key_and_a_repeat_gets_another(sync, server):
+    server.answer("POST /hook", 500, 200)
+    for verdict in (VERDICT, replace(VERDICT, send_attempts=1), replace(VERDICT, times_sent=1)):
+        sync({"webhook": f"{server.url}/hook"}, verdict)
+    first, retry, repeat = (request.headers["Idempotency-Key"] for request in server.requests)
+    assert first == retry != repeat
 
 
 def test_a_webhooks_address_reaches_no_log(sync, server, caplog):
@@ -105,7 +156,7 @@ def start_run(server, vendor, *statuses):
         ("hightouch", [{"data": []}, 429, HANG_UP, "warning"], "sent"),
         ("hightouch", ["querying", "failed"], "failed"),
         ("hightouch", ["cancelled"], "failed"),
-        ("hightouch", ["interrupted"], "failed"),
+        ("hightouch", ["interrupted"], "unknown"),
         ("census", ["queued", 503, "working", "completed"], "sent"),
         ("census", ["working", "failed"], "failed"),
         ("census", ["skipped"], "failed"),
@@ -113,7 +164,8 @@ def start_run(server, vendor, *statuses):
 )
 def test_a_vendors_run_is_triggered_once_and_followed_to_its_end(sync, server, vendor, statuses, status):
     start_run(server, vendor, *statuses)
-    assert sync(server.sync(vendor)).status == status
+    delivery = sync(server.sync(vendor))
+    assert (delivery.status, delivery.vendor_run_id) == (status, "91")
     assert [request.line[:3] for request in server.requests] == ["POS", *["GET"] * len(statuses)]
     key = "Bearer s3cret" if vendor == "hightouch" else f"Basic {base64.b64encode(b'bearer:s3cret').decode()}"
     assert {request.headers["Authorization"] for request in server.requests} == {key}
@@ -132,3 +184,48 @@ def test_a_trigger_that_gives_no_run(sync, server, answer, status):
     server.answer("POST /syncs/7/trigger", answer)
     assert sync(server.sync("hightouch")).status == status
     assert len(server.requests) == 1
+
+
+def hightouch_run(accepted, rejected, status="warning"):
+    counts = {
+        "successfulRows": {"addedCount": accepted, "changedCount": 0, "removedCount": 0},
+        "failedRows": {
+            "addedCount": 0,
+            "changedCount": rejected - rejected // 2,
+            "removedCount": rejected // 2,
+        },
+    }
+    return "hightouch", {"data": [{"status": status, "error": "ada@example.com"} | counts]}
+
+
+def census_run(accepted, rejected, **fields):
+    counts = {"records_updated": accepted, "records_failed": rejected, "canceled": False}
+    return "census", {"data": {"status": "completed", "error_message": "ada@example.com"} | counts | fields}
+
+
+@pytest.mark.parametrize(
+    ("run", "settings", "status", "words"),
+    [
+        (hightouch_run(773, 0, "success"), {}, "sent", "took 773 rows."),
+        (hightouch_run(0, 0, "success"), {}, "sent", 'ended as "success".'),
+        (hightouch_run(4, 1), {}, "sent", "took 4 rows and rejected 1 of 5 rows (20%)."),
+        (hightouch_run(79, 21), {}, "failed", "(21%). That is more than `max_rejected`, 20%."),
+        (hightouch_run(0, 500), {}, "failed", "rejected 500 of 500 rows"),
+        (hightouch_run(0, 500, "success"), {}, "failed", "rejected 500 of 500 rows"),
+        (hightouch_run(50, 50), {"max_rejected": "50%"}, "sent", "50 of 100"),
+        (hightouch_run(999, 1), {"max_rejected": 0}, "failed", "1 of 1,000"),
+        (hightouch_run(30, 0, "interrupted"), {}, "unknown", "may resume. The destination took 30 rows."),
+        (census_run(13, 1), {}, "sent", "rejected 1 of 14 rows"),
+        (census_run(None, None), {}, "sent", 'ended as "completed".'),
+        (census_run(0, 40), {}, "failed", "rejected 40 of 40 rows"),
+        (census_run(13, 0, canceled=True), {}, "failed", '"canceled". The destination took 13 rows.'),
+        (census_run(0, 0, records_invalid=40), {}, "failed", "40 of 40 source rows"),
+        (census_run(5, 0, source_record_invalids=40, source_record_count=4000), {}, "sent", "40 of 4,000"),
+    ],
+)
+def test_a_vendors_run_is_judged_by_its_rows(sync, server, run, settings, status, words):
+    vendor, answer = run
+    start_run(server, vendor, answer)
+    delivery = sync({vendor: server.sync(vendor)[vendor] | settings})
+    assert delivery.status == status
+    assert words in delivery.detail

@@ -15,11 +15,14 @@ class Vendor(LoopbackServer):
         self._answers = {}
 
     def answer(self, request, *answers):
-        """Each is a JSON body, an HTTP status or HANG_UP. They are given in turn, and the last for good."""
+        """Each is a JSON body, an HTTP status or HANG_UP. They are given in turn, and the last for good.
+
+        A request with no query stands for any query.
+        """
         self._answers[request] = list(answers)
 
     def next_answer(self, request):
-        answers = self._answers.get(request, [404])
+        answers = self._answers.get(request) or self._answers.get(request.partition("?")[0], [404])
         return answers.pop(0) if len(answers) > 1 else answers[0]
 
     def sync(self, vendor):

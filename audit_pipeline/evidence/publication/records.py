@@ -159,6 +159,12 @@ class Records:
         names = [name for name in self._names("verdicts") if _stem(name) < _stamp(time)]
         return next(iter(self._load(names[-1:], Verdict)), None)
 
+    def first_use(self) -> datetime | None:
+        """When the gate first judged, sent or was drilled."""
+        times = [verdict.at for verdict in self._load(self._names("verdicts")[:1], Verdict)]
+        times += [drill.finished_at for drill in self._load(self._names("drills")[:1], Drill)]
+        return min([*times, *(send.started_at for send in self.all_sends())], default=None)
+
     def add_verdict(self, verdict: Verdict) -> None:
         self._add("verdicts", verdict.at, verdict)
 

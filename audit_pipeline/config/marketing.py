@@ -112,6 +112,8 @@ class Channels(Section):
 class SpendColumns(Section):
     date: Heading = "date"
     """The day of the spend, as the ad account cuts its days."""
+    date_end: Heading | None = None
+    """The last day of a row that covers several. Meta's and LinkedIn's are found without it."""
     spend: Heading = "spend"
     """The amount."""
     campaign_id: Heading | None = None

@@ -21,6 +21,9 @@ _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{2,3}})*{0}\d{{3}}"  # groups of two are Ind
 _SPACES = re.compile(r"(?<=\d)[\s'’_](?=\d{3})")
 _PLAIN_NUMBER = re.compile(r"(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[+-]?\d{1,2})?", re.IGNORECASE)
 _LARGEST_RATIO = 10
+_EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥￥₹₩₺₽₫₪₱฿₦₴]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Rp|Rs\.?|RM|R|lei|[円元원])"
+_AMOUNT = re.compile(rf"([-−(]?){_CURRENCY}?\s?([-−]?[\d.,].*?)\s?{_CURRENCY}?\)?")
 
 _TIME = re.compile(
     r"[T ]\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([AP]M)?\s*(Z|UTC|[+-]\d\d(:?\d\d)?)?$", re.IGNORECASE
@@ -83,6 +86,45 @@ def whole_number(text: str) -> int:
 
 def number(text: str) -> float:
     return float(_decimal(text))
+
+
+def numbers(column: Iterable[str], beside: Iterable[str] = ()) -> Callable[[str], float]:
+    """The parser for a column, in which 1.500 is read as its other cells show, or else the cells `beside` it."""
+    marks = _decimal_marks(column) or _decimal_marks(cell.rstrip("% ") for cell in beside)
+
+    def parse(text: str) -> float:
+        if not _EITHER_MARK.fullmatch(text):
+            return number(text)
+        if len(marks) == 1:
+            return number(text.replace(",", ".") if text[-4] in marks else text.replace(text[-4], ""))
+        if marks or text.endswith("0"):  # a program writes 1.5, not 1.500
+            whole, fraction = text.replace(text[-4], ""), text.replace(",", ".").rstrip("0").rstrip(".")
+            raise ValueError(f"could be {whole} or {fraction}. Write the column's numbers as 1234.50")
+        return number(text)
+
+    return parse
+
+
+def amounts(column: Iterable[str], beside: Iterable[str] = ()) -> Callable[[str], float]:
+    """As `numbers`, for money, which may have a currency's sign or code, and brackets for a credit."""
+    parse = numbers(map(_bare, column), beside)
+    return lambda text: parse(_bare(text))
+
+
+def _bare(amount: str) -> str:
+    match = _AMOUNT.fullmatch(amount)
+    return ("-" if match[1] else "") + match[2] if match else amount
+
+
+def _decimal_marks(texts: Iterable[str]) -> set[str]:
+    """Those that the cells show. 1,234,567 shows a point, since its commas cannot be one."""
+    marks = set()
+    for text in set(texts):
+        if (found := re.findall("[.,]", text)) and not _EITHER_MARK.fullmatch(text):
+            with suppress(ValueError):
+                _decimal(text)
+                marks.add(found[-1] if found.count(found[-1]) == 1 else ".,".replace(found[-1], ""))
+    return marks
 
 
 def ratio(text: str) -> float:

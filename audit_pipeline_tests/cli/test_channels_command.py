@@ -65,6 +65,37 @@ def test_a_report_from_the_ga4_interface():
     assert (result.status, "1 more table" in result.output) == (1, True)
 
 
+BY_CHANNEL = """# ----------------------------------------
+# Acquisition overview
+# Start date: 20261001
+# End date: 20261028
+First user primary channel group (Default Channel Group),New users
+Direct,5
+
+# Start date: 20261001
+# End date: 20261028
+Session primary channel group (Default Channel Group),Sessions,Key events
+,"2,000",20,Grand total
+Direct,"1,980",16.125
+Unassigned,10,3.875
+(other),10,0.0
+"""
+
+
+def test_ga4s_default_report_scores_the_unassigned_share_alone():
+    assert channels(BY_CHANNEL).status == 1
+    found = headlines()
+    unassigned = found.pop("CHN-02")
+    assert (unassigned["severity"], unassigned["affected"], unassigned["denominator"]) == (
+        "FAIL",
+        "10",
+        "2000",
+    )
+    assert "4 of 20 key events" in unassigned["message"]
+    assert {row["severity"] for row in found.values()} == {"NOT CHECKED"}
+    assert [row["channel"] for row in read_rows("channels.csv")] == ["Direct", "Unassigned", "No attribution"]
+
+
 def test_a_registry_a_map_and_click_ids():
     Path("pairs.csv").write_text("utm_source;utm_medium\ngoogle;cpc\n")
     Path("map.csv").write_text("source,medium,channel\ngoogle,cpc,Paid Search\nbing,cpc,Paid Other\n")
@@ -105,6 +136,7 @@ def test_text_stays_text_and_no_personal_value_is_written():
     ("text", "cause"),
     [
         ("source,sessions\ngoogle,4\n", 'needs the columns "source" and "medium"'),
+        ("Session default channel group,Users\nDirect,4\n", 'no "Sessions"'),
         ("source,medium\n", "no rows"),
         ("", "in.csv"),
         ("source,medium,sessions\na,b,3\na,c,many\n", 'row 3: sessions "many"'),

@@ -134,3 +134,13 @@ def test_what_is_lacking_is_named(loader, settings, named):
     load(loader, "contact", f"id property_createdate property_{SOURCE}", (1, at(2), None))
     with pytest.raises(SourceError, match=named):
         read(loader, type="hubspot", **settings)
+
+
+def test_hubspot_merges_that_show_only_in_the_calculated_list(loader):
+    load(
+        loader, "contact", f"id property_createdate property_{SOURCE} property_hs_calculated_merged_vids",
+        (1, at(2), "OFFLINE", None), (2, at(2), "OFFLINE", ""), (9, at(2), "OFFLINE", "1:1791700000000"),
+        (3, at(2), "PAID_SEARCH", "9:1791700000001;2:1791700000002"),
+    )  # fmt: skip
+    load(loader, "contact_form_submission", "contact_id timestamp", (1, at(2)))
+    assert counts(read(loader, type="hubspot").contacts) == {"total": 1}

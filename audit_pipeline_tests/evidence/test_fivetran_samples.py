@@ -34,7 +34,7 @@ def at(folder, section, **settings):
 )
 def test_spend(folder, kind, total, currency):
     dataset, ads = at(folder, Ads, type=kind)
-    lines = read_spend(dataset, kind, ads, EVER, EVER)
+    lines = read_spend(dataset, kind, ads, EVER, EVER).campaigns
     assert sum(line.amount for line in lines) == pytest.approx(total)
     assert {line.currency for line in lines} == {currency}
 

@@ -1,8 +1,11 @@
 """Q18, Q16 and SRC-05's statement, on every warehouse."""
 
+import json
 from datetime import date
 from decimal import Decimal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from audit_pipeline.config.marketing import Ads, ChannelModel
@@ -21,7 +24,7 @@ on_duckdb = pytest.mark.parametrize("loader", ["duckdb"], indirect=True)
 
 def spend(loader, **settings):
     dataset, ads = placed(loader, Ads, **settings)
-    return sorted(read_spend(dataset, "ads", ads, OCTOBER, SPAN), key=lambda line: -line.amount)
+    return sorted(read_spend(dataset, "ads", ads, OCTOBER, SPAN).campaigns, key=lambda line: -line.amount)
 
 
 def figures(lines):
@@ -163,6 +166,65 @@ def test_a_missing_table_or_column_is_named(loader):
         spend(loader, type="google_ads")
 
 
+def mapped(loader, **columns):
+    place = placed(loader, Ads, type="table", table="costs", columns={"campaign": "name"} | columns)
+    return read_spend(place[0], "ads", place[1], OCTOBER, SPAN)
+
+
+def amounts(found):
+    return {line.name: line.amount for line in found.campaigns}
+
+
+def test_a_mapped_table_drops_totals_and_rows_that_reach_outside(loader):
+    load(
+        loader, "costs", "date_start date_stop name spend",
+        (FIRST, LAST, None, 30.0), (FIRST, FIRST, "a", 10.0), (LAST, LAST, "a", 20.0), (LAST, LAST, None, 3.0),
+        (None, None, None, 33.0), (FIRST, FIRST, "Total: Account", 10.0),
+        (date(2026, 5, 1), date(2026, 10, 2), "long", 900.0), (date(2026, 5, 1), BEFORE, "past", 5.0),
+    )  # fmt: skip
+    found = mapped(loader, date="date_start")
+    assert amounts(found) == {"a": 30, None: 3}
+    assert found.coverage["ads"].spent == {FIRST, LAST}
+    assert found.coverage["ads"].straddled == {FIRST, date(2026, 10, 2)}
+
+
+def test_a_mapped_table_keeps_each_ads_latest_load(loader):
+    load(
+        loader, "costs", "_airbyte_extracted_at date ad_id name spend",
+        (at(2), FIRST, 1, "a", 9.0), (at(3), FIRST, 1, "a", 10.0), (at(2), FIRST, 2, "a", 4.0),
+        (at(3).replace(second=2), FIRST, 1, "a", 1.0),
+    )  # fmt: skip
+    assert amounts(mapped(loader)) == {"a": 15}
+
+
+def test_a_text_column_has_one_number_format_and_may_have_ranges(loader):
+    load(
+        loader, "costs", "date name spend",
+        ("2026-10-01", "a", "1.234,50"), ("2026-10-02", "b", "1.500"), ("2026-10-02", "b", "1.500"),
+        ("2026-10-02", "c", "--"), ("2026-10-05 - 2026-10-11", "d", "7"), ("2026-09-28 - 2026-10-04", "e", "7"),
+    )  # fmt: skip
+    found = mapped(loader)
+    assert amounts(found) == {"a": 1234.5, "b": 3000, "d": 7}
+    assert (len(found.coverage["ads"].spent), len(found.coverage["ads"].straddled)) == (9, 4)
+
+
+@on_duckdb
+def test_a_month_is_not_booked_on_its_first_day(loader):
+    load(loader, "costs", "month name spend", (FIRST, "a", 31.0), (date(2026, 9, 1), "a", 30.0))
+    found = mapped(loader, date="month")
+    assert (found.campaigns, len(found.coverage["ads"].straddled)) == ([], 28)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_column_names_may_have_dots(tmp_path, suffix):
+    row = {"segments.date": "2026-10-01", "campaign.name": "a", "metrics": {"cost": 12.5}}
+    (tmp_path / "costs.jsonl").write_text(json.dumps(row))
+    pq.write_table(pa.Table.from_pylist([row]), tmp_path / "costs.parquet")
+    columns = {"date": "segments.date", "campaign": "campaign.name", "spend": "metrics.cost"}
+    ads = Ads(type="table", files=str(tmp_path / f"costs.{suffix}"), columns=columns)
+    assert amounts(read_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN)) == {"a": 12.5}
+
+
 def test_the_warehouse_model_gives_sessions_by_pair(loader):
     load(
         loader, "sessions", "started source medium channel n",
@@ -189,7 +251,7 @@ def test_only_metas_removed_windows_are_counted(loader):
     )  # fmt: skip
     load(loader, "basic_ad", "date spend", (FIRST, 1.0))
     reports = read_meta_reports(placed(loader, Ads, type="meta")[0], OCTOBER)
-    assert reports.tables == 2
+    assert reports.tables == ("basic_ad", "basic_ad_actions")
     assert reports.windows == (
         RemovedWindow("basic_ad_actions", "_7_d_view", 2, 0),
         RemovedWindow("basic_ad_actions", "_28_d_view", 2, 1),

@@ -10,14 +10,16 @@ from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.channels.classifier import Classifier
 from audit_pipeline.evidence.channels.registry import Registry
 from audit_pipeline.evidence.channels.warehouse_channels import Labelled, WarehouseChannels, compare
+from audit_pipeline.evidence.marketing.coverage import Coverage
 from audit_pipeline.evidence.marketing.crm_sources import CrmSources, SourceStates
 from audit_pipeline.evidence.marketing.meta_windows import MetaReports, RemovedWindow
-from audit_pipeline.evidence.marketing.spend import CampaignSpend
+from audit_pipeline.evidence.marketing.spend import CampaignSpend, Spend
+from audit_pipeline.evidence.marketing.spend_gaps import platform_days, unlisted_platforms
 from audit_pipeline.evidence.marketing.spend_join import SpendJoin, join_spend
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.rules.sources import src05_meta_windows
-from audit_pipeline_tests.support.marketing import judged, mix_of
+from audit_pipeline_tests.support.marketing import OCTOBER, judged, mix_of
 from audit_pipeline_tests.support.marketing import visits as v
 
 
@@ -79,13 +81,79 @@ def test_currencies_are_added_only_at_a_given_rate():
     assert (headline.severity, headline.affected, headline.denominator) == ("PASS", 10, 1000)
 
 
-def test_an_unread_platform_is_no_pass_and_a_silent_one_no_failure():
+def test_an_unread_platform_is_no_pass():
     lines = joined([spent(5)], v(1, "google / cpc", "brand"))
     assert (
         judged("CHN-06", spend=SpendJoin(lines, {"meta": Missing("No access.")}))[0].severity == "NOT CHECKED"
     )
-    headline, details = judged("CHN-06", spend=SpendJoin(lines, silent=("linkedin",)))
-    assert (headline.severity, details["linkedin"].severity) == ("PASS", "INFO")
+
+
+def daily(pair, counts, **more):
+    days = {day: count for day, count in zip(OCTOBER.days, counts, strict=True) if count}
+    return replace(v(0, pair, **more), sessions=Tally(sum(counts), days))
+
+
+def covered(spent_on, *traffic, silent=(), expects_all=False):
+    """Google Ads spent on these days of October, and the `silent` platforms on none."""
+    days = frozenset(OCTOBER.days[number - 1] for number in spent_on)
+    sources = [Spend("google_ads", [spent(5)], {"google_ads": Coverage(OCTOBER, days)})]
+    sources += [Spend(name, [], {name: Coverage(OCTOBER)}) for name in silent]
+    rows = mix_of(*traffic).rows
+    spend = SpendJoin(
+        joined([spent(5)], *traffic),
+        platforms=tuple(platform_days(sources, rows)),
+        unlisted=unlisted_platforms(sources, rows),
+        expects_all=expects_all,
+    )
+    return judged("CHN-06", spend=spend)
+
+
+@pytest.mark.parametrize(
+    ("spent_on", "sessions", "gap"),
+    [
+        ([1, 2, 3], [10] * 28, "2026-10-04 to 2026-10-28"),
+        ([1, 2, 3], [1] * 28, "2026-10-04 to 2026-10-28"),
+        ([*range(1, 10), *range(12, 29)], [10] * 28, "2026-10-10 to 2026-10-11"),
+        (range(20, 29), [10] * 28, "2026-10-01 to 2026-10-19"),
+        ([1, 2, 3], [40] * 3 + [15, 8] + [2] * 23, None),  # paused, and some visitors return
+        ([n + 1 for n in range(28) if n % 7 < 5], [50, 50, 50, 50, 50, 15, 2] * 4, None),  # off at weekends
+        (range(1, 29), [10] * 28, None),
+    ],
+)
+def test_spend_that_stops_while_its_sessions_go_on(spent_on, sessions, gap):
+    headline, _ = covered(spent_on, daily("google / cpc", sessions, campaign_id="1"))
+    assert headline.severity == ("WARN" if gap else "PASS")
+    assert (f"no spend for {gap}" if gap else "1 campaign of google_ads on") in headline.message
+
+
+def test_returning_visitors_do_not_count_where_clicks_have_an_id():
+    clicks = daily("google / cpc", [10] * 20 + [0] * 8, campaign_id="1", click_id="gclid")
+    returning = daily("google / cpc", [4] * 20 + [9] * 8, campaign_id="1")
+    assert covered(range(1, 21), clicks, returning)[0].severity == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("pair", "settings", "severities"),
+    [
+        ("facebook / paid_social", {"silent": ["meta"]}, ("NOT CHECKED", "NOT CHECKED")),
+        ("facebook / referral", {"silent": ["meta"]}, ("PASS", "INFO")),
+        ("facebook / paid_social", {}, ("PASS", "INFO")),
+        ("facebook / paid_social", {"expects_all": True}, ("NOT CHECKED", "NOT CHECKED")),
+    ],
+)
+def test_a_platform_with_no_spend(pair, settings, severities):
+    traffic = daily("google / cpc", [1] * 28, campaign_id="1"), daily(pair, [1] * 28)
+    headline, details = covered(range(1, 29), *traffic, **settings)
+    assert (headline.severity, details["meta"].severity) == severities
+
+
+def test_a_map_that_leaves_out_most_sessions_is_no_pass():
+    own = WarehouseChannels((labelled(1, "a / sms", "SMS"),), has_sessions=False)
+    traffic = mix_of(v(3, "a / sms"), v(97, "b / audio")).rows
+    assert (
+        judged("CHN-07", comparison=compare(own, traffic, Classifier(), Registry()))[0].severity
+        == "NOT CHECKED"
+    )
 
 
 def test_unjoined_spend_names_the_limit_of_older_tables():
@@ -193,6 +261,8 @@ def test_chn08(contacts, more, severity):
     ],
 )
 def test_src05(tables, counts, severity):
-    reports = MetaReports(tables, tuple(RemovedWindow("actions", "_7_d_view", *count) for count in counts))
+    reports = MetaReports(
+        ("actions",) * tables, tuple(RemovedWindow("actions", "_7_d_view", *count) for count in counts)
+    )
     [finding] = run_rule(src05_meta_windows.RULE, SimpleNamespace(subject="meta", reports=reports))
     assert finding.severity == severity

@@ -7,6 +7,7 @@ import pytest
 from audit_pipeline.config.marketing import CustomRule
 from audit_pipeline.evidence.channels.channel_files import NO_REGISTRY
 from audit_pipeline.evidence.channels.classifier import Classifier
+from audit_pipeline.evidence.channels.mix import KeyEvents
 from audit_pipeline.evidence.channels.registry import Registry
 from audit_pipeline_tests.support.marketing import judged, mix_of
 from audit_pipeline_tests.support.marketing import visits as v
@@ -149,3 +150,38 @@ def test_what_has_no_session_or_no_source_is_told_apart():
 def test_no_attribution_is_no_pass(code, traffic):
     headline, _ = judged(code, mix=mix_of(*traffic), registry=REGISTRY, campaigns_with_spend=frozenset())
     assert headline.severity == "NOT CHECKED"
+
+
+def test_googles_placeholders_count_as_unassigned_and_nobody_is_told_to_retag_them():
+    mix = mix_of(
+        v(800, "google / organic"), v(100, "<Other> / <Other>"), v(100, "(data deleted) / (data deleted)")
+    )
+    headline, details = judged("CHN-02", mix=mix, campaigns_with_spend=frozenset())
+    assert (headline.affected, [row.severity for row in details.values()]) == (200, ["INFO", "INFO"])
+    assert not any("Retag" in row.disposition for row in (headline, *details.values()))
+    assert judged("CHN-01", mix=mix, registry=Registry())[0].affected == 0
+
+
+@pytest.mark.parametrize(
+    ("names", "absent", "count", "sessionless", "severity", "said"),
+    [
+        (("purchase",), (), 0, 0, "PASS", "Key events were not judged"),  # the default
+        (("purchase",), (), 0, 5, "NOT CHECKED", "Key events were not judged"),
+        (("leed",), ("leed",), 0, 0, "NOT CHECKED", "Key events were not judged"),
+        (("purchase", "leed"), ("leed",), 5, 0, "PASS", "Key events: purchase."),
+    ],
+)
+def test_key_events_without_rows(names, absent, count, sessionless, severity, said):
+    mix = mix_of(v(100, "google / organic", key_events=count), key_events_without_session=sessionless)
+    mix = replace(mix, key_event_names=KeyEvents(names, absent, ("lead",)))
+    headline, details = judged("CHN-02", mix=mix, campaigns_with_spend=frozenset())
+    assert (headline.severity, said in headline.message) == (severity, True)
+    for name in absent:
+        assert details[f"key event {name}"].severity == "NOT CHECKED"
+        assert 'Did you mean "lead"' in details[f"key event {name}"].message
+
+
+@pytest.mark.parametrize("code", ["CHN-01", "CHN-04", "CHN-05"])
+def test_no_pass_when_no_session_has_a_value(code):
+    pieces = {"registry": Registry(), "campaigns_with_spend": frozenset()}
+    assert judged(code, mix=mix_of(v(9, "(not set) / (not set)")), **pieces)[0].severity == "NOT CHECKED"

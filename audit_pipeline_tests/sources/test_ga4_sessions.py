@@ -56,6 +56,15 @@ NEWEST = [
             cross_channel_campaign=PAID | {"campaign_id": "own"}, google_ads_campaign={"campaign_id": "55"}
         ),
     ),
+    # Before the cross-channel record, only the Google Ads record knew of the ad.
+    *visit(
+        "m",
+        THIRD,
+        columns=last_click(
+            manual_campaign={"source": "google", "medium": "organic"},
+            google_ads_campaign={"campaign_id": "56"},
+        ),
+    ),
     # utm_id, in each record that can hold it.
     *visit(
         "j",
@@ -82,6 +91,7 @@ EXPECTED = {
     ("bing", "organic", None, None, None, None, "collected"): ({FIRST: 1}, 1),
     ("dv", "display", None, "7", "dclid", None, "collected"): ({SECOND: 1}, 0),
     ("google", "cpc", "brand", "55", "gclid", "Paid Search", "last_click"): ({THIRD: 1}, 0),
+    ("google", "cpc", None, "56", None, None, "last_click"): ({THIRD: 1}, 0),
     ("fb", "paid", None, "8", None, None, "last_click"): ({THIRD: 3}, 0),
     ("partner", "referral", None, None, None, None, "last_click"): ({THIRD: 1}, 0),
     (None, None, None, None, None, None, "last_click"): ({THIRD: 1}, 0),

@@ -75,3 +75,23 @@ def test_other_dates_settle_the_order_only_when_they_agree():
 def test_a_list_keeps_a_bar_inside_a_value_and_a_comma_inside_brackets():
     assert cells.items(cells.joined(["Home | Shop", "b"])) == ("Home | Shop", "b")
     assert cells.items("a (x, y), b", "|,") == ("a (x, y)", "b")
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        (["1.500", "1.234,50"], [1500, 1234.5]),
+        (["1.500", "0.25"], [1.5, 0.25]),
+        (["1,500", "0,25"], [1.5, 0.25]),
+        (["1,500", "1,234,567"], [1500, 1234567]),
+        (["R$ 1.500", "-R$ 2,50", "3,00 kr", "IDR4", "(5,00 €)"], [1500, -2.5, 3, 4, -5]),
+    ],
+)
+def test_a_column_has_one_number_format(column, expected):
+    assert list(map(cells.amounts(column), column)) == expected
+
+
+@pytest.mark.parametrize("column", [["1.500", "980"], ["1.234", "1,5", "2.5"]])
+def test_a_column_that_shows_no_format_or_two_is_ambiguous(column):
+    with pytest.raises(ValueError, match="could be"):
+        cells.numbers(column)(column[0])

@@ -1,36 +1,44 @@
--- Q18: spend per campaign in the period, and every name that those campaigns have had.
+-- Q18: spend per campaign and day in the period, and every name that those campaigns have had.
 -- The sessions that it joins to are in the day store, so the join itself costs no query.
 {% import 'personal.sql' as personal %}
+{% set no_text = sql.null('text') %}
 WITH
 {% include staging %},
 
 totals AS (
   SELECT
-    platform, campaign_id, name, UPPER(currency) AS currency, time_zone,
-    SUM(amount) AS amount,
+    first_day, last_day, platform, campaign_id, name, UPPER(currency) AS currency, time_zone, written,
+    SUM(CASE WHEN written IS NULL THEN amount END) AS amount,
+    COUNT(*) AS row_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
   FROM spend
-  GROUP BY 1, 2, 3, 4, 5
+  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 ),
 
 lines AS (
-  SELECT 'spend' AS kind, platform, campaign_id, name, currency, time_zone, amount, unreadable
+  SELECT
+    'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, written,
+    amount, row_count, unreadable
   FROM totals
   UNION ALL
   SELECT DISTINCT
-    'name', {{ sql.null('text') }}, campaign_id, name, {{ sql.null('text') }}, {{ sql.null('text') }}, 0, 0
+    'name', {{ no_text }}, {{ no_text }}, {{ no_text }}, campaign_id, name, {{ no_text }}, {{ no_text }}, {{ no_text }}, 0, 0, 0
   FROM names
   WHERE name IS NOT NULL AND campaign_id IN (SELECT campaign_id FROM totals)
 )
 
 SELECT
   kind,
+  CASE WHEN {{ sql.matches('first_day', "'^[0-9]{8}$'") }} THEN first_day END AS first_day,
+  CASE WHEN {{ sql.matches('last_day', "'^[0-9]{8}$'") }} THEN last_day END AS last_day,
   {{ personal.redacted('platform') }} AS platform,
   {{ personal.redacted('campaign_id') }} AS campaign_id,
   {{ personal.redacted('name') }} AS name,
   SUBSTR(currency, 1, 3) AS currency,
   time_zone,
+  SUBSTR({{ personal.redacted('written') }}, 1, 40) AS written,
   amount,
+  row_count,
   unreadable
 FROM lines
 LIMIT {{ limit }}

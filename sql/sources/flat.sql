@@ -32,6 +32,11 @@
 
 {% macro digits_of_day(column) %}REPLACE(SUBSTR({{ text(column) }}, 1, 10), '-', ''){% endmacro %}
 
+{# As 20261028, whatever the column's type. #}
+{% macro day(column) -%}
+{% if column.type in ('date', 'timestamp') %}REPLACE({{ sql.as_text(sql.as_date(sql.column(column))) }}, '-', ''){% else %}{{ digits_of_day(column) }}{% endif %}
+{%- endmacro %}
+
 {% macro is_bad_day(column) -%}
 {% if column.type in ('date', 'timestamp') %}{{ sql.is_misread(sql.column(column)) or 'FALSE' }}
 {%- else %}NOT COALESCE({{ sql.matches(digits_of_day(column), '^(19|20)[0-9][0-9][01][0-9][0-3][0-9]$' | bind('day_pattern')) }}, FALSE)

@@ -69,18 +69,21 @@ WHERE {{ bounds(shard, tool) }}
 {% macro traffic(staged, shard) %}
 {% set last_click = 'session_traffic_source_last_click.' %}
 {% set cross, manual, collected = last_click ~ 'cross_channel_campaign.', last_click ~ 'manual_campaign.', 'collected_traffic_source.' %}
-{% set timestamp = field(shard, 'event_timestamp') %}
+{% set ads, timestamp = last_click ~ 'google_ads_campaign.', field(shard, 'event_timestamp') %}
+{% set ads_name = 'NULLIF(' ~ text(shard, ads ~ 'campaign_name') ~ ", '(not set)')" %}
+{% set auto_tagged = {'source': "'google'", 'medium': "'cpc'", 'campaign_name': ads_name} %}
 SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, event_time, basis, channel,
        -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
        NULLIF({{ sql.replace_all(text_of(shard, 'ga_session_id_value'), "'^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$'", "''") }}, '') AS session_id,
        {% for name, alias in [('source', 'utm_source'), ('medium', 'utm_medium'), ('campaign_name', 'campaign'), ('campaign_id', 'campaign_id')] %}
        {% if name == 'campaign_id' %}
        -- Auto-tagging's ID, else utm_id from whichever record holds it.
-       CASE basis WHEN 'last_click' THEN COALESCE({% for record in [last_click ~ 'google_ads_campaign.', cross, manual] %}NULLIF({{ text(shard, record ~ name) }}, '(not set)'), {% endfor %}
+       CASE basis WHEN 'last_click' THEN COALESCE({% for record in [ads, cross, manual] %}NULLIF({{ text(shard, record ~ name) }}, '(not set)'), {% endfor %}
 
                        CASE WHEN {{ text(shard, collected ~ 'manual_source') }} = {{ text(shard, cross ~ 'source') }} THEN {{ text(shard, collected ~ 'manual_' ~ name) }} END)
        {% else %}
-       CASE basis WHEN 'last_click' THEN CASE WHEN is_cross_channel THEN {{ text(shard, cross ~ name) }} ELSE {{ text(shard, manual ~ name) }} END
+       CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN {{ auto_tagged[name] }}
+                                              WHEN is_cross_channel THEN {{ text(shard, cross ~ name) }} ELSE {{ text(shard, manual ~ name) }} END
        {% endif %}
                   WHEN 'collected' THEN {{ text(shard, collected ~ 'manual_' ~ name) }}
                   WHEN 'parameters' THEN {{ text_of(shard, name | replace('_name', '') ~ '_value') }}
@@ -99,8 +102,13 @@ FROM (
          {{ text_of(shard, 'page_location_value') }} AS page_location,
          {{ text(shard, cross ~ 'default_channel_group') }} AS channel,
          COALESCE({{ text(shard, cross ~ 'source') }}, {{ text(shard, cross ~ 'medium') }}) IS NOT NULL AS is_cross_channel,
+         -- The manual fields know nothing of auto-tagging, and call an ad click organic or leave it empty.
+         COALESCE(NULLIF({{ text(shard, ads ~ 'campaign_id') }}, '(not set)'), {{ ads_name }}, '') <> ''
+           AND {{ text(shard, cross ~ 'default_channel_group') }} IS NULL
+           AND COALESCE({{ text(shard, cross ~ 'medium') }} = 'organic',
+                        COALESCE({{ text(shard, manual ~ 'medium') }}, '') IN ('', '(not set)', '(none)', 'organic', 'referral')) AS is_auto_tagged,
          CASE WHEN COALESCE({% for name in [cross ~ 'source', cross ~ 'medium', cross ~ 'default_channel_group', manual ~ 'source', manual ~ 'medium',
-                                            last_click ~ 'google_ads_campaign.campaign_id'] %}{{ text(shard, name) }}{{ ', ' if not loop.last }}{% endfor %}) IS NOT NULL THEN 'last_click'
+                                            ads ~ 'campaign_id', ads ~ 'campaign_name'] %}{{ text(shard, name) }}{{ ', ' if not loop.last }}{% endfor %}) IS NOT NULL THEN 'last_click'
               WHEN COALESCE({{ text(shard, collected ~ 'manual_source') }}, {{ text(shard, collected ~ 'manual_medium') }}) IS NOT NULL THEN 'collected'
               WHEN source_value IS NOT NULL OR medium_value IS NOT NULL THEN 'parameters'
               ELSE 'none' END AS basis

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit_pipeline.evidence.channels.classifier import UNASSIGNED, Classifier, is_unassigned
-from audit_pipeline.evidence.channels.utm import folded, has_macro, is_campaign, is_unset, pair_label
+from audit_pipeline.evidence.channels.utm import (
+    folded,
+    has_macro,
+    is_campaign,
+    is_unset,
+    is_withheld,
+    pair_label,
+)
 from audit_pipeline.findings.result import Bar, Chart
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.inventory.model import Sessions, Traffic
@@ -35,6 +42,12 @@ class Classified:
     def pair(self) -> str:
         return pair_label(self.traffic.source, self.traffic.medium)
 
+    @property
+    def is_withheld(self) -> bool:
+        """Google hid the medium, or the source of a session with none, so no retagging can place it."""
+        source, medium = self.traffic.source, self.traffic.medium
+        return is_withheld(medium) or (is_withheld(source) and is_unset(medium))
+
     def is_bought(self, campaigns_with_spend: Set[str]) -> bool:
         """In a paid channel, from an ad click, or on a campaign that spent money."""
         tags = (self.traffic.campaign_id, self.traffic.campaign)
@@ -42,10 +55,23 @@ class Classified:
         return self.is_paid or bool(self.traffic.click_id) or has_spend
 
     @property
+    def tags(self) -> tuple[str | None, ...]:
+        return self.traffic.source, self.traffic.medium, self.traffic.campaign, self.traffic.campaign_id
+
+    @property
     def macros(self) -> list[str]:
         """The values that hold an unresolved macro."""
-        fields = (self.traffic.source, self.traffic.medium, self.traffic.campaign, self.traffic.campaign_id)
-        return [value for value in fields if value and has_macro(value)]
+        return [value for value in self.tags if value and has_macro(value)]
+
+
+@dataclass(frozen=True)
+class KeyEvents:
+    names: tuple[str, ...] = ()
+    """Empty for a saved table, which has only their sum."""
+    absent: tuple[str, ...] = ()
+    """Those that audit.yaml names, and that have no rows."""
+    observed: tuple[str, ...] = ()
+    """The names of all events, for a suggestion."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +84,8 @@ class ChannelMix:
     is_from_ga4: bool
     """Channels are GA4's own, not predicted."""
     lacking: frozenset[str] = frozenset()
-    """The columns that a saved table does not have, of `campaign` and `click_id`."""
+    """The columns that a saved table does not have, of `source`, `campaign` and `click_id`."""
+    key_event_names: KeyEvents = KeyEvents()
     minimum_sample: int = 0
     """Set for the recent days, on which a share of fewer sessions or key events only warns."""
 
@@ -70,6 +97,11 @@ class ChannelMix:
     def can_be_judged(self) -> bool:
         """Some session says where it came from. A saved table can list pairs with no sessions."""
         return any(row.sessions for row in self.rows)
+
+    @property
+    def has_tags(self) -> bool:
+        """Some session has a source, a medium or a campaign to judge."""
+        return any(row.sessions and not all(map(is_unset, row.tags)) for row in self.rows)
 
     @cached_property
     def key_events(self) -> int:
@@ -99,7 +131,7 @@ def sessions_of(rows: Iterable[Classified]) -> Tally:
 
 def _is_attributed(traffic: Traffic) -> bool:
     """Past a limit on distinct rows, GA4's reports and Q15 both lump the rarest together."""
-    return traffic.basis != "none" and traffic.source not in ("(other)", "[other]")
+    return traffic.basis != "none" and (traffic.source or traffic.ga4_channel) not in ("(other)", "[other]")
 
 
 def _ga4_covers(attributed: list[Traffic]) -> bool:

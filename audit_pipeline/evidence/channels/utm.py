@@ -11,7 +11,8 @@ CampaignTag = tuple[str | None, str | None]
 
 NOT_SET = "(not set)"
 REDACTED = "[redacted]"
-_UNSET = frozenset({"", NOT_SET, "(data not available)", "(data deleted)", "(other)"})
+_WITHHELD = frozenset({"<other>", "(data deleted)", "(data not available)"})
+_UNSET = _WITHHELD | {"", NOT_SET, "(other)"}
 _NO_CAMPAIGN = frozenset({"(direct)", "(organic)", "(referral)", "(none)", "(ai-assistant)"})
 AUTOMATIC_MEDIA = frozenset({"organic", "referral", "ai-assistant"})
 
@@ -32,6 +33,11 @@ def folded(value: str | None) -> str:
 
 def is_unset(value: str | None) -> bool:
     return folded(value) in _UNSET
+
+
+def is_withheld(value: str | None) -> bool:
+    """Google's placeholder for a value that it hid or deleted."""
+    return folded(value) in _WITHHELD
 
 
 def is_campaign(name: str | None) -> bool:

@@ -23,7 +23,8 @@ class RemovedWindow:
 
 @dataclass(frozen=True)
 class MetaReports:
-    tables: int
+    tables: tuple[str, ...]
+    """The report tables whose columns were looked at."""
     windows: tuple[RemovedWindow, ...]
 
 
@@ -44,4 +45,4 @@ def read_meta_reports(dataset: Dataset, period: Period) -> MetaReports:
                 )
                 for at, column in enumerate(columns)
             ]
-    return MetaReports(len(dated), tuple(windows))
+    return MetaReports(tuple(sorted(report.table.name.lower() for report, _ in dated)), tuple(windows))

@@ -23,7 +23,7 @@ class SavedTraffic(Evidence):
         self.subject, self.config = "", Config(channels=channels)
         files = load_channel_files(channels)
         mix = classify(Sessions(tuple(file.traffic)), files.classifier)
-        self.mix = replace(mix, lacking=frozenset({"campaign", "click_id"} - file.table.headings.keys()))
+        self.mix = replace(mix, lacking=file.lacking)
         self.registry = files.registry or NO_REGISTRY
         self.campaigns_with_spend: frozenset[str] = frozenset()
         if own := files.warehouse_map:

@@ -1,19 +1,29 @@
-"""Q18: what each campaign spent in a period."""
+"""Q18: what each campaign spent in a period, and on which days each platform did."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
-from audit_pipeline.config.marketing import Ads
+from audit_pipeline.config.marketing import Ads, SpendColumns
 from audit_pipeline.evidence.base import Missing, or_missing
+from audit_pipeline.evidence.marketing.coverage import Coverage, is_inside
 from audit_pipeline.evidence.marketing.spend_file import read_reports, saved_reports
+from audit_pipeline.evidence.marketing.spend_rows import NOTHING, SpendRow, without_totals
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Period
+from audit_pipeline.findings.period import ONE_DAY, Period
 from audit_pipeline.sources.connectors.ads import ad_tables
-from audit_pipeline.sources.connectors.flat import capped_rows, only_table
+from audit_pipeline.sources.connectors.flat import FlatTable, capped_rows, only_table, refuse_unreadable
+from audit_pipeline.sources.connectors.mapped import ONE_LOAD, RowShape, row_shape
+from audit_pipeline.tables import cells
 from audit_pipeline.warehouses.dataset import Dataset
 
-_Q18 = "checks/q18_spend.sql"
+MOST_CAMPAIGN_DAYS = 1_000_000
+_MICROS = 1_000_000
+
+Names = list[tuple[str | None, str | None]]
+"""Campaign IDs, each with a name that it has had."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +40,21 @@ class CampaignSpend:
     """The account's, in which its days are cut."""
 
 
-def spend_by_source(run: Run, period: Period) -> dict[str, list[CampaignSpend] | Missing]:
+@dataclass(frozen=True)
+class Spend:
+    """Of one key in `ads`."""
+
+    type: str
+    campaigns: list[CampaignSpend]
+    """Those that spent anything."""
+    coverage: Mapping[str, Coverage]
+    """By platform. A source with no rows has its key here."""
+
+
+def spend_by_source(run: Run, period: Period) -> dict[str, Spend | Missing]:
     """For each key in `ads`."""
 
-    def read(key: str, ads: Ads) -> list[CampaignSpend] | Missing:
+    def read(key: str, ads: Ads) -> Spend | Missing:
         return or_missing(
             lambda: read_spend(run.connections.dataset(ads), key, ads, period, run.calendar.span)
         )
@@ -42,43 +63,103 @@ def spend_by_source(run: Run, period: Period) -> dict[str, list[CampaignSpend] |
     return run.once(("spend", period), lambda: {key: read(key, ads) for key, ads in sources.items()})
 
 
-def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Period) -> list[CampaignSpend]:
-    """The campaigns that spent anything. `span` bounds the daily snapshots of their names."""
-    warehouse = dataset.warehouse
+def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Period) -> Spend:
+    """`span` bounds the daily snapshots of the campaigns' names."""
+    rows: list[SpendRow] = []
+    names: Names = []
+    micros = ads.micros
     if ads.columns and (reports := saved_reports(ads)):
-        return _campaigns(read_reports(reports, ads.columns, period), key, ads, ads.micros)
-    if ads.columns:
-        table, staging = only_table(dataset), "sources/ads/mapped.sql"
-        rows = capped_rows(
-            warehouse, _Q18, table, staging=staging, table=table, columns=ads.columns, period=period
-        )
-        return _campaigns(rows, key, ads, ads.micros)
-    campaigns = []
-    for tables in ad_tables(dataset, ads.type):
-        staging = "sources/ads/connector.sql"
-        rows = capped_rows(
-            warehouse, _Q18, tables.spend, staging=staging, tables=tables, period=period, span=span
-        )
-        campaigns += _campaigns(rows, key, ads, tables.report.micros)
-    return campaigns
-
-
-def _campaigns(rows: list[dict[str, Any]], key: str, ads: Ads, micros: bool) -> list[CampaignSpend]:
-    names = defaultdict(set)
+        rows = read_reports(reports, ads.columns)
+        names = [(row.campaign_id, row.name) for row in rows]
+    elif ads.columns:
+        rows, names = _mapped(dataset, ads.columns, period, span)
+    else:
+        for tables in ad_tables(dataset, ads.type):
+            context = {
+                "staging": "sources/ads/connector.sql",
+                "tables": tables,
+                "period": period,
+                "span": span,
+            }
+            more_rows, more_names = _q18(dataset, tables.spend, RowShape(), context)
+            rows, names, micros = rows + more_rows, names + more_names, tables.report.micros
+    by_platform = defaultdict(list)
     for row in rows:
-        if row["kind"] == "name" and row["campaign_id"]:
-            names[row["campaign_id"]].add(row["name"])
+        by_platform[row.platform or key].append(row)
+    return Spend(
+        ads.type,
+        _campaigns((row for row in rows if is_inside(row.days, period)), names, key, ads, micros),
+        {name: Coverage.of(own, period) for name, own in by_platform.items()} or {key: Coverage(period)},
+    )
+
+
+def _mapped(
+    dataset: Dataset, columns: SpendColumns, period: Period, span: Period
+) -> tuple[list[SpendRow], Names]:
+    table = only_table(dataset)
+    shape = row_shape((column.name for column in table.columns.values()), columns)
+    # Reading every partition for a row that began long ago would cost more than it could tell.
+    earliest = span.start if table.need(columns.date).is_partition else date(2000, 1, 1)
+    context = {
+        "staging": "sources/ads/mapped.sql",
+        "table": table,
+        "columns": columns,
+        "shape": shape,
+        "period": period,
+        "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
+        "earliest": Period(earliest, period.end),
+        "nothing": NOTHING,
+        "one_load": ONE_LOAD,
+    }
+    rows, names = _q18(dataset, table, shape, context)
+    return without_totals(rows), names
+
+
+def _q18(
+    dataset: Dataset, table: FlatTable, shape: RowShape, context: dict[str, Any]
+) -> tuple[list[SpendRow], Names]:
+    found = capped_rows(dataset.warehouse, "checks/q18_spend.sql", table, MOST_CAMPAIGN_DAYS, **context)
+    lines = [line for line in found if line["kind"] == "spend"]
+    # The warehouse adds up the plain numbers, so a fraction among them shows a decimal point.
+    amount_of = cells.amounts(
+        line["written"] or ("0.5" if (line["amount"] or 0) % 1 else "") for line in lines
+    )
+    rows = []
+    for line in lines:
+        try:
+            first = date.fromisoformat(line["first_day"] or "")
+            last = date.fromisoformat(line["last_day"]) if line["last_day"] else shape.last_day(first)
+            amount = amount_of(line["written"]) * line["row_count"] if line["written"] else line["amount"]
+        except ValueError:
+            line["unreadable"] = line["row_count"]
+            continue
+        tags = (line["platform"], line["campaign_id"], line["name"], line["currency"])
+        rows.append(SpendRow(Period(first, max(first, last)), *tags, float(amount or 0), line["time_zone"]))
+    refuse_unreadable(lines, str(table.table))
+    return rows, [(line["campaign_id"], line["name"]) for line in found if line["kind"] == "name"]
+
+
+def _campaigns(
+    rows: Iterable[SpendRow], names: Names, key: str, ads: Ads, micros: bool
+) -> list[CampaignSpend]:
+    known = defaultdict(set)
+    for campaign_id, name in names:
+        if campaign_id and name:
+            known[campaign_id].add(name)
+    totals: dict[tuple[str | None, ...], float] = defaultdict(float)
+    for row in rows:
+        totals[row.platform, row.campaign_id, row.name, row.currency, row.time_zone] += row.amount
     return [
         CampaignSpend(
-            platform=row["platform"] or key,
+            platform=platform or key,
             platform_type=ads.type,
-            campaign_id=row["campaign_id"],
-            name=row["name"],
-            amount=float(row["amount"]) / (1_000_000 if micros else 1),
-            currency=row["currency"] or ads.currency,
-            other_names=frozenset(names[row["campaign_id"]] - {row["name"]}),
-            time_zone=row["time_zone"],
+            campaign_id=campaign_id,
+            name=name,
+            amount=amount / (_MICROS if micros else 1),
+            currency=currency or ads.currency,
+            other_names=frozenset(known[campaign_id or ""] - {name}),
+            time_zone=time_zone,
         )
-        for row in rows
-        if row["kind"] == "spend" and (row["amount"] or 0) > 0
+        for (platform, campaign_id, name, currency, time_zone), amount in totals.items()
+        if amount > 0
     ]

@@ -1,6 +1,5 @@
 """Joins spend to traffic and leads by campaign ID, then by exact name, and says why the rest does not."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +18,9 @@ from audit_pipeline.evidence.channels.utm import (
     is_unset,
 )
 from audit_pipeline.evidence.marketing.spend import CampaignSpend
+from audit_pipeline.evidence.marketing.spend_gaps import PlatformDays
 from audit_pipeline.findings.result import Bar, Chart
-from audit_pipeline.sources.connectors.ads import PLATFORMS
+from audit_pipeline.sources.connectors.ads import platform_named
 
 
 class Outcome(StrEnum):
@@ -54,8 +54,11 @@ class SpendJoin:
     lines: tuple[SpendLine, ...]
     unread: Mapping[str, Missing] = field(default_factory=dict)
     """Ad sources that could not be read, by key."""
-    silent: tuple[str, ...] = ()
-    """Ad sources with no spend in the period."""
+    platforms: tuple[PlatformDays, ...] = ()
+    unlisted: Mapping[str, int] = field(default_factory=dict)
+    """The paid sessions of platforms that no ad source stands for."""
+    expects_all: bool = False
+    """A source is a table of several platforms, in which those belong too."""
     traffic_zones: frozenset[str] = frozenset()
     older_sessions: int = 0
     """From tables without GA4's own session attribution."""
@@ -125,13 +128,11 @@ def _is_name(name: str | None) -> bool:
 
 def _likely_cause(strays: Sequence[Classified], platform: str, platform_type: str) -> Outcome:
     """What is wrong with most of the platform's traffic that matches no campaign."""
-    named = [p for key, p in PLATFORMS.items() if key == platform_type or folded(platform) in p.prefixes]
-    sources = re.compile(named[0].sources if named else re.escape(folded(platform)))
-    click_ids = named[0].click_ids if named else ()
+    named = platform_named(platform, platform_type)
     sessions: Counter[Outcome] = Counter()
     for row in strays:
-        is_click = row.traffic.click_id in click_ids
-        if is_click or sources.search(folded(row.traffic.source)):
+        is_click = row.traffic.click_id in named.click_ids
+        if named.brought(row.traffic.source, row.traffic.click_id):
             if row.macros:
                 sessions[Outcome.MACRO] += row.sessions
             elif is_unset(row.traffic.campaign_id) and (is_click or row.is_paid):

@@ -13,6 +13,7 @@ from audit_pipeline.evidence.channels.warehouse_channels import Comparison, comp
 from audit_pipeline.evidence.marketing.crm_sources import CrmSources, crm_sources
 from audit_pipeline.evidence.marketing.meta_windows import REMOVED_ON, MetaReports, read_meta_reports
 from audit_pipeline.evidence.marketing.spend import spend_by_source
+from audit_pipeline.evidence.marketing.spend_gaps import platform_days, unlisted_platforms
 from audit_pipeline.evidence.marketing.spend_join import SpendJoin, join_spend
 from audit_pipeline.evidence.marketing.traffic import TrafficEvidence, channel_mix
 from audit_pipeline.evidence.project import Project
@@ -55,14 +56,15 @@ class AttributionEvidence(Evidence):
         if not (traffic or leads):
             remedy = "Add a GA4 export with session attribution, or a `crm` with its `campaign_property`."
             return Missing("There is no attributed session and no tagged lead to join spend to.", remedy)
-        campaigns = [
-            line for source in sources.values() if not isinstance(source, Missing) for line in source
-        ]
+        read = [source for source in sources.values() if not isinstance(source, Missing)]
+        campaigns = [campaign for source in read for campaign in source.campaigns]
         days = {day for mix in mixes for day in mix.total.days}
         return SpendJoin(
             join_spend(campaigns, traffic, leads, self.config.channels),
             unread,
-            silent=tuple(key for key, source in sources.items() if source == []),
+            platforms=tuple(platform_days(read, traffic)),
+            unlisted={} if unread else unlisted_platforms(read, traffic),
+            expects_all=any(ads.columns and ads.columns.platform for ads in self.config.ads.values()),
             traffic_zones=frozenset(
                 self.config.tools[key].timezone for key in self.tools_read(self.config, "")
             ),

@@ -7,7 +7,7 @@ from functools import cached_property
 from audit_pipeline.config.root import Config
 from audit_pipeline.evidence.base import Evidence, Missing
 from audit_pipeline.evidence.channels.channel_files import NO_REGISTRY, channel_files
-from audit_pipeline.evidence.channels.mix import ChannelMix, classify
+from audit_pipeline.evidence.channels.mix import ChannelMix, KeyEvents, classify
 from audit_pipeline.evidence.channels.registry import Registry
 from audit_pipeline.evidence.channels.utm import folded
 from audit_pipeline.evidence.events.tool import ToolEvidence
@@ -52,9 +52,28 @@ class TrafficEvidence(Evidence):
             if not len(period):
                 return Missing("None of these days has its daily table yet, so GA4 has not attributed them.")
         mix = channel_mix(self.run, self.subject, period)
-        if isinstance(mix, Missing) or period.kind != "recent":
+        if isinstance(mix, Missing):
             return mix
-        return replace(mix, minimum_sample=self.minimum_sample)
+        minimum_sample = self.minimum_sample if period.kind == "recent" else 0
+        return replace(mix, minimum_sample=minimum_sample, key_event_names=self._key_events(period))
+
+    def _key_events(self, period: Period) -> KeyEvents:
+        channels, tool = self.config.channels, ToolEvidence(self.run, self.subject, period)
+        sent_as = {event.planned.name: event.name for event in tool.optional_plan.events}
+        names = tuple(sent_as.get(name, name) for name in channels.key_events)
+        # A site need not have the default, and a few days need not have what the window has.
+        if "key_events" not in channels.model_fields_set:
+            return KeyEvents(names)
+        observed = {
+            name
+            for inventory in (tool.inventory, tool.usual)
+            if not isinstance(inventory, Missing)
+            for name, event in inventory.events.items()
+            if event.rows
+        }
+        return KeyEvents(
+            names, tuple(name for name in names if name not in observed), tuple(sorted(observed))
+        )
 
     @cached_property
     def registry(self) -> Registry | Missing:
@@ -64,7 +83,9 @@ class TrafficEvidence(Evidence):
     def campaigns_with_spend(self) -> frozenset[str]:
         """Their IDs and names, folded. CHN-06 tells of an ad source that cannot be read."""
         sources = spend_by_source(self.run, self.calendar.window).values()
-        campaigns = [line for source in sources if not isinstance(source, Missing) for line in source]
+        campaigns = [
+            line for source in sources if not isinstance(source, Missing) for line in source.campaigns
+        ]
         return frozenset(folded(tag) for line in campaigns for tag in (line.campaign_id, line.name) if tag)
 
     def charts(self) -> Sequence[Chart]:

@@ -1,14 +1,12 @@
 """The tables that are not a tool's: ads, the CRM, systems of record, and what outputs read."""
 
 from collections.abc import Callable, Iterator
-from datetime import date
 from functools import partial
 
 from audit_pipeline.config.base import Location
 from audit_pipeline.config.marketing import Ads, Crm, SystemOfRecord
 from audit_pipeline.evidence.marketing.spend_file import read_reports, saved_reports
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Period
 from audit_pipeline.onboarding.doctor.line import Line, tried
 from audit_pipeline.sources.connectors.ads import ad_tables
 from audit_pipeline.sources.connectors.crm import crm_tables
@@ -79,7 +77,7 @@ def _all(dataset: Dataset) -> list[Table]:
 
 def _ads(ads: Ads, dataset: Dataset) -> list[Table]:
     if ads.columns and (reports := saved_reports(ads)):
-        read_reports(reports, ads.columns, Period(date.min, date.max))
+        read_reports(reports, ads.columns)
         return [Table(path.name) for path in reports]
     if ads.columns:
         return _one(tuple(ads.columns.model_dump().values()), dataset)

@@ -28,7 +28,7 @@ class Limits(Thresholds):
 
 
 def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
-    if not mix.can_be_judged:
+    if not mix.has_tags:
         yield scoring.nothing_attributed(mix)
         return
     tagged = scoring.grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
@@ -60,7 +60,12 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
         )
         severity = scoring.sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
         message = f"{figures} are outside the registry, on {counted(len(details), 'source and medium pair')}."
-        headline = on_sessions(severity, sentences(message, note), affected, total)
+        looked_at = (
+            f"Looked at: {counted(len(tagged), 'tagged pair')}."
+            if tagged
+            else "Every pair is one that GA4 makes itself, or is missing."
+        )
+        headline = on_sessions(severity, sentences(message, looked_at, note), affected, total)
     yield headline
     yield from scoring.beneath(headline, details)
 

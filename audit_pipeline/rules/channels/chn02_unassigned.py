@@ -16,7 +16,9 @@ from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share, worse
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.wording import counted, listed, out_of, percent, sentences
+from audit_pipeline.wording import counted, did_you_mean, listed, out_of, percent, sentences
+
+_WITHHELD = "Google put a placeholder in place of the value, so no change to your links can fix it."
 
 
 class Limits(Thresholds):
@@ -40,18 +42,64 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
     unassigned = [row for row in mix.rows if row.channel == UNASSIGNED]
     overall = _graded(unassigned, mix, limits)
     campaigns = list(_paid_campaigns(mix, with_spend, limits))
+    unjudged = list(_unjudged_key_events(mix))
+    withheld = sessions_of(row for row in unassigned if row.is_withheld)
     names = listed((f'"{campaign.property}"' for campaign in campaigns), most=3)
     message = sentences(
         overall.message,
         f"Paid campaigns with over {limits.fail_above_pct:g}% Unassigned: {names}." if campaigns else "",
+        f"For {withheld.total:,} of them Google withholds the source or the medium." if withheld else "",
+        _key_events_note(mix),
         _basis(mix, unassigned),
         scoring.attribution_note(mix),
     )
-    headline = replace(overall, severity=worse(*(f.severity for f in (overall, *campaigns))), message=message)
+    severity = worse(*(finding.severity for finding in (overall, *campaigns)))
+    if unjudged and not mix.key_events:
+        severity = worse(severity, NOT_CHECKED)
+    headline = replace(overall, severity=severity, message=message)
+    if severity is NOT_CHECKED:
+        headline = replace(headline, disposition=unjudged[0].disposition)
+    elif severity.is_defect and "source" in mix.lacking:
+        headline = replace(
+            headline, disposition='Save the report by "Session source / medium" to see the pairs.'
+        )
+    elif severity.is_defect and withheld:
+        others = [row for row in unassigned if not row.is_withheld]
+        if not (campaigns or _graded(others, mix, limits).severity.is_defect):
+            headline = replace(headline, disposition=_WITHHELD)
     yield headline
     yield from scoring.beneath(headline, campaigns)
-    pairs = scoring.grouped(unassigned, lambda row: row.pair)
-    yield from scoring.beneath(headline, (_graded(rows, mix, limits, pair) for pair, rows in pairs.items()))
+    if "source" not in mix.lacking:
+        pairs = scoring.grouped(unassigned, lambda row: row.pair)
+        yield from scoring.beneath(headline, (_pair(rows, mix, limits, pair) for pair, rows in pairs.items()))
+    yield from unjudged
+
+
+def _pair(rows: list[Classified], mix: ChannelMix, limits: Limits, pair: str) -> Finding:
+    finding = _graded(rows, mix, limits, pair)
+    return replace(finding, severity=INFO, disposition=_WITHHELD) if rows[0].is_withheld else finding
+
+
+def _key_events_note(mix: ChannelMix) -> str:
+    events = mix.key_event_names
+    if mix.key_events:
+        counted_names = [name for name in events.names if name not in events.absent]
+        return f"Key events: {listed(counted_names)}." if counted_names else ""
+    if events.names:
+        return f"Key events were not judged: no session has one ({listed(events.names)})."
+    return "Key events were not judged: there are none."
+
+
+def _unjudged_key_events(mix: ChannelMix) -> Iterator[Finding]:
+    events = mix.key_event_names
+    for name in events.absent:
+        message = f'The key event "{name}" has no rows.{did_you_mean(name, events.observed)}'
+        next_step = "Check its name in channels.key_events, and that it is still sent."
+        yield Finding(NOT_CHECKED, message, property=f"key event {name}", disposition=next_step)
+    if (count := mix.sessions.key_events_without_session) and not mix.key_events:
+        message = f"None of the {counted(count, 'key event')} belongs to a session, so none has a channel."
+        next_step = "Send the pseudo ID and the session's ID with them."
+        yield Finding(NOT_CHECKED, message, property="key events without a session", disposition=next_step)
 
 
 def _graded(rows: list[Classified], mix: ChannelMix, limits: Limits, pair: str = "") -> Finding:
@@ -90,6 +138,8 @@ def _name(row: Classified) -> str:
 
 
 def _basis(mix: ChannelMix, unassigned: list[Classified]) -> str:
+    if "source" in mix.lacking:
+        return "Channels are GA4's own."
     if mix.is_from_ga4:
         agreed = sessions_of(
             r for r in mix.rows if channel_key(r.predicted) == channel_key(r.traffic.ga4_channel)
@@ -138,7 +188,9 @@ RULE = Rule(
     summary="Nearly all sessions and key events fall into a channel.",
     why="Unassigned traffic earns no channel its credit, so the channels that brought it look worse.",
     verdicts="Graded by the larger of the Unassigned shares of sessions and of key events. A paid campaign "
-    "fails the check on its own share. Not checked when the export gives no session a source.",
+    "fails the check on its own share. Not checked when the export gives no session a source, or when no "
+    "key event that audit.yaml names has rows. Pairs that Google withholds, such as (data deleted), count in "
+    "the share and are listed as INFO.",
     bad_example="A partner tags its links utm_medium=blast, which no channel rule knows.",
     good_example="The partner's links say utm_medium=affiliate.",
     disposition="Retag the listed pairs with a medium that GA4 knows. For (not set), look for events sent "

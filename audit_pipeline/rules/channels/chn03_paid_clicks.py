@@ -6,7 +6,7 @@ from dataclasses import replace
 from audit_pipeline.config.base import Percent
 from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
-from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
@@ -39,6 +39,10 @@ def check(mix: ChannelMix, thresholds: Limits) -> Iterator[Finding]:
     unpaid = [row for row in clicks if not row.is_paid]
     headline = _graded(unpaid, total, thresholds)
     headline = replace(headline, severity=scoring.sampled(headline.severity, total.total, mix))
+    # The sessions with no source are in the total, and must not be what makes it pass.
+    if headline.severity is PASS and share(unattributed.total, total.total) > thresholds.warn_above_pct:
+        note = f"{unattributed.total:,} more have no source to judge."
+        headline = replace(headline, severity=NOT_CHECKED, message=sentences(headline.message, note))
     yield headline
     pairs = scoring.grouped(unpaid, lambda row: row.pair)
     yield from scoring.beneath(headline, (_graded(rows, total, thresholds, p) for p, rows in pairs.items()))

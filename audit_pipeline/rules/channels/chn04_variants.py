@@ -23,7 +23,7 @@ class Limits(Thresholds):
 
 
 def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
-    if not mix.can_be_judged:
+    if not mix.has_tags:
         yield scoring.nothing_attributed(mix)
         return
     known = Registry() if isinstance(registry, Missing) else registry
@@ -48,6 +48,7 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
     affected = sessions_of(offenders.values())
     message = sentences(
         f"{out_of(affected.total, total.total, 'session')} have a source, medium or campaign in a second spelling.",
+        scoring.looked_at(mix),
         scoring.attribution_note(mix),
     )
     headline = on_sessions(worse(PASS, *(detail.severity for detail in details)), message, affected, total)

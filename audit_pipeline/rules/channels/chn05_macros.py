@@ -20,7 +20,7 @@ class Limits(Thresholds):
 
 
 def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Limits) -> Iterator[Finding]:
-    if not mix.can_be_judged:
+    if not mix.has_tags:
         yield scoring.nothing_attributed(mix)
         return
 
@@ -40,7 +40,8 @@ def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Lim
     for row in flagged:
         for macro in set(row.macros):
             by_macro[macro].append(row)
-    headline = graded(flagged, "an unresolved macro or placeholder", scoring.attribution_note(mix))
+    note = sentences(scoring.looked_at(mix), scoring.attribution_note(mix))
+    headline = graded(flagged, "an unresolved macro or placeholder", note)
     yield headline
     yield from scoring.beneath(headline, (graded(rows, f'"{m}"', macro=m) for m, rows in by_macro.items()))
 

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pydantic import PositiveInt
+
 from audit_pipeline.config.base import Percent
 from audit_pipeline.evidence.marketing.spend_join import Outcome, SpendJoin, SpendLine
 from audit_pipeline.evidence.marketing.subjects import AttributionEvidence
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, Finding
 from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.grading import grade, share
+from audit_pipeline.rules.channels.chn06_missing_spend import missing_spend
+from audit_pipeline.rules.grading import grade, share, worse
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent, sentences
 
@@ -20,7 +23,7 @@ _CAUSES = {
     ),
     Outcome.MACRO: (
         "the platform's traffic arrives with an unresolved macro",
-        "Mend the macro that CHN-05 lists.",
+        "Fix the macro that CHN-05 lists.",
     ),
     Outcome.NO_UTM_ID: (
         "the platform's traffic has no utm_id, and no name that matches",
@@ -42,12 +45,24 @@ class Limits(Thresholds):
     """The unjoined share of spend above which the check warns."""
     fail_above_pct: Percent = 15
     """The share above which it fails."""
+    paid_sessions: PositiveInt = 10
+    """A platform's paid sessions on days without spend, from which that spend is taken to be missing."""
+    ongoing_pct: Percent = 50
+    """Below this share of the paid sessions on a day with spend, ads are taken to have been paused."""
 
 
 def check(spend: SpendJoin, thresholds: Limits) -> Iterator[Finding]:
+    gaps = list(missing_spend(spend, thresholds.paid_sessions, thresholds.ongoing_pct))
+    notes = [gap for gap in gaps if gap.severity is not INFO]
     if by_unit := spend.by_unit():
         totals = [_graded(_unjoined(lines), lines, thresholds) for lines in by_unit.values()]
-        headline = _headline(totals, spend)
+        joined = _headline(totals, spend)
+        headline = replace(
+            joined,
+            severity=worse(joined.severity, *(note.severity for note in notes)),
+            message=sentences(joined.message, *(note.message for note in notes)),
+            disposition=notes[0].disposition if notes and not joined.severity.is_defect else "",
+        )
         yield headline
         if len(totals) > 1:
             yield from scoring.beneath(headline, (replace(t, property=f"spend in {t.unit}") for t in totals))
@@ -55,12 +70,11 @@ def check(spend: SpendJoin, thresholds: Limits) -> Iterator[Finding]:
             rows = (row for lines in by_unit.values() for row in details(lines, thresholds))
             yield from scoring.beneath(headline, rows)
     else:
-        yield Finding(NOT_CHECKED, "No ad spend was read for these days.")
+        message = sentences("No ad spend was read for these days.", *(note.message for note in notes))
+        yield Finding(NOT_CHECKED, message, disposition=notes[0].disposition if notes else "")
     for key, missing in spend.unread.items():
         yield Finding(NOT_CHECKED, missing.reason, property=key, disposition=missing.remedy)
-    for key in spend.silent:
-        message = f"{key} has no spend on these days. Platforms send no row for a day without activity."
-        yield Finding(INFO, message, property=key, disposition="If ads ran, check the connector's access.")
+    yield from gaps
 
 
 def _headline(totals: list[Finding], spend: SpendJoin) -> Finding:
@@ -75,6 +89,7 @@ def _headline(totals: list[Finding], spend: SpendJoin) -> Finding:
     )
     message = sentences(
         worst.message,
+        f"Looked at: {listed(_looked_at(spend))}." if spend.platforms else "",
         older if spend.older_sessions and worst.affected else "",
         f"GA4 has no session on {counted(spend.days_without_traffic, 'day')} of the window."
         if spend.days_without_traffic and worst.affected
@@ -88,6 +103,13 @@ def _headline(totals: list[Finding], spend: SpendJoin) -> Finding:
     )
     is_incomplete = worst.severity is PASS and spend.unread
     return replace(worst, severity=NOT_CHECKED if is_incomplete else worst.severity, message=message)
+
+
+def _looked_at(spend: SpendJoin) -> Iterator[str]:
+    for platform in spend.platforms:
+        if days := len(platform.coverage.spent):
+            campaigns = sum(line.campaign.platform == platform.name for line in spend.lines)
+            yield f"{counted(campaigns, 'campaign')} of {platform.name} on {counted(days, 'day')}"
 
 
 def _by_cause(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
@@ -151,7 +173,9 @@ RULE = Rule(
     summary="Each campaign that spent money has sessions or leads with its ID, or else its exact name.",
     why="Spend that joins to nothing drops out of cost per acquisition and return on ad spend, unnoticed.",
     verdicts="Graded by the unjoined share of spend. Currencies without a rate are graded apart, and the "
-    "worst is the headline. N/A without `ads`. Not checked when there is no spend, or nothing to join it to.",
+    "worst is the headline. Warns when a platform's spend stops or has gaps while its paid sessions go on. "
+    "N/A without `ads`. Not checked when a platform with paid sessions has no spend at all, when rows reach "
+    "outside the window, or when there is nothing to join spend to.",
     bad_example="A campaign is renamed, while its links keep the old utm_campaign and have no utm_id.",
     good_example="Every ad carries utm_id with the platform's campaign ID.",
     disposition="Tag every ad with utm_id set to the platform's campaign ID, largest unjoined spend first.",

@@ -8,7 +8,7 @@ from audit_pipeline.config.base import Percent
 from audit_pipeline.evidence.channels.classifier import channel_key, is_unassigned
 from audit_pipeline.evidence.channels.warehouse_channels import Compared, Comparison
 from audit_pipeline.evidence.marketing.subjects import AttributionEvidence
-from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, Finding
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
@@ -31,7 +31,12 @@ def check(comparison: Comparison, thresholds: Limits) -> Iterator[Finding]:
         figures = out_of(_sessions(wrong), total, "session")
         lead = f"The warehouse puts {figures} in another channel than the documented rules."
         headline = _graded(wrong, total, thresholds, lead)
-        note = f"Its own unknown share is {percent(unknown, total)}."
+        pairs = counted(len({row.pair for row in comparison.rows}), "source and medium pair")
+        note = f"Looked at: {pairs}. Its own unknown share is {percent(unknown, total)}."
+        unmapped = comparison.unmapped_sessions
+        if headline.severity is PASS and share(unmapped, total + unmapped) > thresholds.warn_above_pct:
+            headline = replace(headline, severity=NOT_CHECKED)
+            note += f" The map leaves out {out_of(unmapped, total + unmapped, 'session')}."
         yield replace(headline, message=sentences(headline.message, note))
         yield from scoring.beneath(headline, _details(wrong, total, thresholds))
     else:

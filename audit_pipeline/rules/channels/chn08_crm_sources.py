@@ -46,7 +46,11 @@ def check(crm: CrmSources, thresholds: Limits) -> Iterator[Finding]:
     yield replace(
         headline,
         severity=worse(headline.severity, *(detail.severity for detail in graver)),
-        message=sentences(headline.message, *(detail.message for detail in graver)),
+        message=sentences(
+            headline.message,
+            *(detail.message for detail in graver),
+            "" if crm.deals.total else "No deal of these days was read, so none was judged.",
+        ),
         disposition="" if headline.severity.is_defect else sentences(*next_steps),
     )
     yield from details

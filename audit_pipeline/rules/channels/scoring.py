@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from audit_pipeline.evidence.channels.mix import ChannelMix, Classified
+from audit_pipeline.evidence.channels.utm import is_unset
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.wording import counted, sentences
+from audit_pipeline.wording import counted, listed, sentences
 
 K = TypeVar("K", bound=Hashable)
 MOST_DETAILS = 10
@@ -54,6 +55,9 @@ def nothing_attributed(mix: ChannelMix, base: Tally | None = None) -> Finding:
     total = (mix.total if base is None else base).total
     if not total:
         return Finding(NOT_CHECKED, "There is no session on these days.")
+    if "source" in mix.lacking:
+        message = "The table has channel groups, and no source and medium."
+        return Finding(NOT_CHECKED, message, disposition='Save the report by "Session source / medium".')
     return Finding(
         NOT_CHECKED,
         f"None of the {counted(total, 'session')} has a source or a medium in the export.",
@@ -61,6 +65,20 @@ def nothing_attributed(mix: ChannelMix, base: Tally | None = None) -> Finding:
         denominator=total,
         disposition="Audit a window of tables that have session_traffic_source_last_click (from July 2024).",
     )
+
+
+def looked_at(mix: ChannelMix) -> str:
+    def distinct(field: str) -> int:
+        return len(
+            {name for row in mix.rows if row.sessions and not is_unset(name := getattr(row.traffic, field))}
+        )
+
+    counts = (
+        counted(distinct("source"), "source"),
+        counted(distinct("medium"), "medium", "media"),
+        counted(distinct("campaign"), "campaign name"),
+    )
+    return f"Looked at: {listed(counts)}."
 
 
 def attribution_note(mix: ChannelMix) -> str:
@@ -73,6 +91,6 @@ def attribution_note(mix: ChannelMix) -> str:
     ]
     if unattributed := add_up(traffic.sessions for traffic in mix.unattributed).total:
         notes.append(f"The total includes {counted(unattributed, 'session')} with no source to judge.")
-    if "campaign" in mix.lacking:
+    if "campaign" in mix.lacking and "source" not in mix.lacking:
         notes.append("The table has no campaign column.")
     return sentences(*notes)

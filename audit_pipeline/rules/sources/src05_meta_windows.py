@@ -6,7 +6,7 @@ from audit_pipeline.evidence.marketing.meta_windows import REMOVED_ON, MetaRepor
 from audit_pipeline.evidence.marketing.subjects import MetaEvidence
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.wording import counted
+from audit_pipeline.wording import counted, listed
 
 
 def check(reports: MetaReports) -> Iterator[Finding]:
@@ -31,10 +31,10 @@ def check(reports: MetaReports) -> Iterator[Finding]:
             yield Finding(
                 WARN, message, property=name, affected=window.rows, unit="rows", denominator=window.rows
             )
-    if reports.tables and not reports.windows:
-        yield Finding(
-            PASS, f"No 7-day or 28-day view window is in {counted(reports.tables, 'report table')}."
-        )
+    if not reports.tables:
+        yield Finding(NOT_CHECKED, "No table has a date or a date_start column, as Meta's reports do.")
+    elif not reports.windows:
+        yield Finding(PASS, f"No column of {listed(reports.tables)} is a 7-day or 28-day view window.")
 
 
 RULE = Rule(

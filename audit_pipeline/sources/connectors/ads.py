@@ -30,6 +30,9 @@ class Platform:
     """A pattern for the `utm_source` that its ads usually carry."""
     click_ids: tuple[str, ...] = ()
 
+    def brought(self, source: str | None, click_id: str | None) -> bool:
+        return click_id in self.click_ids or bool(re.search(self.sources, (source or "").strip().lower()))
+
 
 PLATFORMS = {
     "google_ads": Platform(
@@ -56,6 +59,13 @@ PLATFORMS = {
     ),
 }
 _TRANSFER_STATS = re.compile(r"(p_)?ads_campaignbasicstats_(\d+)")
+
+
+def platform_named(name: str, platform_type: str) -> Platform:
+    """By its type, else by a key or a cell such as "Google Ads". Any other's source is taken to be its name."""
+    known = (platform for platform in PLATFORMS.values() if platform.brought(name, None))
+    source = re.sub(r"[\s_-]?ads$", "", name.strip().lower()) or name
+    return PLATFORMS.get(platform_type) or next(known, Platform((), (), re.escape(source)))
 
 
 @dataclass(frozen=True)

@@ -71,14 +71,12 @@ def only_table(dataset: Dataset) -> FlatTable:
 
 
 def capped_rows(
-    warehouse: Warehouse, template: str, of: FlatTable, **context: object
+    warehouse: Warehouse, template: str, of: FlatTable, most: int = MOST_ROWS, **context: object
 ) -> list[dict[str, Any]]:
     """Runs a statement that ends in `LIMIT limit` and counts its `unreadable` rows."""
-    rows = warehouse.rows(template, limit=MOST_ROWS + 1, **context)
-    if len(rows) > MOST_ROWS:
-        raise SourceError(
-            f"{of.table} gives more than the limit of {MOST_ROWS:,} groups.", "Check its columns."
-        )
+    rows = warehouse.rows(template, limit=most + 1, **context)
+    if len(rows) > most:
+        raise SourceError(f"{of.table} gives more than the limit of {most:,} groups.", "Check its columns.")
     refuse_unreadable(rows, str(of.table))
     return rows
 

@@ -19,6 +19,7 @@ ROW_NUMBER() OVER (PARTITION BY {{ flat.id(key) }} ORDER BY
 {% set spent_on = spend.need(report.campaign_id or 'ad_id') %}
 daily AS (
   SELECT
+    {{ flat.day(day) }} AS first_day,
     {{ flat.id(spent_on) }} AS spent_on,
     {{ flat.id(spend.get('account_id', 'customer_id')) }} AS account_id,
     {{ flat.text(spend.get('currency_code')) }} AS currency,
@@ -65,12 +66,15 @@ accounts AS (
 {% set campaign = 'ads.campaign_id' if ads else 'daily.spent_on' %}
 spend AS (
   SELECT
+    daily.first_day,
+    {{ sql.null('text') }} AS last_day,
     {{ sql.null('text') }} AS platform,
     {{ campaign }} AS campaign_id,
     names.name,
     {{ 'COALESCE(daily.currency, accounts.currency)' if accounts else 'daily.currency' }} AS currency,
     {{ 'accounts.time_zone' if accounts else sql.null('text') }} AS time_zone,
     daily.amount,
+    {{ sql.null('text') }} AS written,
     daily.is_unreadable
   FROM daily
 {% if ads %}

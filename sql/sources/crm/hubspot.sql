@@ -18,24 +18,32 @@
 {%- endmacro %}
 
 {# A merged-away contact keeps its row, and other tables keep its ID. A merge can come at any later date. #}
+{% set merged_ids, merged_vids = people.get('property_hs_merged_object_ids'), people.get('property_hs_calculated_merged_vids') %}
 survivors AS (
-  SELECT {{ flat.id(people.need('id')) }} AS id, {{ flat.id(people.get('property_hs_merged_object_ids')) }} AS merged_ids
+  SELECT
+    {{ flat.id(people.need('id')) }} AS id,
+    -- The first lists IDs as 1;2, and the second with the time of each merge, as 1:1791700000000;2:1791700000001.
+    COALESCE({{ flat.id(merged_ids) }}, '') || ';' || COALESCE({{ sql.replace_all(flat.id(merged_vids), "':[^;]*'", "''") }}, '') AS merged_ids
   FROM {{ sql.table(people.table) }}
-  WHERE {{ flat.id(people.get('property_hs_merged_object_ids')) }} IS NOT NULL
+  WHERE COALESCE({{ flat.id(merged_ids) }}, {{ flat.id(merged_vids) }}) IS NOT NULL
     AND {{ flat.is_active(people) }}
 ),
 
-merges AS (
-  SELECT old_id, MAX(id) AS id
-  FROM (
-    SELECT TRIM(part) AS old_id, id FROM {{ sql.each_part('survivors', 'merged_ids', "';'") }}
+pairs AS (
+  SELECT TRIM(part) AS old_id, id FROM {{ sql.each_part('survivors', 'merged_ids', "';'") }}
 {% if tables.contacts.merges %}
-    UNION ALL
-    SELECT {{ flat.id(tables.contacts.merges.need('vid_to_merge')) }}, {{ flat.id(tables.contacts.merges.need('canonical_vid', 'contact_id')) }}
-    FROM {{ sql.table(tables.contacts.merges.table) }}
+  UNION ALL
+  SELECT {{ flat.id(tables.contacts.merges.need('vid_to_merge')) }}, {{ flat.id(tables.contacts.merges.need('canonical_vid', 'contact_id')) }}
+  FROM {{ sql.table(tables.contacts.merges.table) }}
 {% endif %}
-  ) AS pairs
-  WHERE old_id <> id
+),
+
+{# A survivor that was merged away in its turn keeps its list, so the one that is in no list is taken. #}
+merges AS (
+  SELECT pairs.old_id, COALESCE(MAX(CASE WHEN later.old_id IS NULL THEN pairs.id END), MAX(later.id)) AS id
+  FROM pairs
+  LEFT JOIN pairs AS later ON later.old_id = pairs.id AND later.old_id <> later.id
+  WHERE pairs.old_id <> pairs.id AND pairs.old_id <> ''
   GROUP BY 1
 ),
 

@@ -148,6 +148,8 @@ class Inventory:
     """Made from a list of names or a report of counts, so it knows no values."""
     counted_days: str = ""
     """In words, the days that a listing's counts are of, when they are not the window's."""
+    counted_length: int | None = None
+    """The number of those days, where the listing gives it."""
 
     @cached_property
     def rows(self) -> int:

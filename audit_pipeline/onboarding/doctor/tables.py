@@ -23,7 +23,7 @@ def table_lines(run: Run) -> Iterator[Line]:
     config = run.project.config
 
     def line(subject: str, place: Location, checks: str, opener: Opener) -> Line:
-        return tried(subject, lambda: _line(subject, opener(run.connections.dataset(place)), checks))
+        return tried(subject, lambda: _line(subject, run.connections.dataset(place), opener, checks))
 
     for key, ads in config.ads.items():
         yield line(
@@ -56,13 +56,17 @@ def table_lines(run: Run) -> Iterator[Line]:
                 yield line(f"outputs.{key}.categories[{number}]", category, "OPS-05", opener)
 
 
-def _line(subject: str, tables: list[Table], checks: str) -> Line:
-    if not tables:
+def _line(subject: str, dataset: Dataset, opener: Opener, checks: str) -> Line:
+    if not (tables := opener(dataset)):
         return Line("failed", subject, "It holds no table that the audit may read.")
     details = [f"Checks: {checks}."]
     if all(table.size is not None for table in tables):
         details.append(f"Each run reads from {size(sum(table.size or 0 for table in tables))} of tables.")
-    return Line("ok", subject, f"{listed(table.name for table in tables)}.", tuple(details))
+    if empty := [table.name for table in tables if dataset.is_empty(table)]:
+        details.insert(0, f"No rows in {listed(empty)}.")
+    return Line(
+        "warning" if empty else "ok", subject, f"{listed(table.name for table in tables)}.", tuple(details)
+    )
 
 
 def _one(columns: tuple[str | None, ...], dataset: Dataset) -> list[Table]:

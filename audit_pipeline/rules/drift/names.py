@@ -51,7 +51,8 @@ class EventNames:
         return {
             pattern: events
             for pattern, events in groups.items()
-            if len(events) >= self.pattern_names or any(event.kind == "folded" for event in events)
+            if len(events) >= self.pattern_names
+            or any(event.kind == "folded" or event.folded_names >= self.pattern_names for event in events)
         }
 
     @cached_property

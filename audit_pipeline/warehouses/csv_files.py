@@ -28,6 +28,7 @@ LONGEST_ROW = 2_000_000
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*)?", re.IGNORECASE)
 _FIGURE = re.compile(r"-*|[-+($€£\s]*\d[\d\s.,]*[%)$€£]?")
+_CODE_FENCE = "```"
 _lock = threading.Lock()
 _checked: dict[str, tuple[tuple[int, int], str]] = {}
 """By path: its version, and the file to read for it."""
@@ -166,8 +167,8 @@ def _header(lines: list[str], separator: str) -> tuple[int, list[str]]:
 
 
 def _is_no_data(row: list[str], width: int) -> bool:
-    """An empty row, or a total: that word, with nothing but figures beside it."""
-    cells = filter(None, row)
-    if (first := next(cells, None)) is None:
+    """An empty row, the end of a pasted table, or a total: that word, with nothing but figures beside it."""
+    cells = filter(None, map(str.strip, row))
+    if (first := next(cells, None)) is None or row == [_CODE_FENCE]:
         return True
     return width > 1 and bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, cells))

@@ -158,6 +158,9 @@ def test_googles_placeholders_count_as_unassigned_and_nobody_is_told_to_retag_th
     )
     headline, details = judged("CHN-02", mix=mix, campaigns_with_spend=frozenset())
     assert (headline.affected, [row.severity for row in details.values()]) == (200, ["INFO", "INFO"])
+    assert headline.severity == "INFO"
+    mistagged = mix_of(v(800, "google / organic"), v(180, "<Other> / <Other>"), v(20, "partner / blast"))
+    assert judged("CHN-02", mix=mistagged, campaigns_with_spend=frozenset())[0].severity == "WARN"
     assert not any("Retag" in row.disposition for row in (headline, *details.values()))
     assert judged("CHN-01", mix=mix, registry=Registry())[0].affected == 0
 

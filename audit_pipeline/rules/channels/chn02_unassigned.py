@@ -10,7 +10,7 @@ from audit_pipeline.evidence.channels.classifier import UNASSIGNED, channel_key
 from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.evidence.channels.utm import folded, is_campaign, is_unset
 from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
-from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
@@ -48,12 +48,18 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
     message = sentences(
         overall.message,
         f"Paid campaigns with over {limits.fail_above_pct:g}% Unassigned: {names}." if campaigns else "",
-        f"For {withheld.total:,} of them Google withholds the source or the medium." if withheld else "",
+        f"For {withheld.total:,} of them Google withholds the source or the medium, so those are not graded."
+        if withheld
+        else "",
         _key_events_note(mix),
         _basis(mix, unassigned),
         scoring.attribution_note(mix),
     )
-    severity = worse(*(finding.severity for finding in (overall, *campaigns)))
+    fixable = _graded([row for row in unassigned if not row.is_withheld], mix, limits)
+    # What Google withholds stays in the count, and is nobody's defect.
+    severity = worse(
+        *(f.severity for f in (fixable, *campaigns)), INFO if overall.severity.is_defect else PASS
+    )
     if unjudged and not mix.key_events:
         severity = worse(severity, NOT_CHECKED)
     headline = replace(overall, severity=severity, message=message)
@@ -63,10 +69,8 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
         headline = replace(
             headline, disposition='Save the report by "Session source / medium" to see the pairs.'
         )
-    elif severity.is_defect and withheld:
-        others = [row for row in unassigned if not row.is_withheld]
-        if not (campaigns or _graded(others, mix, limits).severity.is_defect):
-            headline = replace(headline, disposition=_WITHHELD)
+    elif severity is INFO:
+        headline = replace(headline, disposition=_WITHHELD)
     yield headline
     yield from scoring.beneath(headline, campaigns)
     if "source" not in mix.lacking:
@@ -126,7 +130,10 @@ def _paid_campaigns(mix: ChannelMix, with_spend: frozenset[str], limits: Limits)
     for name, rows in scoring.grouped(mix.rows, campaign).items():
         if not name or not any(row.is_bought(with_spend) for row in rows):
             continue
-        lost, sessions = sessions_of(row for row in rows if row.channel == UNASSIGNED), sessions_of(rows)
+        lost, sessions = (
+            sessions_of(row for row in rows if row.channel == UNASSIGNED and not row.is_withheld),
+            sessions_of(rows),
+        )
         if share(lost.total, sessions.total) > limits.fail_above_pct:
             severity = FAIL if sessions.total >= max(limits.campaign_sessions, mix.minimum_sample) else WARN
             message = f'In the paid campaign "{name}", {out_of(lost.total, sessions.total, "session")} are Unassigned.'
@@ -190,7 +197,7 @@ RULE = Rule(
     verdicts="Graded by the larger of the Unassigned shares of sessions and of key events. A paid campaign "
     "fails the check on its own share. Not checked when the export gives no session a source, or when no "
     "key event that audit.yaml names has rows. Pairs that Google withholds, such as (data deleted), count in "
-    "the share and are listed as INFO.",
+    "the share, and are INFO at most.",
     bad_example="A partner tags its links utm_medium=blast, which no channel rule knows.",
     good_example="The partner's links say utm_medium=affiliate.",
     disposition="Retag the listed pairs with a medium that GA4 knows. For (not set), look for events sent "

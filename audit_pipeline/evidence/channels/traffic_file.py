@@ -116,7 +116,7 @@ def _tables(path: Path, layout: Layout) -> list[Table]:
 
 def redactions(texts: Iterable[str]) -> dict[str, str]:
     """What stands in for each text that holds a personal value."""
-    listed = [[text] for text in set(texts) if not text.isdigit()]
+    listed = [[text] for text in set(texts) if not text.isdigit() or len(text) > 13]  # a card's number
     return {found["cell"]: REDACTED for found in DuckDB().rows("checks/personal_cells.sql", cells=listed)}
 
 

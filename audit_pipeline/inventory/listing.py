@@ -35,7 +35,8 @@ def listing_inventory(listing: Listing, vendor: Vendor, calendar: Calendar) -> I
             if entry.property and _rows(entry, window) != 0:
                 key = _REDACTED if entry.property in personal else _key(entry.property, vendor)
                 event.properties["event", key] = PropertyStats("redacted" if key == _REDACTED else "plain")
-    return Inventory(events, _export(listing, calendar), True, _other_days(listing, window))
+    export, other_days = _export(listing, calendar), _other_days(listing, window)
+    return Inventory(events, export, True, other_days, counted_length=listing.counted_length)
 
 
 def _check_days(listing: Listing, window: Period) -> None:

@@ -31,7 +31,9 @@ _LAYOUT = Layout(
         "last_seen_at_utc": "last_seen",
         "source": "platform",
     },
+    exact_when=("event", "property"),
 )
+_AMPLITUDE_VOLUME = re.compile(r"event_([1-9]\d{0,3})_day_volume")
 _NOTED_DAY = re.compile(r"(start|end) date:\s*(\d{8})|(\d{8})-(\d{8})$", re.IGNORECASE)
 _LONG_AGO = re.compile(r"more than (\d+) days ago", re.IGNORECASE)
 _US_DATE = "12/31/2000"
@@ -59,6 +61,8 @@ class Listing:
     """The days that the file says it covers."""
     counted_days: str
     """In words, the days of counts that no dates describe."""
+    counted_length: int | None = None
+    """The number of those days, where the file gives it."""
 
 
 def load_listing(path: Path) -> Listing:
@@ -68,8 +72,17 @@ def load_listing(path: Path) -> Listing:
     if not entries:
         raise refusal(path, "lists no event")
     days = _noted_days(path, table) or [entry.day for entry in entries if entry.day]
-    counted_days = next((_COUNTS[column] for column in _COUNTS if column in table.headings), "")
-    return Listing(entries, Period(min(days), max(days)) if days else None, counted_days)
+    period, count = Period(min(days), max(days)) if days else None, _count_column(table)
+    if volume := _AMPLITUDE_VOLUME.fullmatch(count):
+        return Listing(
+            entries, period, f"the {volume[1]} days before Amplitude's export was saved", int(volume[1])
+        )
+    return Listing(entries, period, _COUNTS[count])
+
+
+def _count_column(table: Table) -> str:
+    known = [column for column in _COUNTS if column in table.headings]
+    return next(iter(known or filter(_AMPLITUDE_VOLUME.fullmatch, table.headings)), "count")
 
 
 def _the_table(path: Path) -> Table:
@@ -96,7 +109,7 @@ def _noted_days(path: Path, table: Table) -> list[date]:
 class _Rows:
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.count = next((column for column in _COUNTS if column in table.headings), "count")
+        self.count = _count_column(table)
         self.filled = {column for row in table.rows for column, cell in row.cells.items() if cell}
         dates = {row[column] for row in table.rows for column in ("date", "last_seen")}
         self.day = partial(cells.day, among=dates)
@@ -111,6 +124,7 @@ class _Rows:
         for row in self.table.rows:
             if row["event"]:
                 event, is_event = row["event"], row["entity_type"].lower() in ("", "event", "events")
+                is_event &= row["event_schema_status"].lower() != "deleted"
             elif row["entity_type"]:
                 event, is_event = "", False
             elif not (event and row["property"]):
@@ -121,7 +135,7 @@ class _Rows:
             if event not in described if is_catalogue else not row["property"]:
                 described.add(event)
                 yield self._entry(row, event, "", self.count, "event_last_seen")
-            if row["property"]:
+            if row["property"] and row["property_schema_status"].lower() != "deleted":
                 count = "property_volume" if is_catalogue else self.count
                 yield self._entry(row, event, row["property"], count, "property_last_seen")
 

@@ -7,8 +7,12 @@ from typing import TypeVar, get_args
 
 from audit_pipeline.plan.model import SOURCES, Identifier, Policy, PropertyType, Role, Scope, Status
 from audit_pipeline.tables import Layout, Table, cells
+from audit_pipeline.tables.files import unpadded
 
 T = TypeVar("T")
+
+_GENERATED = ("imported_from", "rows_seen", "present_on")
+"""Filled by `plan import` and `plan draft`, which write names as they are sent."""
 
 EVENTS = Layout(
     required=("event",),
@@ -24,6 +28,7 @@ EVENTS = Layout(
         "identifier": "identifiers",
         "owners": "owner",
     },
+    exact_when=_GENERATED,
 )
 PROPERTIES = Layout(
     required=("event", "property"),
@@ -41,12 +46,14 @@ PROPERTIES = Layout(
         "source_system": "sources",
         "source": "sources",
     },
+    exact_when=_GENERATED,
 )
 
 LIST_MARKS = "|,;"
 """In lists of keywords and names, where a comma cannot be part of an item."""
 LONGEST_NAME = 1024
 
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _NOTHING = {"-", "–", "—", "n/a", "none"}
 _NOT_TOOLS = {"event", "display", "canonical", "property", "owner"}
 _SOURCE_SYSTEMS = {
@@ -105,7 +112,7 @@ def name(text: str) -> str:
 
 def fits_a_cell(text: str) -> bool:
     """A cell is read without its padding, so padded text would no longer match the data."""
-    return 0 < len(text) <= LONGEST_NAME and text.isprintable() and text == text.strip()
+    return 0 < len(text) <= LONGEST_NAME and not _CONTROL.search(text) and text == unpadded(text.strip())
 
 
 def property_type(text: str) -> PropertyType | None:
@@ -113,7 +120,10 @@ def property_type(text: str) -> PropertyType | None:
 
 
 def tier(text: str) -> int:
-    if not (match := re.fullmatch(r"(?:tier|t)?[\s_-]*([123])(?:[.,]0+)?", text.lower())):
+    """A title may follow, as in "Tier 1 - Revenue", but no second number."""
+    if not (
+        match := re.fullmatch(r"(?:tier|t)?[\s_:-]*([123])(?:[.,]0+)?([\W_](?!.*\b\d\b)\D.*)?", text.lower())
+    ):
         raise ValueError("is not 1, 2 or 3")
     return int(match[1])
 

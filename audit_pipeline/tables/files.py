@@ -24,8 +24,8 @@ Line = tuple[int, list[str]]
 """A row that holds something, with its number as a spreadsheet shows it."""
 
 
-class Padded(str):
-    """A cell that lost its padding. A `Row` keeps the two apart, as plain text."""
+class Cleaned(str):
+    """A cell that lost its padding or its no-break spaces. A `Row` holds plain text."""
 
     written: str
 
@@ -129,11 +129,15 @@ def _line(path: Path, number: int, cells: Iterable[str]) -> Iterator[Line]:
 
 def _trimmed(cell: str) -> str:
     # Text pasted from a web page has no-break spaces, which look like plain ones and match nothing.
-    text = unguarded(cell.strip(_PADDING).replace("\u00a0", " "))
-    if text and cell != cell.strip(" "):
-        text = Padded(text)
+    text = unguarded(unpadded(cell).replace("\u00a0", " "))
+    if text and (cell != cell.strip(" ") or "\u00a0" in cell):
+        text = Cleaned(text)
         text.written = cell
     return text
+
+
+def unpadded(cell: str) -> str:
+    return cell.strip(_PADDING)
 
 
 def _text(value: object) -> str:

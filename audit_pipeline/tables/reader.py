@@ -8,8 +8,9 @@ from pathlib import Path
 
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.tables import files
-from audit_pipeline.tables.files import Line, Padded
+from audit_pipeline.tables.files import Cleaned, Line
 from audit_pipeline.tables.table import Layout, Row, Table
+from audit_pipeline.tables.writer import unguarded
 from audit_pipeline.wording import listed
 
 SEPARATORS = ",;\t|"
@@ -48,6 +49,9 @@ def read_tables(path: Path, layout: Layout) -> list[Table]:
     ]
     if not tables and any(sheets.values()):
         raise _no_header(path, sheets, layout)
+    read = {table.sheet for table in tables}
+    for table in tables:
+        table.other_sheets = tuple(sheet for sheet, lines in sheets.items() if lines and sheet not in read)
     return tables
 
 
@@ -93,11 +97,13 @@ def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> Table |
     table = Table(str(path), sheet, {}, notes)
     columns = _name_columns(table, header_number, headings, layout)
     for number, cells in lines[at + 1 :]:
-        if _is_comment(cells) or cells == headings or _is_total(cells):
+        if cells == headings:
+            continue
+        if _is_comment(cells) or _is_total(cells):
+            table.skipped.append(number)
             continue
         named = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-        padded = {column: cell.written for column, cell in named.items() if isinstance(cell, Padded)}
-        row = Row(table, number, {column: str(cell) for column, cell in named.items()}, padded)
+        row = _row(table, number, named, layout)
         if any(cells[len(columns) :]) and not sheet:
             row.reject(
                 f"has {len(cells)} cells, but the header has {len(columns)}. "
@@ -106,6 +112,15 @@ def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> Table |
         elif any(row.cells.values()):
             table.rows.append(row)
     return table
+
+
+def _row(table: Table, number: int, named: dict[str, str], layout: Layout) -> Row:
+    cells = {column: str(cell) for column, cell in named.items()}
+    written = {column: cell.written for column, cell in named.items() if isinstance(cell, Cleaned)}
+    if written and any(map(cells.get, layout.exact_when)):
+        cells |= {column: unguarded(files.unpadded(cell)) for column, cell in written.items()}
+    padded = {column: cell for column, cell in written.items() if cell != cell.strip(" ")}
+    return Row(table, number, cells, padded)
 
 
 def _name_columns(table: Table, number: int, headings: list[str], layout: Layout) -> list[str]:

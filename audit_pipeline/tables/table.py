@@ -28,6 +28,8 @@ class Layout:
     optional: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Other headings, each with the column it stands for unless the table has that column too."""
+    exact_when: tuple[str, ...] = ()
+    """A row that fills one of these was written by a program, so its no-break spaces are kept."""
 
     @cached_property
     def _own(self) -> dict[str, str]:
@@ -59,6 +61,10 @@ class Table:
     notes: tuple[str, ...] = ()
     """The title and comment lines above the header."""
     rows: list["Row"] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+    """The numbers of the comment and total rows below the header."""
+    other_sheets: tuple[str, ...] = ()
+    """The workbook's sheets that hold something, but no table of this layout."""
     problems: Problems = field(default_factory=Problems)
     """What reading and `Row.parse` found wrong. The caller raises them, with its own."""
 

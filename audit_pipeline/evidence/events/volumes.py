@@ -14,12 +14,14 @@ class Volumes:
     """The window; or, for later days, as many days ending with them."""
     settled_days: tuple[date, ...]
     """Days of the span on which an event with no rows really sent none."""
+    counted_length: int | None = None
+    """The number of days that a listing's counts cover, when it is not the span's."""
 
     @classmethod
     def of(cls, inventory: Inventory, calendar: Calendar, period: Period) -> "Volumes":
         if inventory.is_listing:
             end = min(calendar.last_final_day, inventory.export.last_day or period.end)
-            return cls(period, tuple(day for day in period.days if day <= end))
+            return cls(period, tuple(day for day in period.days if day <= end), inventory.counted_length)
         export = inventory.export
         unsettled = export.provisional_days if period.kind == "window" else export.partial_days
         end = period.end
@@ -29,6 +31,11 @@ class Volumes:
         return cls(
             span, tuple(day for day in span.days if day in export.rows_by_day and day not in unsettled)
         )
+
+    @property
+    def days(self) -> int:
+        """What `rows` is divided by, to give a daily rate."""
+        return self.counted_length or len(self.span)
 
     def rows(self, tally: Tally) -> int:
         """A report of counts may give no days, and then all its rows are in the span."""

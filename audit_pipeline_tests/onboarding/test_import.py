@@ -222,6 +222,52 @@ def test_avos_names_sources_and_variants(run):
     assert written().properties[0].tool_names == {"ga4": "value"}
 
 
+@pytest.mark.parametrize(
+    ("tags", "tier"),
+    [
+        (["Tier 1 - Customer/Revenue"], 1),
+        (["checkout", "Tier 3: Nice to have"], 3),
+        (["tier_3", "Tier1 (core)"], 1),
+        (["Tiered pricing"], 2),
+        (["Tier 10"], 2),
+        (["Tier 1 or 3"], 2),
+    ],
+)
+def test_a_tier_tag_may_have_a_title(run, tags, tier):
+    output = run({"events": [{"name": "Paid", "rules": MESSAGE, "tags": tags}]})
+    assert written().events[0].tier == tier
+    assert ("names no tier" in output) == tags[0].startswith(("Tier 10", "Tier 1 or"))
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u2008", "\u202f", "\u3000", "\u200b"])
+def test_a_name_with_a_unicode_space_is_kept_as_it_is_sent(run, space):
+    event, key = f"Guide{space}Opened", f"page{space}name"
+    run(
+        {
+            "rules": [
+                RULE | {"key": name, "jsonSchema": {"properties": {key: {}}}}
+                for name in (event, "Guide Opened")
+            ]
+        }
+    )
+    run(f"Object Type,Object Name,Event Property Name\nEvent,{event},\n,,{key}\n")
+    assert [(p.event, p.name) for p in written().properties] == [(event, key), ("Guide Opened", key)]
+
+
+def test_a_long_account_is_summarised_and_written_to_a_file(run):
+    lines = ["Action,Object Type,Object Name,Event Schema Status,Event Property Name,Property Schema Status"]
+    lines += [f"IGNORE,Event,old_{n},DELETED,," for n in range(300)]
+    lines += [",Event,paid,,,", *(f"IGNORE,,,,stray_{n},UNEXPECTED" for n in range(40))]
+
+    output = run("\n".join(lines))
+
+    assert len(output.splitlines()) < 25
+    assert "300 events, marked deleted: old_0" in output
+    assert "40 properties, marked unexpected: stray_0 of paid" in output
+    assert "export.import.txt" in output
+    assert Path("plan/export.import.txt").read_text().count(", marked ") == 340
+
+
 def test_amplitudes_user_properties_join_its_events(run):
     run(FORMATS["amplitude"])
     run("Action,Property Type,Property Name,Property Value Type\n,User Property,segment,string\n")
@@ -233,7 +279,7 @@ def test_amplitudes_user_properties_join_its_events(run):
 def test_a_workbook_with_a_sheet_of_events_and_one_of_properties(run):
     book = openpyxl.Workbook()
     for rows in (
-        [["Event", "Tier", "Status", "Platforms", "Jira"], ["Paid", "T1", "live", "iOS, Website", "A-1"]],
+        [["Event", "Tier", "Status", "Platforms", "Jira"], ["Paid", "T1", "unsure", "iOS, Website", "A-1"]],
         [["Event", "Property"], ["Paid", "total"]],
     ):
         sheet = book.create_sheet()
@@ -245,7 +291,7 @@ def test_a_workbook_with_a_sheet_of_events_and_one_of_properties(run):
     (row,) = read_rows(Path("plan/events.csv"))
     assert (row["tier"], row["status"], row["sources"], row["jira"]) == ("1", "implemented", "ios|web", "A-1")
     assert list(summary()) == ["total"]
-    assert 'the status "live"' in output
+    assert 'the status "unsure"' in output
 
 
 def test_importing_again_keeps_what_people_added(run):

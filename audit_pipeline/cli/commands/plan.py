@@ -19,25 +19,46 @@ def command() -> None:
     """Import, draft or check the tracking plan."""
 
 
+def _meanings(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
+    from audit_pipeline.onboarding.importers.sheet.headings import MEANINGS
+
+    pairs = []
+    for value in values:
+        meaning, mark, heading = (part.strip() for part in value.partition("="))
+        if not mark or meaning.lower() not in MEANINGS or not (heading or meaning.lower() == "property"):
+            raise click.BadParameter(f"write MEANING=HEADING, where MEANING is one of {', '.join(MEANINGS)}.")
+        pairs.append((meaning.lower(), heading))
+    return pairs
+
+
 @command.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @out_option
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="MEANING=HEADING",
+    callback=_meanings,
+    help='What a column of your own sheet holds, as in property="Data sent". May be repeated.',
+)
 @config_option
-def import_(file: Path, out: Path, config_path: Path) -> None:
+def import_(file: Path, out: Path, columns: list[tuple[str, str]], config_path: Path) -> None:
     """Convert another tool's plan.
 
     FILE is from Segment Protocols (JSON or CSV), Amplitude Data (CSV), Avo (JSON), RudderStack (the
     project's folder) or Mixpanel Lexicon (CSV), or is a sheet of your own. Importing into the same
     folder again keeps the tiers, owners and other cells that people filled in.
     """
+    from audit_pipeline.onboarding.import_report import print_report
     from audit_pipeline.onboarding.importers.detect import import_plan
     from audit_pipeline.onboarding.plan_folder import PlanFolder
-    from audit_pipeline.onboarding.reimport import DEFAULTS, merge
+    from audit_pipeline.onboarding.reimport import merge
 
     folder = PlanFolder(out)
     if file.resolve() in (folder.events.resolve(), folder.properties.resolve()):
         raise click.BadParameter(f"it would overwrite {file}. Choose another folder.", param_hint="--out")
-    imported = import_plan(file)
+    imported = import_plan(file, columns)
     merged = merge(imported, folder)
     folder.write(merged.events, merged.properties)
 
@@ -45,14 +66,7 @@ def import_(file: Path, out: Path, config_path: Path) -> None:
         f"Imported {plan_size(imported.event_rows(), imported.property_rows())} ({imported.vendor}) "
         f"into {folder.events} and {folder.properties}."
     )
-    defaults = [
-        f"{column} {DEFAULTS[column]} for {counted(events, 'event')}"
-        for column, events in merged.defaulted.items()
-        if events
-    ]
-    print_section("Defaults, where the source does not say", defaults)
-    print_section("Against the plan that was there", merged.changes)
-    print_section("Not carried, because the plan has no place for it", imported.not_carried())
+    print_report(imported, merged, out / f"{file.resolve().name}.import.txt")
     _print_next_step(
         command_line("plan", "check", config=config_path)
         if _adopt(config_path, out)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty
+from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty, LeftOut
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.plan.model import EVERY_EVENT
@@ -18,8 +18,11 @@ _CONSTRAINTS = {
     "array_min_items": "minItems",
     "array_max_items": "maxItems",
 }
-LAYOUT = Layout(required=("object_type", "object_name"))
-USER_LAYOUT = Layout(required=("action", "property_type", "property_name", "property_value_type"))
+LAYOUT = Layout(required=("object_type", "object_name"), exact_when=("object_name", "event_property_name"))
+USER_LAYOUT = Layout(
+    required=("action", "property_type", "property_name", "property_value_type"),
+    exact_when=("property_name",),
+)
 
 
 def from_table(table: Table) -> Imported:
@@ -30,9 +33,11 @@ def from_table(table: Table) -> Imported:
         first = rows[0]
         if first["object_type"].lower() not in ("event", ""):
             if "group" not in first["object_type"].lower():
-                imported.left_out.append(f"{first['object_name']}, which is a {first['object_type']}")
+                imported.left_out.append(
+                    LeftOut("object", first["object_name"], f"of the type {first['object_type']}")
+                )
         elif _is_dropped(first) and (not first["event_property_name"] or all(map(_is_dropped, rows))):
-            imported.left_out.append(f"the event {first['object_name']}, marked {first['action']}")
+            imported.left_out.append(LeftOut("event", first["object_name"], _mark(first, "event")))
         else:
             imported.add(_event(rows, groups))
     return imported
@@ -42,7 +47,7 @@ def from_user_table(table: Table) -> Imported:
     imported, shared = Imported(VENDOR), ImportedEvent(EVERY_EVENT)
     for row in table.rows:
         if _is_dropped(row):
-            imported.left_out.append(f"the user property {row['property_name']}, marked {row['action']}")
+            imported.left_out.append(LeftOut("user property", row["property_name"], _mark(row, "property")))
         else:
             shared.add(replace(_property(row, row["property_name"]), scope="user"))
     imported.add(shared)
@@ -61,7 +66,7 @@ def _event(rows: list[Row], groups: dict[str, list[Row]]) -> ImportedEvent:
     ]
     for row in [*rows, *(row for name in group_names for row in groups.get(name, []))]:
         if (name := row["event_property_name"]) and _is_dropped(row):
-            event.not_carried.append(f"the property {name}, marked {row['action']}")
+            event.not_carried.append(LeftOut("property", name, _mark(row, "property")))
         elif name:
             event.add(_property(row, name))
     return event
@@ -70,6 +75,10 @@ def _event(rows: list[Row], groups: dict[str, list[Row]]) -> ImportedEvent:
 def _is_dropped(row: Row) -> bool:
     """An export marks what is unexpected, blocked or deleted as Ignore."""
     return row["action"].lower() in ("ignore", "remove")
+
+
+def _mark(row: Row, kind: str) -> str:
+    return f"marked {(row[f'{kind}_schema_status'] or row['action']).lower()}"
 
 
 def _property(row: Row, name: str) -> ImportedProperty:

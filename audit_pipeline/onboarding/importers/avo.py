@@ -4,7 +4,7 @@
 # ruff: noqa: RUF012
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +22,7 @@ from audit_pipeline.onboarding.importers.json_schema import (
     validated,
 )
 from audit_pipeline.plan.columns import sources_named_in
+from audit_pipeline.tables.files import unpadded
 
 VENDOR = "Avo"
 _GA4 = re.compile(r"firebase|googleanalytics|ga4")
@@ -93,10 +94,10 @@ def from_json(path: Path, document: Any) -> Imported:
         event.sent_from(platforms.get(source.id) or source.name or source.id for source in found.sources)
         payload = payload_of(found.rules, event)
         add_properties(event, payload)
-        event.more |= _mapped([found, found.rules], tools, "_name", event.not_carried)
+        event.more |= _mapped([found, found.rules], tools, "_name", event.not_carried.append)
         for key, planned in event.properties.items():
             lost = list(planned.not_carried)
-            names = _mapped([payload.properties.get(planned.name, Schema())], tools, "_property", lost)
+            names = _mapped([payload.properties.get(planned.name, Schema())], tools, "_property", lost.append)
             event.properties[key] = replace(planned, more={**planned.more, **names}, not_carried=tuple(lost))
         imported.add(event)
     _mark_not_sent(imported, workspace, tools)
@@ -104,7 +105,7 @@ def from_json(path: Path, document: Any) -> Imported:
 
 
 def _mapped(
-    holders: Iterable[_Event | Schema], tools: dict[str, str], suffix: str, lost: list[str]
+    holders: Iterable[_Event | Schema], tools: dict[str, str], suffix: str, note: Callable[[str], None]
 ) -> dict[str, str]:
     mappings = [mapping for holder in holders for mapping in (*holder.nameMapping, *holder.nameMappings)]
     names: dict[str, str] = {}
@@ -114,9 +115,7 @@ def _mapped(
         elif mapping.destination in tools:
             names[tools[mapping.destination] + suffix] = mapping.name
         else:
-            lost.append(
-                f"the name {mapping.name} in destination {mapping.destination}, which is no audited tool"
-            )
+            note(f"the name {mapping.name} in destination {mapping.destination}, which is no audited tool")
     return names
 
 
@@ -124,7 +123,7 @@ def _mark_not_sent(imported: Imported, workspace: _Workspace, tools: dict[str, s
     reached: dict[str, set[str]] = {}
     for event in workspace.events:
         ids = [found.id for source in event.sources for found in source.destinations]
-        reached.setdefault(event.name.strip(), set()).update(tools.get(each, "") for each in ids)
+        reached.setdefault(unpadded(event.name.strip()), set()).update(tools.get(each, "") for each in ids)
     for name, planned in imported.events.items():
         # A CDP, or a destination that is not known, may forward the event to any tool.
         if reached[name] and not reached[name] & {"", "segment", "rudderstack"}:

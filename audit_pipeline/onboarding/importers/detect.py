@@ -1,12 +1,13 @@
 """Tells the formats apart by content, and hands the file to its importer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from audit_pipeline.errors import InputError, refusal
-from audit_pipeline.onboarding.importers import amplitude, avo, mixpanel, rudderstack, segment, spreadsheet
+from audit_pipeline.errors import refusal
+from audit_pipeline.onboarding.importers import amplitude, avo, mixpanel, rudderstack, segment
 from audit_pipeline.onboarding.importers.imported import Imported
+from audit_pipeline.onboarding.importers.sheet import importer as sheet
 from audit_pipeline.plan.json_file import holds_json, read_documents
 from audit_pipeline.tables import Layout, NoHeader, Table, read_tables
 
@@ -18,12 +19,18 @@ _VENDOR_TABLES: list[tuple[Layout, Callable[[Table], Imported]]] = [
 ]
 _UNKNOWN = (
     "is not a plan from Segment Protocols (JSON or CSV), Amplitude Data (CSV), Avo (JSON), "
-    'RudderStack (YAML) or Mixpanel Lexicon (CSV), nor a sheet with a column headed "event"'
+    "RudderStack (YAML) or Mixpanel Lexicon (CSV), nor a sheet with a column of events. "
+    "If it has one, name it with --column event=HEADING"
 )
 
 
-def import_plan(path: Path) -> Imported:
-    if not path.is_dir() and holds_json(path):
+def import_plan(path: Path, columns: Sequence[tuple[str, str]] = ()) -> Imported:
+    """`columns` gives meanings to headings, and so says that the file is a team's own sheet."""
+    if columns:
+        if path.is_dir() or holds_json(path):
+            raise refusal(path, "is not a sheet, so --column does not apply")
+        imported = _from_sheet(path, columns)
+    elif not path.is_dir() and holds_json(path):
         imported = _from_json(path)
     elif path.is_dir() or rudderstack.is_project_file(path):
         imported = rudderstack.from_project(path)
@@ -52,15 +59,18 @@ def _from_json(path: Path) -> Imported:
 def _from_table(path: Path) -> Imported:
     for layout, importer in _VENDOR_TABLES:
         with suppress(NoHeader):
-            if tables := read_tables(path, layout):
-                return _checked(importer(tables[0]), tables[:1])
-    with suppress(NoHeader):
-        if tables := read_tables(path, spreadsheet.LAYOUT):
-            return _checked(spreadsheet.from_tables(tables), tables)
-    raise refusal(path, _UNKNOWN)
+            tables = read_tables(path, layout)
+            if tables and (layout is not segment.LAYOUT or segment.is_export(tables[0])):
+                imported = importer(tables[0])
+                tables[0].problems.raise_any()
+                imported.left_out += [f'the sheet "{table.sheet}": import it alone' for table in tables[1:]]
+                return imported
+    return _from_sheet(path, ())
 
 
-def _checked(imported: Imported, tables: list[Table]) -> Imported:
-    if problems := [problem for table in tables for problem in table.problems.found]:
-        raise InputError(*problems)
-    return imported
+def _from_sheet(path: Path, columns: Sequence[tuple[str, str]]) -> Imported:
+    try:
+        return sheet.from_file(path, columns)
+    except NoHeader:
+        named = [heading for meaning, heading in columns if meaning == "event"]
+        raise refusal(path, f'has no column headed "{named[0]}"' if named else _UNKNOWN) from None

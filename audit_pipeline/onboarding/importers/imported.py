@@ -1,16 +1,30 @@
 """A vendor's plan on its way into the two tables, with whatever the tables cannot say."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from audit_pipeline.onboarding.plan_folder import Cells
 from audit_pipeline.plan import columns
 from audit_pipeline.plan.model import EVERY_EVENT, PropertyType, Scope
 from audit_pipeline.tables import cells
+from audit_pipeline.tables.files import unpadded
+from audit_pipeline.wording import counted, listed
 
 _LABELS: dict[str, Callable[[str], object]] = {"tier": columns.tier, "status": columns.status, "owner": str}
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Something that is not imported at all. Those with the same noun and cause can be counted."""
+
+    noun: str
+    name: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"the {self.noun} {self.name}, {self.cause}"
 
 
 @dataclass(frozen=True)
@@ -43,10 +57,10 @@ class ImportedEvent:
     name: str
     more: Cells = field(default_factory=dict)
     properties: dict[tuple[str, str], ImportedProperty] = field(default_factory=dict)
-    not_carried: list[str] = field(default_factory=list)
+    not_carried: list[str | LeftOut] = field(default_factory=list)
 
     def add(self, found: ImportedProperty) -> None:
-        name = found.name.strip()
+        name = unpadded(found.name.strip())
         if not columns.fits_a_cell(name):
             self.not_carried.append(f"the property {found.name!r}, whose name a table cannot hold")
             return
@@ -56,15 +70,22 @@ class ImportedEvent:
         self.properties[name, found.scope] = earlier.either(found) if earlier else found
 
     def label(self, labels: Iterable[str]) -> None:
-        """Labels such as `tier:1` and `Owner: Growth` fill those columns."""
+        """Labels such as `Tier 1 - Revenue` and `Owner: Growth` fill those columns."""
         labels = list(labels)
         self.more["labels"] = cells.joined(labels)
         for label in labels:
-            key, _, value = re.sub(r"(?i)^tier\W*", "tier:", label).partition(":")
+            key, _, value = re.sub(r"(?i)^\W*tier(?![a-z])\W*", "tier:", label).partition(":")
             column = key.strip().lower()
-            if column in _LABELS and not self.more.get(column):
-                with suppress(ValueError):
-                    self.more[column] = str(_LABELS[column](value.strip()))
+            if column in _LABELS:
+                try:
+                    self.fill(column, str(_LABELS[column](value.strip())))
+                except ValueError:
+                    self.not_carried.append(f'the label "{label}", which names no {column} of the plan')
+
+    def fill(self, column: str, cell: str) -> None:
+        """The first value stays, except that the highest tier wins."""
+        earlier = self.more.get(column)
+        self.more[column] = min(earlier, cell) if column == "tier" and earlier and cell else earlier or cell
 
     def sent_from(self, names: Iterable[str]) -> None:
         """Sources are compared only when all are known: a partial list would call the rest intruders."""
@@ -84,11 +105,13 @@ class Imported:
     vendor: str
     events: dict[str, ImportedEvent] = field(default_factory=dict)
     """EVERY_EVENT holds the properties that all events share."""
-    left_out: list[str] = field(default_factory=list)
+    left_out: list[str | LeftOut] = field(default_factory=list)
+    reading: dict[str, list[str]] = field(default_factory=dict)
+    """How a team's own sheet was read: lines to print, under their titles."""
 
     def add(self, event: ImportedEvent) -> None:
         """A second definition of a name is an alternative to the first: a row may follow either."""
-        name = event.name.strip()
+        name = unpadded(event.name.strip())
         if not columns.fits_a_cell(name) or name.startswith("# "):
             self.left_out.append(f"the event {event.name!r}, whose name a table cannot hold")
             return
@@ -102,6 +125,7 @@ class Imported:
                 "the differences between its definitions: the plan allows what any allows"
             )
         first.not_carried += event.not_carried
+        first.fill("tier", event.more.get("tier", ""))
         one_sided = first.properties.keys() ^ event.properties.keys()
         for found in event.properties.values():
             first.add(found)
@@ -111,16 +135,38 @@ class Imported:
         first.more["sources"] = cells.joined(dict.fromkeys(known + added)) if known else ""
 
     def not_carried(self) -> list[str]:
-        lines = list(self.left_out)
-        for event in self.events.values():
-            lines += [f"{event.name}: {what}" for what in dict.fromkeys(event.not_carried)]
-            for found in event.properties.values():
-                lines += [f"{event.name}, {found.name}: {what}" for what in found.not_carried]
+        return [f"{subject}: {what}" if subject else str(what) for subject, what in self._notes()]
+
+    def not_carried_summary(self) -> list[str]:
+        """A line for each cause, the most frequent first."""
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for subject, what in self._notes():
+            if isinstance(what, LeftOut):
+                groups[what.noun, what.cause].append(f"{what.name} of {subject}" if subject else what.name)
+            else:
+                groups["", what].append(subject)
+        lines = []
+        for (noun, cause), names in sorted(
+            groups.items(), key=lambda group: (not group[0][0], -len(group[1]))
+        ):
+            amount = f"{counted(len(names), noun, re.sub('y$', 'ie', noun) + 's')}, " if noun else ""
+            lines.append(f"{amount}{cause}: {listed(names, most=3)}" if any(names) else cause)
         return lines
+
+    def _notes(self) -> Iterator[tuple[str, str | LeftOut]]:
+        yield from (("", what) for what in self.left_out)
+        for event in self.events.values():
+            yield from ((event.name, what) for what in dict.fromkeys(event.not_carried))
+            for found in event.properties.values():
+                yield from ((f"{event.name}, {found.name}", what) for what in found.not_carried)
 
     def event_rows(self) -> list[Cells]:
         return [
-            {"event": event.name, **event.more, "not_carried": "; ".join(dict.fromkeys(event.not_carried))}
+            {
+                "event": event.name,
+                **event.more,
+                "not_carried": "; ".join(map(str, dict.fromkeys(event.not_carried))),
+            }
             for event in self.events.values()
             if event.name != EVERY_EVENT
         ]

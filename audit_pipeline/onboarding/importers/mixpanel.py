@@ -1,12 +1,12 @@
 """Mixpanel's Lexicon export."""
 
-from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
+from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, LeftOut
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.tables import Layout, Row, Table, cells
 
 VENDOR = "Mixpanel Lexicon"
-LAYOUT = Layout(required=("entity_type", "entity_name"))
+LAYOUT = Layout(required=("entity_type", "entity_name"), exact_when=("entity_name", "property_name"))
 
 
 def from_table(table: Table) -> Imported:
@@ -18,7 +18,7 @@ def from_table(table: Table) -> Imported:
                 f"the {first['entity_type']} entity {first['entity_name']}: it is no event"
             )
         elif first.parse("event_dropped", cells.yes_no):
-            imported.left_out.append(f"the event {first['entity_name']}, which Mixpanel drops")
+            imported.left_out.append(LeftOut("event", first["entity_name"], "which Mixpanel drops"))
         else:
             imported.add(_event(rows))
     return imported
@@ -31,7 +31,7 @@ def _event(rows: list[Row]) -> ImportedEvent:
         if not (name := row["property_name"]):
             continue
         if row.parse("property_dropped", cells.yes_no):
-            event.not_carried.append(f"the property {name}, which Mixpanel drops")
+            event.not_carried.append(LeftOut("property", name, "which Mixpanel drops"))
             continue
         schema: dict[str, object] = {
             "type": [kind for kind in comma_list(row["property_type"].lower()) if kind != "unknown"],

@@ -30,7 +30,11 @@ LAYOUT = Layout(
         **dict.fromkeys(("property_status", "property_required", "is_required", "status"), "required"),
         **dict.fromkeys(("property_type", "data_type"), "property_data_type"),
     },
+    exact_when=("event_name", "property_name"),
 )
+
+_OWN_HEADINGS = {"version", "labels", "property status", "property data type", "allowed property values"}
+_CALLS = {"track", "common", "identify", "group", "page", "screen"}
 
 _Versions = dict[str, list[tuple[float, ImportedEvent]]]
 _OLD_SECTIONS = {"global": "COMMON", "identify": "IDENTIFY", "group": "GROUP"}
@@ -84,6 +88,12 @@ def from_json(path: Path, rules: list[Any]) -> Imported:
         add_properties(event, payload_of(rule.message, event))
         versions[event.name].append((rule.version, event))
     return _with_newest(imported, versions)
+
+
+def is_export(table: Table) -> bool:
+    """A team's own sheet may have the three required columns too."""
+    headings = {heading.lower() for heading in table.headings.values()}
+    return bool(headings & _OWN_HEADINGS) and any(row["event_type"].lower() in _CALLS for row in table.rows)
 
 
 def from_table(table: Table) -> Imported:

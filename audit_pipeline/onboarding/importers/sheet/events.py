@@ -1,0 +1,238 @@
+"""The rows of one event, as that event and its properties."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+
+from audit_pipeline.onboarding.importers.imported import ImportedEvent, ImportedProperty
+from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
+from audit_pipeline.onboarding.importers.rows import comma_list
+from audit_pipeline.onboarding.importers.sheet import cells
+from audit_pipeline.onboarding.importers.sheet.cells import Mention
+from audit_pipeline.onboarding.importers.sheet.headings import PARSERS, Column, sources_in
+from audit_pipeline.onboarding.importers.sheet.rows import Block, Group
+from audit_pipeline.plan import columns
+from audit_pipeline.tables import Row
+from audit_pipeline.tables.cells import joined
+from audit_pipeline.tables.table import column_name
+
+_CONVERTED = {
+    "event",
+    "sources",
+    "labels",
+    "type",
+    "required",
+    "optional",
+    "array",
+    "allowed_values",
+    "scope",
+    "ignore",
+}
+_CODE_NAME = r"[a-z$]\S*"
+
+
+def names_in(title: str) -> list[str]:
+    """A cell may name several events, or add a remark to a name that has no spaces."""
+    parts = [part.strip() for part in re.split(r",\s|\s/\s|\n", re.sub(r"\s+\([^()]*\)", "", title))]
+    if all(re.fullmatch(_CODE_NAME, part) for part in parts):
+        return parts
+    return [line.strip() for line in title.split("\n") if line.strip()]
+
+
+def per_property(block: Block, groups: list[Group]) -> set[str]:
+    """The keys of the columns that describe a property: by heading, or as they vary within an event."""
+    keys = {
+        column.key
+        for column in block.columns
+        if column.is_about_properties or (column.meaning in columns.PROPERTIES.optional)
+    }
+    rows: dict[str, list[Row]] = defaultdict(list)
+    for group in groups:
+        rows[group.title] += filter(block.names_properties, group.rows)
+    if not any(column.names_properties and not column.is_list for column in block.columns):
+        return keys
+    return keys | {
+        column.key
+        for column in block.columns
+        if column.meaning not in columns.EVENTS.optional
+        and not column.meaning.endswith("_name")
+        and any(len({row[column.key] for row in same} - {""}) > 1 for same in rows.values())
+    }
+
+
+class EventReader:
+    def __init__(self, name: str) -> None:
+        self.event = ImportedEvent(name)
+
+    def read(self, groups: list[Group]) -> ImportedEvent:
+        event, sources = self.event, self._sources(groups)
+        sent_by: dict[tuple[str, str], set[str]] = defaultdict(set)
+        lists: list[set[tuple[str, str]]] = []
+        for group in groups:
+            block = group.block
+            event.fill("description", group.banner)
+            if group.title != event.name:
+                event.fill("written_as", group.title)
+            for row in group.rows:
+                found = self._properties(group, row)
+                self._describe(block, row, has_properties=bool(found))
+                for each in found:
+                    event.add(each)
+                    own = block.cell(row, "sources") or block.cell(group.rows[0], "sources")
+                    sent_by[each.name, each.scope] |= set(sources_in(own) or sources)
+                if len(found) > 1 and row is group.rows[0]:
+                    lists.append({(each.name, each.scope) for each in found})
+        for key, planned in event.properties.items():
+            if sources and sent_by[key] != set(sources) and sent_by[key]:
+                more = {**planned.more, "sources": joined(sorted(sent_by[key]))}
+                event.properties[key] = replace(planned, more=more)
+            elif planned.required and 0 < sum(key in names for names in lists) < len(lists):
+                note = "required in only some of its event's rows: imported as optional"
+                event.properties[key] = replace(
+                    planned, required=False, not_carried=(*planned.not_carried, note)
+                )
+        return event
+
+    def _sources(self, groups: list[Group]) -> list[str]:
+        written = [group.block.cell(row, "sources") for group in groups for row in group.rows]
+        found = {cell: sources_in(cell) for cell in written if not cells.is_blank(cell)}
+        if unclear := [cell for cell, sources in found.items() if not sources]:
+            self.event.not_carried.append(
+                f"its sources, as {unclear[0]!r} is not clearly web, ios, android or server"
+            )
+            return []
+        sources = list(dict.fromkeys(source for each in found.values() for source in each))
+        self.event.more["sources"] = joined(sources)
+        return sources
+
+    def _describe(self, block: Block, row: Row, *, has_properties: bool) -> None:
+        if labels := block.cell(row, "labels"):
+            self.event.label(comma_list(labels))
+        for column in block.columns:
+            is_of_property = column.meaning in columns.PROPERTIES.optional or column.meaning.endswith(
+                "_property"
+            )
+            if column.key in block.of_properties and (has_properties or is_of_property):
+                continue
+            for name, cell in self._carried(column, row, self.event.not_carried.append).items():
+                self.event.fill(name, cell)
+                is_rule = name in columns.EVENTS.optional or column.meaning.endswith("_name")
+                if is_rule and (kept := self.event.more[name]) != cell:
+                    self.event.not_carried.append(f'the {name} "{cell}", as another row says "{kept}"')
+
+    def _carried(self, column: Column, row: Row, note: Callable[[str], None]) -> dict[str, str]:
+        """The cell under its name in the plan. A column that is not read must not be read there either."""
+        cell, meaning = row[column.key], column.meaning
+        if cells.is_blank(cell) or meaning in _CONVERTED or column.names_properties:
+            return {}
+        if meaning in PARSERS:
+            try:
+                value = PARSERS[meaning](cell)
+            except ValueError as error:
+                note(f'the {meaning} "{cell}", which {str(error).rstrip(".")}')
+                return {}
+            return {meaning: str(value) if isinstance(value, str | int) else cell}
+        if meaning:
+            return {meaning: cell}
+        name = column_name(column.heading).removeprefix("property_") or column.key
+        layouts = (columns.EVENTS, columns.PROPERTIES)
+        is_taken = any(layout.knows(layout.columns_of([name])[0]) for layout in layouts)
+        return {f"sheet_{name}" if is_taken else name: " ".join(cell.split())}
+
+    def _properties(self, group: Group, row: Row) -> list[ImportedProperty]:
+        block, named = group.block, list[tuple[Column, Mention]]()
+        for column in block.columns:
+            if column.names_properties:
+                found, unclear = cells.mentions(row[column.key], is_list=column.is_list)
+                named += [(column, each) for each in found]
+                for text in unclear:
+                    if not found and text.endswith(".") and not self.event.more.get("description"):
+                        self.event.more["description"] = text
+                    else:
+                        self.event.not_carried.append(f'"{text}" under "{column.heading}", which is no name')
+        if not named:
+            self._continue_values(block.cell(row, "allowed_values"))
+        return [self._property(group, row, *each, at, len(named)) for at, each in enumerate(named)]
+
+    def _continue_values(self, text: str) -> None:
+        """A property's values may go on in the rows below it."""
+        if cells.is_blank(text) or not self.event.properties:
+            return
+        key, last = next(reversed(self.event.properties.items()))
+        notes = list(last.not_carried)
+        values = _values(text, notes)
+        whole = (
+            tuple(dict.fromkeys((*last.allowed_values, *values))) if last.allowed_values and values else ()
+        )
+        if values and not whole:
+            notes.append(f'the further values "{text}"')
+        self.event.properties[key] = replace(last, allowed_values=whole, not_carried=tuple(notes))
+
+    def _property(
+        self, group: Group, row: Row, column: Column, mention: Mention, at: int, of: int
+    ) -> ImportedProperty:
+        notes: list[str] = []
+
+        def cell(meaning: str, marks: str = "\n,;") -> str:
+            """Beside a list of properties, a list of the same length gives each its own."""
+            text = group.block.cell(row, meaning)
+            parts = next((parts for mark in marks if len(parts := text.split(mark)) == of > 1), None)
+            return parts[at].strip() if parts else text
+
+        def parsed(meaning: str) -> object:
+            text = cell(meaning)
+            try:
+                return PARSERS[meaning](text) if columns.unless_none(text) else None
+            except ValueError:
+                notes.append(f'{meaning} "{text}", which is not understood')
+                return None
+
+        kind, values = cell("type"), cell("allowed_values", "\n")
+        if of > 1 and values == group.block.cell(row, "allowed_values") and not cells.is_blank(values):
+            notes.append(f'the values "{values}", which stand beside several properties')
+            values = ""
+        values = values or mention.allowed_values or Mention("", kind).allowed_values
+        schema = Schema(
+            type=("array",) if parsed("array") else cells.types(kind) or mention.types,
+            enum=_values(values, notes),
+        )
+        is_optional = parsed("optional")
+        said = [
+            mention.required,
+            parsed("required"),
+            None if is_optional is None else _is_required(cell("optional")),
+            Mention("", kind).required,
+            column.meaning == "required_property",
+        ]
+        if cells.is_conditional(cell("required")):
+            notes.append(f'required "{cell("required")}": imported as optional')
+        more = {"description": mention.remark}
+        for each in group.block.columns:
+            if each.key in group.block.of_properties:
+                more |= self._carried(each, row, notes.append)
+        found = property_from(
+            mention.name, schema, required=bool(next(each for each in said if each is not None))
+        )
+        is_of_users = group.is_of_users or column.meaning == "user_property"
+        scope = "user" if is_of_users else cells.scope(cell("scope")) if parsed("scope") else "event"
+        return replace(
+            found, scope=scope, more={**found.more, **more}, not_carried=(*found.not_carried, *notes)
+        )
+
+
+def _is_required(optional: str) -> bool:
+    """Under the heading "Optional", yes means optional, and the words mean what they say."""
+    return (
+        cells.flag(optional)
+        if optional.lower().startswith(("req", "opt", "mand", "null"))
+        else not cells.flag(optional)
+    )
+
+
+def _values(text: str, notes: list[str]) -> list[str]:
+    try:
+        return [] if cells.is_blank(text) else cells.allowed_values(text)
+    except ValueError:
+        notes.append(f'the values "{text}", which are not clearly a whole list')
+        return []

@@ -1,0 +1,115 @@
+"""A team's own sheet as a plan, with an account of how each column and row was read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from textwrap import shorten
+
+from audit_pipeline.errors import InputError, Problem, refusal
+from audit_pipeline.onboarding.importers.imported import Imported
+from audit_pipeline.onboarding.importers.sheet.cells import is_blank
+from audit_pipeline.onboarding.importers.sheet.events import EventReader, names_in, per_property
+from audit_pipeline.onboarding.importers.sheet.headings import Column, SheetLayout, heading_key
+from audit_pipeline.onboarding.importers.sheet.rows import Block, Group, blocks, outline
+from audit_pipeline.tables import NoHeader, Row, Table, read_tables
+from audit_pipeline.wording import did_you_mean, listed
+
+VENDOR = "spreadsheet"
+_LONGEST_QUOTE = 70
+
+
+def from_file(path: Path, named: Sequence[tuple[str, str]]) -> Imported:
+    """`named` has a meaning and a heading for each `--column`. Raises NoHeader when no column is the event."""
+    choices = {heading_key(heading): meaning for meaning, heading in named if heading}
+    tables = read_tables(path, SheetLayout(choices=choices))
+    if not tables:
+        raise NoHeader(Problem(path, "", "is empty"))
+    if problems := [problem for table in tables for problem in table.problems.found]:
+        raise InputError(*problems)
+    found = [block for table in tables for block in blocks(table, choices)]
+    _check_choices(path, named, found)
+    imported = Imported(VENDOR, reading=defaultdict(list))
+    _report_columns(imported, found)
+    _add_events(imported, found)
+    imported.reading["Read as properties, though named unlike the rest"] += _odd_names(imported)
+    for table in tables:
+        imported.reading["Rows read as headings or notes"] += map(table.place, table.skipped)
+    if not imported.property_rows() and ("property", "") not in named:
+        _refuse_unread(path, tables, found)
+    return imported
+
+
+def _add_events(imported: Imported, found: list[Block]) -> None:
+    """Each block adds to the same events, so one may list them and another their properties."""
+    groups: dict[str, list[Group]] = defaultdict(list)
+    for block in found:
+        rows = outline(block)
+        block.of_properties = per_property(block, rows.groups)
+        for group in rows.groups:
+            for name in names_in(group.title):
+                groups[name].append(group)
+        imported.reading["Rows read as headings or notes"] += _quoted(rows.headings)
+        imported.reading["Rows read as events, though they hold only a name"] += _quoted(rows.bare)
+        imported.reading["Rows not read, as they belong to no event"] += _quoted(rows.orphans)
+    for name, own in groups.items():
+        imported.add(EventReader(name).read(own))
+
+
+def _report_columns(imported: Imported, found: list[Block]) -> None:
+    for block in found:
+        sheet = f'sheet "{block.table.sheet}": ' if block.table.sheet else ""
+        read = [column for column in block.columns if column.meaning not in ("", "ignore")]
+        imported.reading["Columns read"] += [
+            f"{sheet}{_title(column)} as {column.meaning}" for column in read
+        ]
+        imported.reading["Columns not read (name one with --column MEANING=HEADING)"] += [
+            sheet + _title(column) for column in block.columns if column not in read
+        ]
+        imported.reading["Sheets not read, as they have no column of events"] += block.table.other_sheets
+
+
+def _odd_names(imported: Imported) -> list[str]:
+    """Among names without spaces, one with spaces may be a remark, such as "same as above"."""
+    names = {found.name for event in imported.events.values() for found in event.properties.values()}
+    spaced = sorted(name for name in names if " " in name)
+    return spaced if 4 * len(spaced) <= len(names) else []
+
+
+def _check_choices(path: Path, named: Iterable[tuple[str, str]], found: list[Block]) -> None:
+    headings = {heading_key(column.heading): column.heading for block in found for column in block.columns}
+    for _, heading in named:
+        if heading and heading_key(heading) not in headings:
+            raise refusal(
+                path, f'has no column headed "{heading}".{did_you_mean(heading, headings.values())}'
+            )
+
+
+def _refuse_unread(path: Path, tables: list[Table], found: list[Block]) -> None:
+    unread = [
+        _title(column)
+        for block in found
+        for column in block.columns
+        if (not column.meaning or column.names_properties)
+        and any(not is_blank(row[column.key]) for row in block.rows)
+    ]
+    unread += [f'the sheet "{sheet}"' for table in tables[:1] for sheet in table.other_sheets]
+    if unread:
+        raise refusal(
+            path,
+            f"gave no properties, and nothing was read from {listed(dict.fromkeys(unread), most=30)}. Name the "
+            "column that holds them with --column property=HEADING, or say that there is none with --column property=",
+        )
+
+
+def _title(column: Column) -> str:
+    return (
+        f'"{column.heading}"' if column.heading else f"{column.key.replace('_', ' ')}, which has no heading"
+    )
+
+
+def _quoted(rows: Iterable[Row]) -> list[str]:
+    lines = []
+    for row in rows:
+        if text := ", ".join(cell for cell in row.cells.values() if not is_blank(cell)):
+            lines.append(f"{row.table.place(row.number)}: {shorten(text, _LONGEST_QUOTE, placeholder='…')}")
+    return lines

@@ -1,0 +1,184 @@
+"""Which event each row of a sheet belongs to, and which rows are only headings or notes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from audit_pipeline.onboarding.importers.sheet import cells
+from audit_pipeline.onboarding.importers.sheet.headings import (
+    Choices,
+    Column,
+    is_name_heading,
+    proposed,
+    read_columns,
+)
+from audit_pipeline.plan.model import EVERY_EVENT
+from audit_pipeline.tables import Row, Table
+
+_DECORATION = re.compile(r"^(?:[^\w\s$%\[({<*`\"'/@.]+\s*|\*+\s+|\d+[.)]\s+)+|\s+[^\w\s)\]}>]{2,}$")
+_ALL_EVENTS = re.compile(
+    r"\*|\W*(all|(all|every|any) events?|global|(global|common|shared|super|default)( event)? (prop|param)\w+)\b"
+    r"(\s*\(.*\))?\W*",
+    re.IGNORECASE,
+)
+_USER_PROPERTIES = re.compile(r"\W*(user|profile) (properties|traits|attributes)\W*", re.IGNORECASE)
+_SECTION = re.compile(r".*(\sevents|:)|[\W\d]*(section|notes?|legend)\s*[:\d].*", re.IGNORECASE)
+
+
+@dataclass
+class Block:
+    """A header and the rows below it. A sheet may hold several, one below the other."""
+
+    table: Table
+    columns: list[Column]
+    rows: list[Row]
+    of_properties: set[str] = field(default_factory=set)
+    """The keys of the columns that describe a property, and not its event."""
+
+    def cell(self, row: Row, meaning: str) -> str:
+        return next((row[column.key] for column in self.columns if column.meaning == meaning), "")
+
+    def event_cell(self, row: Row) -> str:
+        text = self.cell(row, "event")
+        return "" if text != EVERY_EVENT and cells.is_blank(text) else text
+
+    def names_properties(self, row: Row) -> bool:
+        return any(
+            cells.mentions(row[column.key], is_list=column.is_list)[0]
+            for column in self.columns
+            if column.names_properties
+        )
+
+
+@dataclass
+class Group:
+    """An event's row, with the rows below it that leave the event's cell empty."""
+
+    block: Block
+    title: str
+    rows: list[Row]
+    is_of_users: bool = False
+    banner: str = ""
+    """The text beside the event's name in a banner row."""
+
+
+@dataclass
+class Outline:
+    groups: list[Group] = field(default_factory=list)
+    headings: list[Row] = field(default_factory=list)
+    """Section headings and notes."""
+    orphans: list[Row] = field(default_factory=list)
+    """Rows with properties and no event."""
+    bare: list[Row] = field(default_factory=list)
+    """Read as events, though they could be section headings."""
+
+
+def blocks(table: Table, choices: Choices) -> Iterator[Block]:
+    headings, rows = dict(table.headings), list[Row]()
+    for row in table.rows:
+        if is_name_heading(row["event"]) and sum(bool(proposed(cell)) for cell in row.cells.values()) > 1:
+            yield Block(table, read_columns(headings, rows, choices), rows)
+            headings, rows = {key: row[key] for key in headings}, []
+        else:
+            rows.append(row)
+    yield Block(table, read_columns(headings, rows, choices), rows)
+
+
+def outline(block: Block) -> Outline:
+    result, groups = Outline(), _runs(block)
+    _read_banners(block, groups)
+    full = [group for group in groups if group.title and any(map(block.names_properties, group.rows))]
+    names = {_bare(group.title) for group in full}
+    styles = {_style(name) for name in names}
+    banners = {_mark(group.title) for group in full if not block.names_properties(group.rows[0])}
+    for group in groups:
+        first, name = group.rows[0], _bare(group.title)
+        has_properties = any(map(block.names_properties, group.rows))
+        if not group.title:
+            for row in group.rows:
+                (result.orphans if block.names_properties(row) else result.headings).append(row)
+            continue
+        if has_properties:
+            group.is_of_users = bool(_USER_PROPERTIES.fullmatch(group.title))
+            if group.is_of_users or _ALL_EVENTS.fullmatch(group.title):
+                group.title = EVERY_EVENT
+            elif not block.names_properties(first):
+                group.title = name
+        elif name in names or group.banner or (_mark(group.title) and _mark(group.title) in banners):
+            group.title = name
+        elif _is_section(group, styles):
+            result.headings += group.rows
+            continue
+        elif _filled(first) == 1 and full and name not in names:
+            result.bare.append(first)
+        result.groups.append(group)
+    return result
+
+
+def _runs(block: Block) -> list[Group]:
+    """A run starts at each row that fills the event's cell, or holds only a heading to the left of it."""
+    keys = [column.key for column in block.columns]
+    left = keys[: next((at for at, column in enumerate(block.columns) if column.meaning == "event"), 0)]
+    groups: list[Group] = []
+    for row in block.rows:
+        title = cells.unquoted(block.event_cell(row))
+        heading = next((row[key] for key in left if row[key]), "") if _filled(row) == 1 else ""
+        if _ALL_EVENTS.fullmatch(heading) or _USER_PROPERTIES.fullmatch(heading):
+            title = heading
+        if title or not groups or (heading and not cells.is_blank(heading) and not _is_tick(heading)):
+            groups.append(Group(block, title, []))
+        groups[-1].rows.append(row)
+    return groups
+
+
+def _read_banners(block: Block, groups: list[Group]) -> None:
+    """A banner is a marked row, such as "▶ Paid", above its event's rows. Any cell may hold its text."""
+    named = {}
+    for at, (group, below) in enumerate(pairwise(groups)):
+        if _mark(group.title) and below.title and not _mark(below.title):
+            name, rest = _bare(group.title)[: len(below.title)], _bare(group.title)[len(below.title) :]
+            if name == below.title and re.fullmatch(r"(\s+[-–—(].*|:.*)?", rest):
+                named[at] = name
+    marks = {_mark(groups[at].title) for at in named}
+    keys = [column.key for column in block.columns if column.names_properties]
+    for at, group in enumerate(groups):
+        if _mark(group.title) in marks:
+            row = group.rows[0]
+            texts = {key: row[key] for key in keys if " " in row[key]}
+            group.title, group.banner = named.get(at, _bare(group.title)), " ".join(texts.values())
+            group.rows[0] = replace(row, cells={**row.cells, **dict.fromkeys(texts, "")})
+
+
+def _is_section(group: Group, styles: set[tuple[bool, bool, bool]]) -> bool:
+    """Of a row with no properties: whether it is set apart from the sheet's events."""
+    title, row = group.title, group.rows[0]
+    if _ALL_EVENTS.fullmatch(title) or _USER_PROPERTIES.fullmatch(title):
+        return True
+    is_marked = title != _bare(title) or bool(_SECTION.fullmatch(title))
+    if _filled(row) > 1:
+        return is_marked and _filled(row) == 2 and any(map(cells.is_prose, row.cells.values()))
+    is_odd = any(has and not any(style[at] for style in styles) for at, has in enumerate(_style(title)))
+    return is_marked or (bool(styles) and is_odd) or (cells.is_prose(title) and title.endswith("."))
+
+
+def _style(name: str) -> tuple[bool, bool, bool]:
+    """What makes a heading stand out among events that lack it: capitals, a first capital, spaces."""
+    return name.isupper(), name[:1].isupper(), " " in name
+
+
+def _bare(title: str) -> str:
+    return _DECORATION.sub("", title)
+
+
+def _mark(title: str) -> str:
+    return re.sub(r"\d+", "1", title[: title.find(_bare(title))])
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell) and not _is_tick(cell) for cell in row.cells.values())
+
+
+def _is_tick(cell: str) -> bool:
+    """A column of checkboxes, or of row numbers, is filled on every row."""
+    return cell.lower() in ("true", "false") or cell.isdigit()

@@ -4,11 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from audit_pipeline.config.base import (
-    OneOrMany,
-    Percent,
-    Section,
-)
+from audit_pipeline.config.base import OneOrMany, Percent, Section
+
+MaxShare = Annotated[Percent, BeforeValidator(lambda share: str(share).rstrip("% "))]
 
 
 class Requirement(Section):
@@ -26,5 +24,5 @@ class Requirement(Section):
     """Planned properties. Empty means all."""
     days: Annotated[int, Field(ge=1, le=366)] = 3
     """How many of the latest days with data are judged."""
-    max_share: Annotated[Percent, BeforeValidator(lambda share: str(share).rstrip("% "))] | None = None
+    max_share: MaxShare | None = None
     """The percentage of rows that may have the defect, in place of the rule's own limit."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, StringConstraints, model_validator
 
 from audit_pipeline.config.base import OneOrMany, Section
+from audit_pipeline.config.requirements import MaxShare
 from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.findings.releases import release_number
 from audit_pipeline.tables import cells
@@ -78,6 +79,8 @@ class Decision(Section):
     """The last day on which it holds."""
     fixed_in: Annotated[Text, AfterValidator(_release)] | None = None
     """The release that fixes it. The decision then holds only while older versions send the defect."""
+    max_share: MaxShare | None = None
+    """The percentage of rows up to which it holds. By default, about the share when it was first applied."""
     severity: Downgrade | None = None
     """What the finding becomes. By default a FAIL becomes a WARN, and a WARN an INFO."""
 

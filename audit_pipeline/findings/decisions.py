@@ -1,12 +1,15 @@
 """What decisions do to findings, and the findings about decisions that no longer serve."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from audit_pipeline.findings.decision_file import Decision
+from audit_pipeline.findings.decision_sizes import AcceptedSizes, accepted_sizes, shares
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
+from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.releases import rows_before
+from audit_pipeline.state.store import State
 from audit_pipeline.wording import counted, listed, percent
 
 EXPIRED, UNUSED = "DEC-01", "DEC-02"
@@ -14,10 +17,56 @@ PERSONAL_DATA = "D13"
 VERSION_TAIL_PCT = 90
 
 
-def apply_decisions(findings: Iterable[Finding], decisions: Sequence[Decision], today: date) -> list[Finding]:
+@dataclass(frozen=True)
+class Ceilings:
+    """The sizes up to which decisions hold."""
+
+    recent: Period
+    minimum_sample: int
+    accepted: Mapping[Decision, AcceptedSizes] = field(default_factory=dict)
+
+    def on_record(
+        self,
+        state: State,
+        findings: Sequence[Finding],
+        decisions: Sequence[Decision],
+        today: date,
+        applier: str | None,
+    ) -> "Ceilings":
+        """With those of the decisions that have no `max_share`. The `applier` sets any that are missing."""
+        accepted = {}
+        for decision in decisions:
+            if decision.max_share is None and decision.expires >= today:
+                covered = [one for one in findings if one.severity.is_defect and _covers(decision, one)]
+                held = [one for one in covered if not _objection(decision, one, today)]
+                accepted[decision] = accepted_sizes(state, decision, held, self.recent, applier)
+        return replace(self, accepted=accepted)
+
+    def objection(self, decision: Decision, finding: Finding) -> str:
+        """That the finding is too large for the decision, or nothing."""
+        if (limit := decision.max_share) is not None:
+            over = [one for one in shares(finding, self.recent) if one.exceeds(limit, self.minimum_sample)]
+            extent = f"holds up to {limit:g}%"
+        elif accepted := self.accepted.get(decision, AcceptedSizes()).of(finding):
+            sizes = shares(finding, self.recent, accepted.since)
+            over = [one for one in sizes if one.has_outgrown(accepted.size)]
+            extent = f"accepted {accepted.size}"
+        else:
+            return ""
+        if not over:
+            return ""
+        largest = max(over, key=lambda size: size.value)
+        return f"The decision by {decision.owner} {extent}, and this has reached {largest}."
+
+
+def apply_decisions(
+    findings: Iterable[Finding], decisions: Sequence[Decision], today: date, ceilings: Ceilings | None = None
+) -> list[Finding]:
     """The same findings in the same order. Only a FAIL or a WARN can change, and only once."""
     return [
-        _decide(finding, decisions, today) if finding.severity.is_defect and not finding.citation else finding
+        _decide(finding, decisions, today, ceilings)
+        if finding.severity.is_defect and not finding.citation
+        else finding
         for finding in findings
     ]
 
@@ -36,9 +85,14 @@ def check_decisions(findings: Sequence[Finding], decisions: Sequence[Decision], 
     return list({report.id: report for report in reports}.values())
 
 
-def _decide(finding: Finding, decisions: Sequence[Decision], today: date) -> Finding:
+def _decide(
+    finding: Finding, decisions: Sequence[Decision], today: date, ceilings: Ceilings | None
+) -> Finding:
     covering = [decision for decision in decisions if _covers(decision, finding)]
-    objections = [_objection(decision, finding, today) for decision in covering]
+    objections = [
+        _objection(decision, finding, today) or (ceilings.objection(decision, finding) if ceilings else "")
+        for decision in covering
+    ]
     holding = [decision for decision, objection in zip(covering, objections, strict=True) if not objection]
     if not holding:
         return replace(finding, notes=(*finding.notes, *objections)) if objections else finding

@@ -1,15 +1,16 @@
 """What the gate has found so far, and the verdict that follows from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from audit_pipeline.config.outputs import Output
 from audit_pipeline.errors import InputError, SourceError, unexpected
-from audit_pipeline.evidence.publication.records import Label, Reason, ReasonKind, Records, Verdict
+from audit_pipeline.evidence.publication.records import Label, Override, Reason, ReasonKind, Records, Verdict
 from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.findings.size import Size, size_of
 from audit_pipeline.wording import moment
 
 
@@ -25,6 +26,7 @@ class Case:
     send_attempts: int = 0
     cutoffs: dict[str, datetime] = field(default_factory=dict)
     judged: list[str] = field(default_factory=list)
+    judged_through: dict[str, date] = field(default_factory=dict)
     reasons: list[Reason] = field(default_factory=list)
     tolerated: list[str] = field(default_factory=list)
 
@@ -49,12 +51,22 @@ class Case:
             self.reasons.append(Reason(kind, f"The gate met {unexpected(error)}.", remedy))
 
     def apply_overrides(self) -> None:
-        for override in self.records.overrides(self.run.now):
-            for index, reason in enumerate(self.reasons):
-                if reason.key and reason.key in override.waives:
-                    waiver = f"{override.by} until {moment(override.until)}: {override.reason}"
-                    self.reasons[index] = replace(reason, waived_by=waiver)
+        overrides = self.records.overrides(self.run.now)
+        self.reasons = [self._overridden(reason, overrides) for reason in self.reasons]
+
+    def _overridden(self, reason: Reason, overrides: Sequence[Override]) -> Reason:
+        remedy = reason.remedy
+        for override in reversed(overrides):
+            if reason.key and reason.key in override.waives:
+                accepted, elapsed = override.sizes.get(reason.key), self.run.now - override.made_at
+                if not (accepted and any(size.has_outgrown(accepted, elapsed) for size in reason.sizes)):
                     self.expires_at = min(self.expires_at, override.until)
+                    waiver = f"{override.by} until {moment(override.until)}: {override.reason}"
+                    return replace(reason, waived_by=waiver)
+                remedy = (
+                    f"The override by {override.by} accepted {accepted}, and it has grown. {reason.remedy}"
+                )
+        return replace(reason, remedy=remedy.strip())
 
     def verdict(self) -> Verdict:
         standing = [reason for reason in self.reasons if not reason.waived_by]
@@ -72,6 +84,7 @@ class Case:
             build_id=self.build_id,
             cutoffs=self.cutoffs,
             judged=tuple(dict.fromkeys(self.judged)),
+            judged_through=self.judged_through,
             reasons=tuple(dict.fromkeys(self.reasons)),
             tolerated=tuple(dict.fromkeys(self.tolerated)),
             sent_at=self.sent_at,
@@ -87,7 +100,10 @@ class Case:
             reason.kind == "send" or output.mode == "enforce" or bool(output.build and output.build.command)
         )
 
-    def close(self, finding: Finding, note: str = "") -> None:
+    def close(self, finding: Finding, note: str = "", sizes: Sequence[Size] | None = None) -> None:
+        """An override holds while `sizes` do not grow. They default to the finding's own figures."""
+        if sizes is None:
+            sizes = [size] if (size := size_of(finding)) else []
         # The severity is in the key: to waive a rule that could not run is not to waive what it then finds.
         key = f"{finding.id} {'unchecked' if finding.severity is NOT_CHECKED else 'defect'}"
         brief = (
@@ -95,7 +111,11 @@ class Case:
             if finding.event and finding.severity.is_defect
             else ""
         )
-        self.reasons.append(Reason("data", describe(finding) + note, finding.disposition, key, brief=brief))
+        self.reasons.append(
+            Reason(
+                "data", describe(finding) + note, finding.disposition, key, brief=brief, sizes=tuple(sizes)
+            )
+        )
 
 
 def describe(finding: Finding) -> str:

@@ -1,19 +1,20 @@
 """The gate's check of the rules that an output requires."""
 
-from audit_pipeline.findings.decision_file import load_decisions
-from audit_pipeline.findings.decisions import apply_decisions
+from audit_pipeline.evidence.decided import decided
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
 from audit_pipeline.gate.case import Case, describe
 from audit_pipeline.gate.required_rules import judge_requirement
 
 
 def check_rules(case: Case) -> None:
-    decisions = load_decisions(case.run.project.config.decisions)
+    found = []
     for requirement in case.output.requires:
         for judgement in judge_requirement(case.run, case.key, requirement):
             case.judged.append(judgement.scope)
-            for finding in apply_decisions(judgement.findings, decisions, case.run.calendar.as_of):
-                _weigh(case, finding, requirement.max_share)
+            found += [(finding, requirement.max_share) for finding in judgement.findings]
+    findings = decided(case.run, [finding for finding, _ in found], case.key)
+    for finding, (_, max_share) in zip(findings, found, strict=True):
+        _weigh(case, finding, max_share)
 
 
 def _weigh(case: Case, finding: Finding, max_share: float | None) -> None:

@@ -15,10 +15,12 @@ from audit_pipeline.audit.review.requests import change_requests
 from audit_pipeline.audit.review.timeline import Look, Timeline, timeline_of
 from audit_pipeline.audit.review.tracking import sighting_of, track, with_status
 from audit_pipeline.errors import SourceError
+from audit_pipeline.evidence.decided import decided
 from audit_pipeline.evidence.events.tool_days import ToolDays
 from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.decision_file import load_decisions
-from audit_pipeline.findings.decisions import apply_decisions, check_decisions
+from audit_pipeline.findings.decision_sizes import AUDIT
+from audit_pipeline.findings.decisions import check_decisions
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import changes
 from audit_pipeline.findings.period import ONE_DAY
@@ -46,9 +48,15 @@ def review(
     timelines = _timelines(run, (findings, recent), coverage, tools)
     ownership = Ownership(run.project, tools)
     producers = [list(second_producers(found)) for found in (findings, recent)]
+    both = [ownership.added_to(finding) for finding in (*findings, *recent)]
+    errors: tuple[str, ...] = ()
+    try:
+        both = decided(run, both, AUDIT)
+    except SourceError as error:
+        errors = (f"The decisions were not applied. {error}",)
     findings, recent = (
-        _explained(apply_decisions(map(ownership.added_to, found), decisions, today), timelines, by, tools)
-        for found, by in zip((findings, recent), producers, strict=True)
+        _explained(found, timelines, by, tools)
+        for found, by in zip((both[: len(findings)], both[len(findings) :]), producers, strict=True)
     )
     findings = [*findings, *check_decisions([*findings, *recent], decisions, today)]
 
@@ -56,13 +64,12 @@ def review(
     timelines |= {id: Timeline() for id in in_window if id not in timelines}
     sightings = [sighting_of(run, in_window.get(id), in_recent.get(id), timelines[id]) for id in timelines]
     history = None
-    errors: tuple[str, ...] = ()
     try:
         if not _is_ahead_of_time(run, tools):
             confirm = Confirmation(run.calendar, tools, *coverage, timelines)
             history = track(run, {"window": findings, "recent": recent}, sightings, confirm)
     except SourceError as error:
-        errors = (f"The history was not brought up to date. {error}",)
+        errors += (f"The history was not brought up to date. {error}",)
 
     cases, previous = (history.cases, history.previous_as_of) if history else ({}, None)
     findings, recent = with_status(findings, cases, run), with_status(recent, cases, run)

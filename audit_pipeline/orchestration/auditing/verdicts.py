@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
 
 from audit_pipeline.audit.judging import Step, judged
 from audit_pipeline.config.root import Config
+from audit_pipeline.errors import SourceError
 from audit_pipeline.evidence.controls.output import ControlEvidence
+from audit_pipeline.evidence.decided import decided
 from audit_pipeline.evidence.marketing.subjects import AttributionEvidence, CrmEvidence, MetaEvidence
 from audit_pipeline.evidence.publication.output import PublicationEvidence
-from audit_pipeline.findings.decision_file import load_decisions
-from audit_pipeline.findings.decisions import apply_decisions
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, worst
 from audit_pipeline.orchestration.auditing.resource import RESOURCE, run_of
 from audit_pipeline.orchestration.auditing.sources import ads_key, crm_key
@@ -55,8 +56,9 @@ def verdicts_asset(config: Config, step: Step) -> dg.AssetsDefinition:
     )
     def verdicts(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
         run = run_of(context)
-        decisions = load_decisions(run.project.config.decisions)
-        findings = apply_decisions(judged(run, step).findings, decisions, run.calendar.as_of)
+        findings = judged(run, step).findings
+        with suppress(SourceError):  # the report tells of a state that cannot be read
+            findings = decided(run, findings, applier=None)
         checks = [_check(name, [one for one in findings if one.rule == code]) for code, name in names.items()]
         yield dg.MaterializeResult(metadata=findings_metadata(findings), check_results=checks)
 

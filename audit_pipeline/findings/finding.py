@@ -55,6 +55,8 @@ class Finding:
     denominator: float | None = None
     ratio: float | None = None
     """D12: the tool's count divided by the system of record's."""
+    limit_pct: float | None = None
+    """The share from which it fails, where a low sample can hold it at WARN. A gate asks if that is chance."""
     last_seen: date | None = None
     disposition: str = ""
     """The next step. The runner gives a FAIL or WARN the rule's own when this is empty."""

@@ -27,6 +27,8 @@ class Case:
     cutoffs: dict[str, datetime] = field(default_factory=dict)
     judged: list[str] = field(default_factory=list)
     judged_through: dict[str, date] = field(default_factory=dict)
+    compared: list[str] = field(default_factory=list)
+    times_sent: int = 0
     reasons: list[Reason] = field(default_factory=list)
     tolerated: list[str] = field(default_factory=list)
 
@@ -85,6 +87,8 @@ class Case:
             cutoffs=self.cutoffs,
             judged=tuple(dict.fromkeys(self.judged)),
             judged_through=self.judged_through,
+            compared=tuple(self.compared),
+            times_sent=self.times_sent,
             reasons=tuple(dict.fromkeys(self.reasons)),
             tolerated=tuple(dict.fromkeys(self.tolerated)),
             sent_at=self.sent_at,

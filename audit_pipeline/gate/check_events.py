@@ -1,32 +1,78 @@
-"""The gate's check of the rules that an output requires."""
+"""The gate's check of the rules that an output requires: which of their findings close it."""
 
+from collections import defaultdict
+from dataclasses import replace
+
+from audit_pipeline.config.requirements import Requirement
 from audit_pipeline.evidence.decided import decided
+from audit_pipeline.findings.decisions import PERSONAL_DATA
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
+from audit_pipeline.findings.kinds import is_shortfall
+from audit_pipeline.findings.size import size_of
 from audit_pipeline.gate.case import Case, describe
 from audit_pipeline.gate.required_rules import judge_requirement
+from audit_pipeline.rules.grading import low_sample
 
 
 def check_rules(case: Case) -> None:
-    found = []
+    minimum_sample = case.run.project.config.window.minimum_sample
+    found: list[tuple[Finding, float | None]] = []
     for requirement in case.output.requires:
-        for judgement in judge_requirement(case.run, case.key, requirement):
-            case.judged.append(judgement.scope)
-            found += [(finding, requirement.max_share) for finding in judgement.findings]
+        judgement = judge_requirement(case.run, case.key, requirement)
+        case.judged += judgement.scopes
+        case.judged_through |= judgement.through
+        for finding in judgement.findings:
+            if finding.severity in (FAIL, WARN, NOT_CHECKED):
+                found.append((_beyond_chance(finding, minimum_sample), _max_share(requirement, finding)))
+    if not found:
+        return
+    measures = defaultdict(list)
     findings = decided(case.run, [finding for finding, _ in found], case.key)
     for finding, (_, max_share) in zip(findings, found, strict=True):
-        _weigh(case, finding, max_share)
+        measures[finding.id, finding.severity is NOT_CHECKED, max_share].append(finding)
+    for (_, _, max_share), alike in measures.items():
+        _weigh(case, alike, max_share, minimum_sample)
 
 
-def _weigh(case: Case, finding: Finding, max_share: float | None) -> None:
-    share = finding.share_pct
-    if finding.citation and finding.severity is not FAIL:
-        case.tolerated.append(f"{describe(finding)} Allowed by {finding.citation}.")
-    elif finding.severity in (FAIL, WARN) and max_share is not None and share is not None:
-        if share > max_share:
-            case.close(finding, f" This output tolerates {max_share:g}%.")
-        else:
-            case.tolerated.append(f"{describe(finding)} This output tolerates {max_share:g}%.")
-    elif finding.severity in (FAIL, NOT_CHECKED):
-        case.close(finding)
-    elif finding.severity is WARN:
-        case.tolerated.append(f"{describe(finding)} A warning does not close the gate.")
+def _beyond_chance(finding: Finding, minimum_sample: int) -> Finding:
+    """A low sample softens a report's severity, and opens no gate when the defects are too many."""
+    size, limit = size_of(finding), finding.limit_pct
+    if finding.severity is WARN and size and limit is not None and size.exceeds(limit, minimum_sample):
+        remark = f" Few rows, but too many defects to be chance at the limit of {limit:g}%."
+        return replace(
+            finding, severity=FAIL, message=finding.message.replace(low_sample(minimum_sample), remark)
+        )
+    return finding
+
+
+def _max_share(requirement: Requirement, finding: Finding) -> float | None:
+    """Where no rule is named, it is for faulty values alone: not for a volume, a new name or personal data."""
+    if finding.severity is NOT_CHECKED or finding.share_pct is None:
+        return None
+    if is_shortfall(finding) and finding.severity is FAIL:
+        return None
+    is_about_values = finding.property and finding.tally and finding.rule != PERSONAL_DATA
+    return requirement.max_share if requirement.rules or is_about_values else None
+
+
+def _weigh(case: Case, measures: list[Finding], max_share: float | None, minimum_sample: int) -> None:
+    """One defect, as several ranges of days show it. The output's own `max_share` wins over a decision."""
+    first, note = measures[0], ""
+    sizes = [size for finding in measures if (size := size_of(finding))]
+    if max_share is None:
+        closing = [finding for finding in measures if finding.severity in (FAIL, NOT_CHECKED)]
+    else:
+        note = f" This output tolerates {max_share:g}%."
+        pairs = zip(measures, sizes, strict=True)
+        closing = [finding for finding, size in pairs if size.exceeds(max_share, minimum_sample)]
+    if closing:
+        case.close(closing[0], " ".join([note, *closing[0].notes]).rstrip(), sizes)
+    elif note:
+        is_over = (first.share_pct or 0) > (max_share or 0)
+        case.tolerated.append(
+            describe(first) + note + (" On so few rows, more can be chance." if is_over else "")
+        )
+    elif first.citation:
+        case.tolerated.append(f"{describe(first)} Allowed by {first.citation}.")
+    else:
+        case.tolerated.append(f"{describe(first)} A warning does not close the gate.")

@@ -1,182 +1,206 @@
-"""Runs the rules that an output requires, on the latest days."""
+"""Runs the rules that an output requires, on the latest days together and on each alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
 
 from audit_pipeline.config.requirements import Requirement
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.events.tool import ToolEvidence
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.finding import FAIL, WARN, Finding
-from audit_pipeline.findings.period import ONE_DAY, Period
-from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.gate.reach import days_with_data, reach
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
+from audit_pipeline.findings.kinds import is_by_day, is_silence
+from audit_pipeline.findings.period import Period
+from audit_pipeline.findings.tally import add_up
+from audit_pipeline.gate.reach import JudgedDays
 from audit_pipeline.gate.replays import with_replays
-from audit_pipeline.gate.requirements import events_sent, subjects_judged
+from audit_pipeline.gate.requirements import events_sent, required_rules, subjects_judged
+from audit_pipeline.gate.stops import STOPS, stops
 from audit_pipeline.inventory.model import Inventory
-from audit_pipeline.rules.catalog import all_rules
-from audit_pipeline.rules.drift import d01_planned_unseen, d12_volume_and_duplicates
+from audit_pipeline.rules.drift import d12_volume_and_duplicates
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked, run_rule
-from audit_pipeline.rules.sources import src01_export_gaps
 from audit_pipeline.sources.tool_plan import Focus
 from audit_pipeline.wording import listed
 
-STOPS, GAPS = d01_planned_unseen.RULE, src01_export_gaps.RULE
 DUPLICATES = d12_volume_and_duplicates.RULE
-MOST_DAYS_BEHIND = 3
-"""A tool's last day with data may be this old: yesterday's export can be late, and two more days are no stop."""
-
-
-@dataclass(frozen=True)
-class Judgement:
-    scope: str
-    """Which rules were run on which days."""
-    findings: list[Finding]
-
-
-def judge_requirement(run: Run, key: str, requirement: Requirement) -> Iterator[Judgement]:
-    config, by_tool = run.project.config, dict[str, list[Rule]]()
-    for rule in (all_rules()[code] for code in requirement.rules):
-        for subject in subjects_judged(run.project, key, requirement, rule):
-            if rule.evidence.judges_recent_days and subject in config.tools:
-                by_tool.setdefault(subject, []).append(rule)
-            else:
-                findings = run_rule(rule, rule.evidence(run, subject, run.calendar.window))
-                days = "" if subject == key else f", {run.calendar.window}"
-                yield Judgement(f"{rule.code} on {subject or 'the project'}{days}", findings)
-    for tool, rules in by_tool.items():
-        yield from _Tool(run, tool, requirement, rules).judgements()
 
 
 @dataclass
-class _Tool:
-    """One tool under one requirement."""
+class Judgement:
+    """Of one requirement."""
 
-    run: Run
-    tool: str
-    requirement: Requirement
-    rules: list[Rule]
+    scopes: list[str] = field(default_factory=list)
+    """Which rules could look at what, on which days."""
+    findings: list[Finding] = field(default_factory=list)
+    """A defect comes once for each range of days that shows it, the pooled days first."""
+    through: dict[str, date] = field(default_factory=dict)
+    """The last complete day, by tool."""
 
-    def judgements(self) -> Iterator[Judgement]:
-        if isinstance(inventory := self._all_days.inventory, Missing):
-            unchecked = replace(not_checked(inventory), rule=self._codes, tool=self.tool)
-            yield Judgement(f"{self._codes} on {self.tool}, on no day", [unchecked])
-            return
-        days = days_with_data(inventory.export, self.run.calendar)
-        rows = self._rows(inventory)
-        periods = {event: self._reach(days, tally) for event, tally in rows.items()}
-        stops = [
-            *self._stalled(days),
-            *(stop for event in rows if event for stop in self._stops(event, rows[event])),
-            *self._stops_by_source(),
-        ]
-        for period in dict.fromkeys(periods.values()):
-            found = [(rule, finding) for rule in self.rules for finding in self._own(rule, period, periods)]
-            events = listed(event for event in periods if periods[event] == period)
-            scope = f"{self._codes} on {f'{events} in ' if events else ''}{self.tool}, {period}"
-            yield Judgement(scope, stops + [finding for _, finding in found if not self._is_thin(finding)])
-            stops = []
-            for rule, finding in found:
-                if self._is_thin(finding):
-                    yield self._on_a_full_sample(rule, finding, days, period)
 
-    @cached_property
-    def _codes(self) -> str:
-        return listed(rule.code for rule in self.rules)
-
-    @cached_property
-    def _all_days(self) -> ToolEvidence:
-        calendar = self.run.calendar
-        return self._evidence(Period(calendar.window.start, calendar.as_of, "gate"))
-
-    def _evidence(self, period: Period) -> ToolEvidence:
-        wanted = self.requirement
-        return ToolEvidence(
-            self.run, self.tool, period, Focus(wanted.events, wanted.properties, wanted.sources)
+def judge_requirement(run: Run, key: str, requirement: Requirement) -> Judgement:
+    judgement, by_tool, window = Judgement(), defaultdict(list), run.calendar.window
+    for rule in required_rules(requirement):
+        for subject in subjects_judged(run.project, key, requirement, rule):
+            if rule.evidence.judges_recent_days and subject in run.project.config.tools:
+                by_tool[subject].append(rule)
+                continue
+            judgement.findings += (findings := run_rule(rule, rule.evidence(run, subject, window)))
+            if _has_looked(findings):
+                days = "" if subject == key else f", {window}"
+                judgement.scopes.append(f"{rule.code} on {subject or 'the project'}{days}")
+    focus = Focus(requirement.events, requirement.properties, requirement.sources)
+    for tool, rules in by_tool.items():
+        whole = ToolEvidence(run, tool, Period(window.start, run.calendar.as_of, "gate"), focus)
+        if isinstance(inventory := whole.inventory, Missing):
+            codes = listed(rule.code for rule in rules) if requirement.rules else "Every rule"
+            judgement.findings.append(replace(not_checked(inventory), rule=codes, tool=tool))
+            continue
+        days_judged = JudgedDays.of(run, key, tool, inventory.export, requirement.days)
+        judgement.through[tool] = days_judged.pooled.end
+        judgement.findings += stops(whole, days_judged)
+        events = events_sent(run.project, tool, requirement)
+        for event in events or [""]:
+            on_events = [rule for rule in rules if rule.evidence is ToolEvidence]
+            _Subject(whole, days_judged, requirement, event, judgement).judge(on_events)
+        _Subject(whole, days_judged, requirement, "", judgement).judge(
+            [rule for rule in rules if rule.evidence is not ToolEvidence]
         )
+    return judgement
 
-    def _findings(self, rule: Rule, period: Period) -> list[Finding]:
-        if rule is DUPLICATES and period != self._all_days.period:
-            longer = self._findings(rule, self._all_days.period)
-            return with_replays(run_rule(rule, self._evidence(period)), longer, period)
-        if rule.evidence is ToolEvidence:
-            return run_rule(rule, self._evidence(period))
-        return run_rule(rule, rule.evidence(self.run, self.tool, period))
 
-    def _rows(self, inventory: Inventory) -> dict[str, Tally]:
-        """By required event, under both names of a rename. With none, the tool's rows are under ""."""
-        plan, seen = self._all_days.optional_plan, inventory.events
-        return {
-            event: add_up(
-                seen[name].rows
-                for name in {one.name for one in plan.rename_of(plan.by_canonical_name[event])} & seen.keys()
-            )
-            for event in events_sent(self.run.project, self.tool, self.requirement)
-        } or {"": add_up(stats.rows for stats in seen.values())}
+def _has_looked(findings: list[Finding]) -> bool:
+    return any(finding.severity.is_defect or finding.severity is PASS for finding in findings)
 
-    def _reach(self, days: list[date], rows: Tally, share_sampled: float = 1) -> Period:
-        return reach(days, rows.days, self.requirement.days, self._all_days.minimum_sample / share_sampled)
 
-    def _own(self, rule: Rule, period: Period, periods: dict[str, Period]) -> Iterator[Finding]:
-        """Each event is judged on its own reach, and what is about none of them on the longest."""
-        plan, longest = self._all_days.optional_plan, max(periods.values(), key=len)
-        by_name = {
-            one.planned.name: days
-            for event, days in periods.items()
-            if event
-            for one in plan.rename_of(plan.by_canonical_name[event])
-        }
-        for finding in self._findings(rule, period):
-            is_told_apart = rule is STOPS and finding.event in by_name and finding.last_seen
-            if by_name.get(finding.event, longest) == period and not is_told_apart:
+@dataclass
+class _Subject:
+    """One required event of a tool, or with no `event` all of them. Each is judged apart from the others."""
+
+    whole: ToolEvidence
+    """From the window's first day to today."""
+    days: JudgedDays
+    requirement: Requirement
+    event: str
+    judgement: Judgement
+
+    def judge(self, rules: list[Rule]) -> None:
+        codes: dict[tuple[str, Period], list[str]] = defaultdict(list)
+        properties: dict[str, list[str] | None] = {}
+        for rule in rules:
+            period, findings = self._first_look(rule)
+            if not self._is_required(rule):
+                findings = [finding for finding in findings if finding.severity is not NOT_CHECKED]
+            if has_looked := _has_looked(findings):
+                properties[rule.code] = self._properties_looked_at(rule, period)
+                shown = Period(period.start, self.days.with_data[-1])
+                codes[listed(properties[rule.code] or ()), shown].append(rule.code)
+            self.judgement.findings += self._own(rule, findings)
+            if has_looked:
+                self.judgement.findings += self._on_each_day(rule, period)
+                self._on_a_full_sample(rule, findings, period)
+        for (names, period), some in codes.items():
+            subject = " of ".join(filter(None, (names, self.event)))
+            where = " in ".join(filter(None, (subject, self.whole.subject)))
+            self.judgement.scopes.append(f"{listed(some, most=len(some))} on {where}, {period}")
+        self.judgement.findings += self._unjudged_properties(properties)
+
+    def _evidence(self, period: Period, properties: tuple[str, ...] = ()) -> ToolEvidence:
+        focus = self.whole.focus
+        focus = Focus((self.event,) if self.event else (), properties or focus.properties, focus.sources)
+        return ToolEvidence(self.whole.run, self.whole.subject, period, focus)
+
+    def _run(self, rule: Rule, period: Period) -> list[Finding]:
+        if rule.evidence is not ToolEvidence:
+            return run_rule(rule, rule.evidence(self.whole.run, self.whole.subject, period))
+        findings = run_rule(rule, self._evidence(period))
+        if rule is DUPLICATES and period != self.whole.period:
+            return with_replays(findings, self._run(rule, self.whole.period), period)
+        return findings
+
+    def _first_look(self, rule: Rule) -> tuple[Period, list[Finding]]:
+        """On the pooled days, or on more where a quiet spell leaves the rule nothing to look at."""
+        inventory = self._evidence(self.whole.period).inventory
+        assert isinstance(inventory, Inventory)
+        rows = add_up(stats.rows for stats in inventory.events.values()).days
+        full = self.whole.minimum_sample
+        samples = (1, full) if rule.evidence is ToolEvidence else (full,)
+        for period in dict.fromkeys(self.days.holding(rows, sample) for sample in samples):
+            if _has_looked(findings := self._run(rule, period)):
+                break
+        return period, findings
+
+    def _is_required(self, rule: Rule) -> bool:
+        """Whether it closes the gate when it cannot look: it is named, or the plan gives it work to do."""
+        if self.requirement.rules:
+            return True
+        plan = self._evidence(self.whole.period).plan
+        if isinstance(plan, Missing) or not self.event:
+            return False
+        return rule.is_asked_of(plan.by_canonical_name[self.event])
+
+    def _own(self, rule: Rule, findings: list[Finding]) -> Iterator[Finding]:
+        is_one_of_several = self.event and len(self.requirement.events) > 1
+        for finding in findings:
+            if finding.severity is NOT_CHECKED and is_one_of_several:
+                yield replace(finding, event=finding.event or self.event)
+            elif not (rule is STOPS and self.event and finding.last_seen):  # `stops` tells of those
                 yield finding
 
-    def _is_thin(self, finding: Finding) -> bool:
-        """A rule caps a FAIL at WARN on a low sample, which one source of a busy event can be."""
-        return finding.severity is WARN and 0 < (finding.denominator or 0) < self._all_days.minimum_sample
+    def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:
+        """The defects in rows. A silence or a volume is judged over days already."""
+        fewest = 0 if rule.evidence is ToolEvidence else self.whole.minimum_sample
+        for day in self.days.alone(period):
+            for finding in self._run(rule, day) if day != period else ():
+                is_in_rows = finding.affected and not (is_silence(finding) or is_by_day(finding))
+                is_weighty = finding.severity is FAIL or (finding.severity.is_defect and finding.tally)
+                if is_in_rows and is_weighty and (finding.denominator or 0) >= fewest:
+                    yield replace(finding, message=f"On {day}: {finding.message}")
 
-    def _on_a_full_sample(self, rule: Rule, thin: Finding, days: list[date], period: Period) -> Judgement:
-        def found_in(other: Period) -> Finding:
-            return next((found for found in self._findings(rule, other) if found.id == thin.id), thin)
+    def _on_a_full_sample(self, rule: Rule, findings: list[Finding], period: Period) -> None:
+        """A share that is past its limit on few rows may be chance, or may have been so for weeks."""
+        full, own_limit = self.whole.minimum_sample, self.requirement.max_share
+        for thin in findings:
+            limit = thin.limit_pct if own_limit is None else own_limit
+            if limit is None or (thin.share_pct or 0) <= limit or (thin.denominator or 0) >= full:
+                continue
+            whole = next((one for one in self._run(rule, self.whole.period) if one.id == thin.id), None)
+            if not (whole and whole.base and whole.denominator):
+                continue
+            longer = self.days.holding(whole.base.days, full * whole.base.total / whole.denominator)
+            if longer.start < period.start:
+                subject = ", ".join(filter(None, (thin.event, thin.property, thin.source))) or "all rows"
+                self.judgement.scopes.append(f"{rule.code} on {subject} in {self.whole.subject}, {longer}")
+                self.judgement.findings += (
+                    replace(one, message=f"From {longer}: {one.message}")
+                    for one in self._run(rule, longer)
+                    if one.id == thin.id
+                )
 
-        whole = found_in(self._all_days.period)
-        if whole.base and whole.denominator:
-            period = max(period, self._reach(days, whole.base, whole.denominator / whole.base.total), key=len)
-        subject = ", ".join(filter(None, (thin.event, thin.property, thin.source)))
-        return Judgement(
-            f"{rule.code} on {subject or 'all rows'} in {self.tool}, {period}", [found_in(period)]
-        )
+    def _properties_looked_at(self, rule: Rule, period: Period) -> list[str] | None:
+        """Of those named. None for a rule that judges the event whichever properties are named."""
 
-    def _stops(self, event: str, rows: Tally) -> Iterator[Finding]:
-        """Whatever the event's tier, and whether or not D01 is required."""
-        period = self._all_days.period
-        stops = [found for found in self._findings(STOPS, period) if found.event == event and found.last_seen]
-        if not (rows or stops):
-            stops = [Finding(FAIL, f"{event} has no rows from {period}.", STOPS.code, self.tool, event)]
-        only_source = self.requirement.sources[0] if len(self.requirement.sources) == 1 else ""
-        for stop in stops:
-            yield replace(
-                stop, severity=FAIL, source=stop.source or only_source, disposition=STOPS.disposition
-            )
+        def looks_at(name: str) -> bool:
+            return _has_looked(run_rule(rule, self._evidence(period, (name,))))
 
-    def _stops_by_source(self) -> Iterator[Finding]:
-        """Where several sources are named, one that goes on must not hide one that has stopped."""
-        for source in self.requirement.sources if len(self.requirement.sources) > 1 else ():
-            alone = replace(self, requirement=self.requirement.model_copy(update={"sources": (source,)}))
-            if not isinstance(inventory := alone._all_days.inventory, Missing):
-                for event, rows in alone._rows(inventory).items():
-                    if event and self._is_sent_from(event, source):
-                        yield from alone._stops(event, rows)
+        if not self.requirement.properties or rule.evidence is not ToolEvidence or looks_at(""):
+            return None
+        return [name for name in self.requirement.properties if looks_at(name)]
 
-    def _is_sent_from(self, event: str, source: str) -> bool:
-        planned = self._all_days.optional_plan.by_canonical_name[event].sources
-        return not planned or source in planned
-
-    def _stalled(self, days: list[date]) -> Iterator[Finding]:
-        """The last days with data are no evidence once they are old."""
-        if days[-1] < self.run.calendar.as_of - ONE_DAY * MOST_DAYS_BEHIND:
-            message = f"The export has no rows after {days[-1]}."
-            yield Finding(FAIL, message, GAPS.code, self.tool, disposition=GAPS.disposition)
+    def _unjudged_properties(self, by_rule: dict[str, list[str] | None]) -> Iterator[Finding]:
+        if not by_rule or (self.requirement.rules and None in by_rule.values()):
+            return
+        judged = {name for names in by_rule.values() for name in names or ()}
+        events = self._evidence(self.whole.period).optional_plan.events
+        for name in sorted({found.name for event in events for found in event.properties} - judged):
+            if name in self.requirement.properties:
+                yield Finding(
+                    NOT_CHECKED,
+                    f"No required rule could look at {name}.",
+                    listed(self.requirement.rules) or "Every rule",
+                    self.whole.subject,
+                    self.event,
+                    name,
+                    disposition="Say in the plan what it must be, or take it out of `properties`.",
+                )

@@ -26,6 +26,11 @@ def require_output(project: Project, key: str) -> Output:
     return outputs[key]
 
 
+def required_rules(requirement: Requirement) -> list[Rule]:
+    rules = all_rules()
+    return [rules[code] for code in requirement.rules] or [one for one in rules.values() if one.judges_events]
+
+
 def subjects_judged(project: Project, key: str, requirement: Requirement, rule: Rule) -> list[str]:
     """The tools that a rule runs on; for a rule about outputs, this one; else the project."""
     config = project.config
@@ -55,7 +60,7 @@ def tools_judged(project: Project, key: str) -> set[str]:
     return {
         tool
         for requirement in project.config.outputs[key].requires
-        for rule in (all_rules()[code] for code in requirement.rules)
+        for rule in required_rules(requirement)
         for subject in subjects_judged(project, key, requirement, rule)
         for tool in rule.evidence.tools_read(project.config, subject)
     }
@@ -100,14 +105,16 @@ def _unknown_names(project: Project, requirement: Requirement) -> Iterator[tuple
 def _idle_parts(project: Project, key: str, requirement: Requirement) -> Iterator[tuple[str, str]]:
     """A requirement that would judge nothing must not read as one that holds."""
     judged: set[str] = set()
-    for rule in (all_rules()[code] for code in requirement.rules):
-        if not (subjects := subjects_judged(project, key, requirement, rule)):
+    for rule in required_rules(requirement):
+        if not (subjects := subjects_judged(project, key, requirement, rule)) and requirement.rules:
             yield (
                 "rules",
                 f"{rule.code} has nothing to run on: no configured tool or source here is one it checks",
             )
         if rule.evidence is ToolEvidence:
             judged.update(subjects)
+    if not (judged or requirement.rules):
+        yield "events", "there is nothing to run on: no configured tool's export is sent these events"
     sent = {event for tool in judged for event in events_sent(project, tool, requirement)}
     if judged and (unsent := [event for event in requirement.events if event not in sent]):
         yield "events", f"the plan sends {listed(unsent)} to none of the tools judged"

@@ -1,8 +1,11 @@
-"""The tracking plan as it is written, before any tool's names are applied."""
+"""The tracking plan, before any tool's names are applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
+
+from audit_pipeline.plan.currencies import is_currency
 
 Status = Literal["proposed", "approved", "implemented", "verified", "deprecated", "retired"]
 PropertyType = Literal["string", "integer", "number", "boolean", "timestamp", "array", "object"]
@@ -66,3 +69,20 @@ class Property:
 class Plan:
     events: tuple[Event, ...] = ()
     properties: tuple[Property, ...] = ()
+    """As written. `properties_of` gives what they mean for an event."""
+
+    def properties_of(self, event: Event) -> list[Property]:
+        """Its own rows over those for every event. Its occurrence key is a required identifier, row or no row."""
+        found = self._by_event.get(EVERY_EVENT, {}) | self._by_event.get(event.name, {})
+        if key := event.occurrence_key:
+            written = found.get(("event", key)) or Property(event.name, key)
+            found["event", key] = replace(written, required=True, role="identifier")
+        return list(found.values())
+
+    @cached_property
+    def _by_event(self) -> dict[str, dict[tuple[Scope, str], Property]]:
+        by_event: dict[str, dict[tuple[Scope, str], Property]] = {}
+        for one in self.properties:
+            meant = replace(one, role="money") if one.unit and is_currency(one.unit) else one
+            by_event.setdefault(one.event, {})[one.scope, one.name] = meant
+        return by_event

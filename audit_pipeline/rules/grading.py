@@ -20,4 +20,8 @@ def by_sample(sample: int, minimum_sample: int) -> tuple[Severity, str]:
     """The severity of a share that is past its FAIL threshold, and a sentence to append."""
     if sample >= minimum_sample:
         return FAIL, ""
-    return WARN, f" Low sample: under {minimum_sample:,} rows."
+    return WARN, low_sample(minimum_sample)
+
+
+def low_sample(minimum_sample: int) -> str:
+    return f" Low sample: under {minimum_sample:,} rows."

@@ -7,7 +7,9 @@ from typing import get_args, get_type_hints
 
 from audit_pipeline.config.base import Section
 from audit_pipeline.evidence.base import Evidence, Missing
+from audit_pipeline.evidence.events.tool import ToolEvidence
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.sources.tool_plan import ToolEvent
 
 
 class Thresholds(Section):
@@ -29,6 +31,8 @@ class Rule:
     """
     tool_types: tuple[str, ...] = ()
     """The types of tool that it applies to, when not all."""
+    is_asked_of: Callable[[ToolEvent], bool] = lambda event: False
+    """Whether the plan gives it work on an event. A gate that names no rules then closes if it cannot look."""
 
     # For `explain` and the rule reference. Numbers belong in the thresholds, not in this prose.
     summary: str
@@ -49,6 +53,11 @@ class Rule:
             for name, hint in hints.items()
             if name != "return" and name not in self.threshold_parameters
         }
+
+    @cached_property
+    def judges_events(self) -> bool:
+        """It takes a tool's plan, and so can be narrowed to an event. A gate that names no rules runs it."""
+        return self.evidence is ToolEvidence and bool({"plan", "optional_plan"} & self.parameters.keys())
 
     @cached_property
     def threshold_parameters(self) -> dict[str, tuple[str, type[Thresholds]]]:

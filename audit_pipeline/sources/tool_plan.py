@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from audit_pipeline.config.tools import TOOL_TYPES
-from audit_pipeline.plan.model import EVERY_EVENT, Event, Plan, Property
+from audit_pipeline.plan.model import Event, Plan, Property
 from audit_pipeline.plan.value_types import FAMILIES, accepted_types
 from audit_pipeline.sources.vendor import Vendor
 
@@ -149,17 +149,20 @@ class ToolPlan:
 
 def plan_for_tool(plan: Plan, key: str, vendor: Vendor) -> ToolPlan:
     view = _ToolView((key.lower(), vendor.type), vendor)
-    properties: dict[str, dict[tuple[str, str], ToolProperty]] = defaultdict(dict)
-    for planned in plan.properties:
-        properties[planned.event][planned.scope, planned.name] = view.property(planned)
+    # A row for every event is the same object on each, and is translated once.
+    translated: dict[int, ToolProperty] = {}
+
+    def in_tool(planned: Property) -> ToolProperty:
+        if id(planned) not in translated:
+            translated[id(planned)] = view.property(planned)
+        return translated[id(planned)]
+
     events, not_sent = [], set()
     for event in plan.events:
         if (name := view.cell(event.tool_names, event.name)) is None:
             not_sent.add(event.name)
         else:
-            events.append(
-                view.event(event, name, (properties[EVERY_EVENT] | properties[event.name]).values())
-            )
+            events.append(view.event(event, name, map(in_tool, plan.properties_of(event))))
     has_name_column = any(tool in event.tool_names for event in plan.events for tool in view.names)
     return ToolPlan(tuple(events), frozenset(not_sent), has_name_column)
 

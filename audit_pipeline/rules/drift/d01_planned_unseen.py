@@ -33,7 +33,7 @@ def check(
     inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor, thresholds: Limits
 ) -> Iterator[Finding]:
     active = [event for event in plan.events if event.is_active]
-    arrived, undated = 0, []
+    arrived, undated = [], []
     searched, too_early = _searched(inventory, volumes), []
     is_young = volumes.span.kind == "recent" and len(inventory.export.rows_by_day) < _DAYS_TO_APPEAR
     unplanned = {
@@ -54,7 +54,7 @@ def check(
         elif not volumes.rows(history):
             yield _unseen(event, history, searched, vendor, _hint(event, unplanned))
         else:
-            arrived += 1
+            arrived.append(event.planned.name)
             if not history.last_day:
                 undated.append(event.planned.name)
             yield from _stops(event, seen, history, volumes, thresholds)
@@ -67,13 +67,14 @@ def check(
         yield Finding(NOT_CHECKED, message, aspect="dates", disposition="Add the date to the report.")
     if arrived:
         days = inventory.counted_days or volumes.span
-        kept = "" if undated else ", and kept sending to its end"
+        kept = "" if undated else ", with no silence long enough to be a stop"
         compared = (
             ""
             if plan.has_name_column
             else " The plan has no name column for this tool, so canonical names were compared."
         )
-        yield Finding(PASS, f"{counted(arrived, 'planned event')} had rows in {days}{kept}.{compared}")
+        what = f"{counted(len(arrived), 'planned event')} ({listed(arrived, 4)})"
+        yield Finding(PASS, f"{what} had rows in {days}{kept}.{compared}")
 
 
 def _searched(inventory: Inventory, volumes: Volumes) -> str:

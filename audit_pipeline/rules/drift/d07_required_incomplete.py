@@ -16,7 +16,7 @@ from audit_pipeline.sources.vendor import Vendor
 from audit_pipeline.wording import counted, listed, percent
 
 CHANCE_ROWS = 7
-"""On the recent days, fewer rows than this all lacking a property do not show that it is never sent."""
+"""After the window, fewer rows than this all lacking a property do not show that it is never sent."""
 
 
 class Limits(Thresholds):
@@ -27,7 +27,7 @@ class Limits(Thresholds):
 def check(
     counts: Inventory, plan: ToolPlan, vendor: Vendor, period: Period, minimum_sample: int, thresholds: Limits
 ) -> Iterator[Finding]:
-    checked, untold, identified = 0, [], []
+    checked, untold, identified = [], [], []
     for event, stats, prop, found in planned_properties(plan, counts):
         if not prop.planned.required:
             continue
@@ -37,14 +37,15 @@ def check(
         is_item = prop.planned.scope == "item"
         carriers = stats.items if is_item else stats.read_rows
         senders = {source: _sends(event, prop, source, vendor) for source in carriers}
-        checked += any(senders.values())
+        if any(senders.values()):
+            checked.append((event.planned.name, prop.name))
         if not carriers or None in senders.values():
             untold.append(f"{prop.name} on {event.planned.name}")
         for source, missing in found.missing.items():
             if not senders.get(source):
                 continue
             rows, unit = carriers[source], "items" if is_item else "rows"
-            is_never = missing.total == rows and (period.kind != "recent" or rows >= CHANCE_ROWS)
+            is_never = missing.total == rows and (period.kind == "window" or rows >= CHANCE_ROWS)
             severity, remark = WARN, ""
             if is_never or (event.is_tier_1 and event.is_from_server(source)):
                 severity = FAIL
@@ -61,6 +62,7 @@ def check(
                 affected=missing.total,
                 unit=unit,
                 denominator=rows,
+                limit_pct=round(100 - thresholds.fail_below_pct, 9),
                 tally=missing,
                 base=None if is_item else stats.by_source[source],
             )
@@ -74,10 +76,16 @@ def check(
         step = "Name user_id in the event's `identifiers`, and D14 judges it."
         yield Finding(NOT_CHECKED, message, aspect="user ID", disposition=step)
     if checked:
-        yield Finding(PASS, f"{counted(checked, 'required property', 'required properties')}: on every row.")
+        events, names = (sorted(set(column)) for column in zip(*checked, strict=True))
+        what = counted(len(checked), "required property", "required properties")
+        yield Finding(PASS, f"{what} ({listed(names, 4)}): on every row of {listed(events, 4)}.")
     else:
         message = "No event with rows has a required property that could be looked at."
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `required` column.")
+
+
+def _is_asked_of(event: ToolEvent) -> bool:
+    return any(prop.planned.required and not prop.unseen_because for prop in event.properties)
 
 
 def _has_own_user_id(stats: EventStats) -> bool:
@@ -112,12 +120,13 @@ RULE = Rule(
     name="Required property incomplete",
     evidence=ToolEvidence,
     check=check,
+    is_asked_of=_is_asked_of,
     summary="Each required property has a real value on every row, from every source.",
     why="A large gap is a platform or a path that never sends it. A server loses nothing to consent or blockers.",
     verdicts=(
         "FAIL below the threshold, when the property is never present, or for any gap on a tier 1 server "
         "event. WARN for a smaller gap, or a low sample. Null, empty text and sentinels such as `undefined` "
-        "and `(not set)` are missing; 0 and false are present."
+        "and `(not set)` are missing; 0 and false are present. An event's occurrence key is always required."
     ),
     bad_example="currency is on 61% of purchases from Android.",
     good_example="seats is 0 on some rows, and present on all.",

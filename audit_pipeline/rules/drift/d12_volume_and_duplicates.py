@@ -28,11 +28,7 @@ def check(
     period: Period,
     thresholds: Limits,
 ) -> Iterator[Finding]:
-    keyed = [
-        (event, stats)
-        for event, stats in seen_events(plan, inventory)
-        if event.planned.occurrence_key in event.keys
-    ]
+    keyed = [(event, stats) for event, stats in seen_events(plan, inventory) if _has_key(event)]
     if inventory.is_listing:
         message = "A listing has no occurrence keys, so duplicates were not looked for."
         yield Finding(NOT_CHECKED, message, aspect="keys", disposition="Audit the tool's export.")
@@ -59,8 +55,9 @@ def check(
     ]
     # Of the INFO lines, only that of a browser route with no band asks for something.
     unbanded = sum(ratio.severity is INFO and bool(ratio.disposition) for ratio in judged)
-    unique = sum(stats.occurrences is not None for _, stats in keyed)
-    checked = [f"no repeated key on {counted(unique, 'event')}"] if unique else []
+    unique = {event.planned.name: stats.occurrences.total for event, stats in keyed if stats.occurrences}
+    rows = counted(sum(unique.values()), "row")
+    checked = [f"no repeated key in {rows} of {listed(unique, 4)}"] if unique else []
     if matching := len(judged) - unbanded:
         checked.append(f"{counted(matching, 'ratio')} as expected")
     if checked:
@@ -69,6 +66,12 @@ def check(
     elif not (keyed or inventory.is_listing):
         message = "No event with rows has an `occurrence_key` in the plan, so duplicates were not looked for."
         yield Finding(NOT_CHECKED, message, aspect="keys", disposition="Fill in that column.")
+
+
+def _has_key(event: ToolEvent) -> bool:
+    """In this tool: the plan may keep the key from it."""
+    key = event.keys.get(event.planned.occurrence_key)
+    return key is not None and key not in event.withheld
 
 
 def _keys(event: ToolEvent, stats: EventStats) -> Iterator[Finding]:
@@ -129,6 +132,7 @@ RULE = Rule(
     name="Volume and duplicates",
     evidence=ToolEvidence,
     check=check,
+    is_asked_of=_has_key,
     summary="No occurrence key repeats, and an event's count agrees with the system of record.",
     why="More events than facts come only from duplicates, a second producer or another definition.",
     verdicts=(

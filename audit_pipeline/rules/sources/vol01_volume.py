@@ -69,11 +69,13 @@ def check(
         message = f"{counted(len(early), 'day')} up to {early[-1]} could not be compared with {need}."
         yield Finding(NOT_CHECKED, message, aspect="history", disposition="Later days will have them.")
     if judged:
-        events = [
-            name for name in watched & overall.events.keys() if judged[-1] in overall.events[name].usual
-        ]
-        what = f"The tool's total and {counted(len(events), 'event')}"
-        yield Finding(PASS, f"{what} kept to the volume of like weekdays on {counted(len(judged), 'day')}.")
+        busy = sorted(watched & overall.events.keys())
+        events = [name for name in busy if not overall.events[name].usual.keys().isdisjoint(judged)]
+        what = listed(["The tool's total", *events], 5)
+        message = f"{what} kept to the volume of like weekdays on {counted(len(judged), 'day')}."
+        if rare := len(watched) - len(events):
+            message += f" Too rare or too new to compare: {counted(rare, 'event')}."
+        yield Finding(PASS, message)
 
 
 def _rows(inventory: Inventory, plan: ToolPlan, vendor: Vendor) -> tuple[Rows, set[str]]:

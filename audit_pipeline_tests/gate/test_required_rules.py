@@ -1,5 +1,6 @@
 """Which days a gate judges, and what on them closes it."""
 
+import itertools
 import json
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -17,6 +18,7 @@ from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 DAY = timedelta(days=1)
 TODAY = date(2026, 11, 20)
 WEEK = days_to(TODAY - DAY, 7)
+ORDERS = itertools.count()
 EVENTS = """event,tier,status,replaced_by,occurrence_key,ga4_name
 purchase,2,,,order_id,
 sign_up,2,,,,
@@ -34,7 +36,8 @@ sign_up,value,yes,
 def sales(count, days, event="purchase", **given):
     """`count` sound rows on each day."""
     days = [days] if isinstance(days, date) else days
-    return deal(count * len(days), event, days, **{"value": 9, "coupon": "SPRING"} | given)
+    sound = {"value": 9, "coupon": "SPRING", "order_id": lambda n: f"order-{next(ORDERS)}"}
+    return deal(count * len(days), event, days, **sound | given)
 
 
 @pytest.fixture
@@ -84,12 +87,12 @@ def test_a_refusal_says_which_days_were_judged_and_what_to_mend(shop):
     assert "Fix the implementation" in text
 
 
-def test_each_event_reaches_back_only_as_far_as_its_own_sample_needs(shop):
-    rows = sales(40, WEEK[:4], value=None) + sales(40, WEEK[4:]) + sales(20, WEEK, "sign_up")
-    found = verdict(shop, rows, events=["purchase", "sign_up"], rules=["D07", "D11"])
+def test_an_event_reaches_back_only_when_the_latest_days_have_none_of_it(shop):
+    rows = sales(40, WEEK[:4], value=None) + sales(40, WEEK[4:]) + sales(1, WEEK[2], "sign_up")
+    found = verdict(shop, rows + sales(1, WEEK[0], "sign_up", value=None), events=["purchase", "sign_up"])
     assert found.judged == (
-        "D07 and D11 on purchase in ga4, 2026-11-17 to 2026-11-19",
-        "D07 and D11 on sign_up in ga4, 2026-11-15 to 2026-11-19",
+        "D07 on purchase in ga4, 2026-11-17 to 2026-11-19",
+        "D07 on sign_up in ga4, 2026-11-15 to 2026-11-19",
     )
     assert found.is_open
 
@@ -99,9 +102,13 @@ def test_a_quiet_source_cannot_hide_behind_a_busy_one(shop):
         sales(40, WEEK) + sales(20, WEEK[:-1], source="ios") + sales(20, WEEK[-1], source="ios", value=None)
     )
     found = verdict(shop, rows)
-    assert ["20 of 100 rows" in reason.message for reason in found.reasons] == [True]
+    assert ["20 of 60 rows" in reason.message for reason in found.reasons] == [True]
     assert "D07 on purchase, value, ios in ga4, 2026-11-15 to 2026-11-19" in found.judged
     assert verdict(shop, [], sources="web").is_open
+
+
+def yesterday(lacking, count):
+    return sales(count, WEEK[:-1]) + sales(count, WEEK[-1], value=lambda n: None if n < lacking else 9)
 
 
 def one_in(count):
@@ -119,7 +126,31 @@ def one_in(count):
         (sales(40, WEEK) + sales(40, WEEK, "sign_up", value=None), {}, []),
         (sales(40, WEEK) + sales(40, WEEK, "sign_up", value=None), {"events": None}, ["D07 FAIL"]),
         (sales(40, WEEK[:3], value=None) + sales(40, WEEK[3:]), {"days": 5}, ["D07 FAIL"]),
-        (sales(200, WEEK[:-2]), {}, []),
+        (sales(200, WEEK[:-2]), {}, ["VOL-01 FAIL"]),
+        (sales(200, WEEK[:-1]) + sales(30, WEEK[-1]), {"max_share": 99}, ["VOL-01 FAIL"]),
+        (sales(200, WEEK[:-1]) + sales(40, WEEK[-1]) + sales(1, TODAY), {}, []),
+        (sales(2, WEEK[:-2]), {}, []),
+        (yesterday(5, 5), {}, ["D07 FAIL"]),
+        (yesterday(15, 100), {}, ["D07 FAIL"]),
+        (yesterday(1, 5), {}, []),
+        (yesterday(1, 1), {}, []),
+        (yesterday(1, 5), {"max_share": 5}, []),
+        (yesterday(25, 100), {"max_share": 10}, ["D07 FAIL"]),
+        (sales(3, WEEK, value=lambda n: 9 if n < 7 else None), {}, ["D07 FAIL"]),
+        (sales(40, WEEK) + sales(5, TODAY, value=None), {}, ["D07 FAIL"]),
+        (sales(40, WEEK) + sales(1, TODAY, value=None), {}, []),
+        (sales(40, WEEK) + sales(9, WEEK[-3], value=None) + sales(1, TODAY), {}, ["D07 FAIL"]),
+        (sales(40, WEEK) + sales(30, WEEK[-1], order_id=None), {}, ["D07 FAIL"]),
+        (sales(40, WEEK), {"rules": None}, []),
+        (yesterday(5, 5), {"rules": None}, ["D07 FAIL"]),
+        (sales(40, WEEK, coupon="FALL"), {"rules": None}, ["D11 FAIL"]),
+        (sales(40, WEEK, novelty="x"), {"rules": None, "max_share": 5}, []),
+        (sales(40, WEEK), {"rules": "D11", "properties": ["coupon", "value"]}, ["D11 NOT CHECKED"]),
+        (
+            sales(40, WEEK) + sales(40, WEEK, "sign_up"),
+            {"rules": "D12", "events": ["purchase", "sign_up"]},
+            ["D12 NOT CHECKED"],
+        ),
         (sales(200, WEEK[:-3]), {}, ["D01 FAIL"]),
         (sales(200, WEEK[:-3]), {"rules": ["D01"]}, ["D01 FAIL"]),
         (sales(40, WEEK, "sign_up"), {}, ["D01 FAIL", "D07 NOT CHECKED"]),

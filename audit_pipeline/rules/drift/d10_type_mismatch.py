@@ -61,6 +61,7 @@ def check(
             affected=affected,
             unit="rows",
             denominator=found.present,
+            limit_pct=None if vendor.has_typed_columns else thresholds.fail_pct,
             tally=found.mismatched,
             base=stats.rows,
         )

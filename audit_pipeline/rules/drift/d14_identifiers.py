@@ -105,6 +105,11 @@ class Identifiers:
             return WARN, ""
         return by_sample(self.stats.rows.total, self.minimum_sample)
 
+    def _limit(self, aspect: str) -> float | None:
+        if aspect == "missing" and self.planned and self.planned.is_tier_1 and not self.planned.is_companion:
+            return self.limits.missing_pct
+        return self.limits.placeholder_pct if aspect == "placeholder" else None
+
     def _finding(
         self,
         severity: Severity,
@@ -131,6 +136,7 @@ class Identifiers:
             affected=rows.total,
             unit="rows",
             denominator=total,
+            limit_pct=self._limit(aspect),
             tally=rows,
             base=self.stats.rows,
             disposition=step,

@@ -79,6 +79,27 @@ def test_one_fault_does_not_hide_the_others(tmp_path):
         assert told in output
 
 
+def test_nothing_that_is_empty_or_out_of_date_is_ok(tmp_path):
+    (tmp_path / "reference.csv").write_text("event,count\n")
+    (tmp_path / "orders.csv").write_text("id\n")
+    (tmp_path / "names.csv").write_text("event,last_seen\npaid,2024-01-01\n")
+    (tmp_path / f"events_{DAYS[0]:%Y%m%d}.json").write_text("")
+    path = make_project(
+        tmp_path,
+        events="event\n",
+        tools={"amplitude": {"listing": "names.csv"}, "ga4": {"files": "events_*.json"}},
+        reference_counts="reference.csv",
+        outputs={"board": {"kind": "dashboard", "reads": [{"files": "orders.csv", "grain": "id"}]}},
+    )
+    output = doctor(path, exits=3)
+    assert [subject for subject, word in standings(output).items() if word == "ok"] == [
+        "state",
+        "tools.amplitude.listing",
+    ]
+    assert standings(output)["amplitude"] == standings(output)["ga4"] == "failed"
+    assert "nothing to check" in output_of("plan", "check", "-c", path, exits=1)
+
+
 def test_it_leads_to_the_day_that_has_data(tmp_path):
     path = make_project(tmp_path, tools={"ga4": write_ga4(tmp_path / "ga4", ROWS)})
     assert f"--as-of {AS_OF}" in doctor(path, exits=3, as_of="2026-01-01")

@@ -28,8 +28,10 @@ Subjects = Mapping[str, Subject]
 """By key in audit.yaml."""
 
 
-def configured(config: Config, folder: Path, as_of: date) -> dict[str, Subject]:
-    subjects = {key: Subject(as_of, "output") for key in config.outputs}
+def configured(config: Config, folder: Path, as_of: date, findings: Iterable[Finding]) -> dict[str, Subject]:
+    """Ad platforms and CRMs are known by their findings, of which every rule has at least one."""
+    subjects = {finding.tool: Subject(as_of) for finding in findings if finding.tool}
+    subjects |= {key: Subject(as_of, "output") for key in config.outputs}
     for key, tool in config.tools.items():
         # Not the warehouse's key or the project's folder, which can change while the data stays.
         files = [str(path).removeprefix(str(folder)) for path in (*tool.files, tool.listing or "")]

@@ -18,7 +18,7 @@ from audit_pipeline.findings.history_store import (
 )
 from audit_pipeline.findings.kinds import VOLUME, is_set_once, is_shortfall, is_silence
 from audit_pipeline.findings.period import ONE_DAY
-from audit_pipeline.findings.subjects import Subject, configured
+from audit_pipeline.findings.subjects import configured
 
 NEW_NORMAL = timedelta(weeks=5)
 HOLIDAY = timedelta(days=3)
@@ -52,7 +52,8 @@ def track(
     """The history as of this audit, or None when it has moved past it. `findings` is by period."""
     state, calendar = run.project.state, run.calendar
     everything = [finding for found in findings.values() for finding in found]
-    version, subjects = _version(everything), subjects_of(run, everything)
+    version = _version(everything)
+    subjects = configured(run.project.config, run.project.folder, calendar.as_of, everything)
     with state.lock("history"):
         before = load_history(state)
         if before and before.is_later_than(calendar):
@@ -78,13 +79,6 @@ def track(
         rows = {period: with_status(found, cases, run) for period, found in findings.items()}
         save_history(state, history, run.id, rows)
     return history
-
-
-def subjects_of(run: Run, findings: Iterable[Finding]) -> dict[str, Subject]:
-    """Ad platforms and CRMs are known by their findings, of which every rule has at least one."""
-    as_of = run.calendar.as_of
-    others = {finding.tool: Subject(as_of) for finding in findings if finding.tool}
-    return others | configured(run.project.config, run.project.folder, as_of)
 
 
 def with_status(findings: Iterable[Finding], cases: Cases, run: Run) -> tuple[Finding, ...]:

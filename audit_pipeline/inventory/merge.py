@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from audit_pipeline.findings.period import ONE_DAY, Calendar, Period
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.inventory.model import (
     EventStats,
     Inventory,
+    NameKind,
     Occurrences,
     PropertyStats,
     Sessions,
@@ -21,6 +22,8 @@ from audit_pipeline.inventory.parts import Caps
 from audit_pipeline.inventory.refresh import Refreshed
 from audit_pipeline.warehouses.duckdb import embedded
 from audit_pipeline.warehouses.statement import render
+
+_Replaced = tuple[NameKind, int]
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ class Merge:
                     _property(event, scope, key).mismatched = tally
                 case "personal":
                     _property(event, scope, key).personal = tally
+                case "nested_keys":
+                    stats = _property(event, scope, key)
+                    stats.nested_keys = {**(stats.nested_keys or {}), label: tally}
                 case "values" if label == "unknown":
                     _values(event, scope, key).unknown = tally
                 case "values":
@@ -104,7 +110,7 @@ class Merge:
             )
 
     def _add_totals(self, events: dict[str, EventStats]) -> None:
-        replaced_keys = {}
+        replaced_keys: dict[str, _Replaced] = {}
         for kind, name, scope, key, label, value, total, first_day, last_day in self._rows("totals"):
             match kind:
                 case "types":
@@ -125,9 +131,10 @@ class Merge:
                 case "most_parameters":
                     events[name].most_parameters = total
                 case "event_names" if name in events:
-                    events[name].kind, events[name].folded_names = label, total
+                    event = events[name]
+                    event.kind, event.folded_names = _replaced((event.kind, event.folded_names), label, total)
                 case "property_names":
-                    replaced_keys[key] = label, total
+                    replaced_keys[key] = _replaced(replaced_keys.get(key, ("plain", 0)), label, total)
         for event in events.values() if replaced_keys else ():
             for (_, key), stats in event.properties.items():
                 stats.kind, stats.folded_names = replaced_keys.get(key, ("plain", 0))
@@ -162,6 +169,11 @@ class Merge:
 class _Events(dict[str, EventStats]):
     def __missing__(self, name: str) -> EventStats:
         return self.setdefault(name, EventStats(name))
+
+
+def _replaced(known: _Replaced, label: NameKind | Literal["masked"], names: int) -> _Replaced:
+    """A masked name is judged like any other, and differs only in standing for several."""
+    return known[0] if label == "masked" else label, max(known[1], names)
 
 
 def _property(event: EventStats, scope: str, key: str) -> PropertyStats:

@@ -11,8 +11,11 @@ NameKind = Literal["plain", "redacted", "folded", "overflow"]
 """A redacted name held a personal value. A folded one is a pattern that stands for many names,
 and the overflow stands for all that passed a day's cap."""
 
+WITHHELD = "[name withheld]"
+"""Stands for the names that might be personal even with their IDs masked."""
+
 ABSENT_TYPES = ("null", "sentinel")
-PersonalKind = Literal["email", "phone", "query_key"]
+PersonalKind = Literal["email", "phone", "query_key", "card", "ssn", "ip"]
 PropertyKey = tuple[str, str]
 """A scope (event, user, item or group) and a key."""
 _NO_ROWS = Tally()
@@ -36,7 +39,7 @@ class Values:
 class PropertyStats:
     kind: NameKind = "plain"
     folded_names: int = 0
-    """The most keys that a folded key stood for on one day."""
+    """As in EventStats."""
     types: dict[str, int] = field(default_factory=dict)
     """Rows by value type (`plan.value_types`), with "null" and "sentinel" apart. Empty in a listing."""
     first_day: date | None = None
@@ -46,6 +49,8 @@ class PropertyStats:
     mismatched: Tally = _NO_ROWS
     personal: Tally = _NO_ROWS
     personal_kinds: tuple[PersonalKind, ...] = ()
+    nested_keys: dict[str, Tally] | None = None
+    """Rows by path, such as `[].email`, for the keys inside it that end like a personal name."""
     values: Values | None = None
 
     @property
@@ -75,7 +80,7 @@ class EventStats:
     name: str
     kind: NameKind = "plain"
     folded_names: int = 0
-    """The most names that a folded name stood for on one day."""
+    """The most names that a folded name stood for on one day, or all that a masked one stands for."""
     is_counted: bool = True
     """False for a name that a listing gives without a count."""
     by_source: dict[str, Tally] = field(default_factory=dict)

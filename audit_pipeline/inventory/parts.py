@@ -24,16 +24,17 @@ _PROPERTY_ROWS = (*_ROWS, "scope", "property")
 LIGHT_PARTS = {
     "events": (*_ROWS, "crowded_rows", "most_parameters"),
     "excluded": ("day", "row_count"),
-    "event_names": ("day", "event", "label", "name_count"),
+    "event_names": ("day", "event", "label", "name_count", "key_hash"),
 }
 DETAILED_PARTS = {
     "types": (*_PROPERTY_ROWS, "label", "is_defect"),
     "gaps": _PROPERTY_ROWS,
-    "property_names": ("day", "property", "label", "name_count"),
+    "property_names": ("day", "property", "label", "name_count", "key_hash"),
     "values": (*_PROPERTY_ROWS, "label", "value"),
     "transport": _ROWS,
     "keys": ("day", "event", "source", "key_hash", "message_hash", "name_count", "row_count"),
-    "personal": (*_PROPERTY_ROWS, "label"),
+    "personal": (*_PROPERTY_ROWS, "label", "name_count"),
+    "nested_keys": (*_PROPERTY_ROWS, "label"),
     "identifiers": (*_PROPERTY_ROWS, "label"),
 }
 SESSION_PARTS = {
@@ -54,6 +55,7 @@ class Caps:
     patterns: int = 200
     top_values: int = 50
     rare_rows: int = 5
+    nested_levels: int = 3
     attributions: int = 10_000
     id_pattern: str = ID_PATTERN
     id_mask: str = ID_MASK

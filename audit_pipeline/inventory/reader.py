@@ -9,6 +9,7 @@ from functools import cached_property
 
 from audit_pipeline.inventory.parts import COLUMNS, DETAILED_PARTS, LIGHT_PARTS, SESSION_PARTS, Caps
 from audit_pipeline.inventory.wanted import Wanted
+from audit_pipeline.plan.personal import PERSONAL_KEY_PATTERN
 from audit_pipeline.sources.base import Day, Shard, Source
 from audit_pipeline.warehouses.statement import Statement, code_of, render
 
@@ -26,12 +27,14 @@ class Reader:
         place = tool.model_dump(
             mode="json", include={"type", "dataset", "datasets", "table", "timezone", "exclude"}
         )
-        return _digest(place, COLUMNS, code_of(self.source.staging_file, *self.source.shared_files))
+        # A day in the lookback holds names, which must go when the test for quoting them changes.
+        code = code_of(self.source.staging_file, *self.source.shared_files, "personal.sql")
+        return _digest(place, COLUMNS, code)
 
     @cached_property
     def detail(self) -> str:
         """A change here makes the window and the recent days stale."""
-        code = code_of("inventory/", "personal.sql", f"dialects/{self.source.warehouse.dialect}")
+        code = code_of("inventory/", f"dialects/{self.source.warehouse.dialect}") + PERSONAL_KEY_PATTERN
         tool = self.source.tool
         return _digest(code, vars(self.wanted), vars(Caps()), tool.parameter_limit, tool.key_cap, self.salt)
 
@@ -58,6 +61,7 @@ class Reader:
             wanted=self.wanted,
             salt=self.salt,
             caps=Caps(),
+            personal_key_pattern=PERSONAL_KEY_PATTERN,
             parts=parts,
             columns=COLUMNS,
         )

@@ -66,8 +66,8 @@ class Source(ABC):
     def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
         """The tables that hold `days`, which is in order and not empty."""
 
-    def shards_of(self, days: Mapping[date, Day], events: Sequence[str]) -> list[Shard]:
-        """Enough of the detailed shards to read these events."""
+    def shards_of(self, days: Mapping[date, Day], events: Sequence[str], keys: Sequence[str]) -> list[Shard]:
+        """Enough of the detailed shards to read these keys of these events."""
         return self.shards(days, True)
 
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[list[Shard]]:

@@ -35,6 +35,9 @@ def planted(chance):
     phone = chance.choice(["+44 20 7946 {}", "(415) 555-{}", "415-555-{}", "tel:+1415555{}"]).format(digits)
     return {
         name: around.format(f"{chance.choice([name, name.upper(), f'a.{name}+x'])}@{domain}"),
+        rf"411111111111{digits}": f"411111111111{digits}",
+        rf"078[_-]05[_-]{digits}": f"078-05-{digits}",
+        r"203[._]0[._]113": "203.0.113.77",
         other: f"https://shop.test/?to={other}%40{domain}",
         token: f"https://shop.test/reset?{chance.choice(['token', 'password', 'last_name'])}={token}",
         rf"(7946|555)[ _-]?{digits}(?![0-9a-f])": phone,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit_pipeline_tests.support.cases import Case, as_csv, assert_case, judged, sent, table, told
+from audit_pipeline_tests.support.cases import Case, as_csv, assert_case, feb, judged, sent, table, told
 
 KEY = {"tier": 1}
 PERSONAL = [
@@ -28,7 +28,23 @@ HARMLESS = [
     "https://shop.example/?email=redacted",
     "react@18.2.0",
 ]
+# Of ten numbers that differ in their last digit, exactly one passes a card's checksum.
+IDS = [f"41111111111111{n}" for n in range(10, 70)]
+CARDS = ["4111111111111111", "5500000000000004", "4012888888881881"]
 D13 = [
+    Case("cards", sent(3, paid_with=CARDS.__getitem__), "FAIL paid_with 3", says="holds a card number"),
+    Case("long_ids", sent(60, reference=IDS.__getitem__)),
+    Case("one_long_id_on_its_own_event", sent(1, reference=IDS[1])),
+    Case("one_id_every_day", sent(28, store_id=CARDS[0])),
+    Case("cards_as_ids", sent(3, feb(2), payment_id=CARDS.__getitem__), "FAIL payment_id 3"),
+    Case("ssn", sent(1, note="078-05-1120"), "FAIL note 1", says="a social security number"),
+    Case("ip", sent(1, note="203.0.113.77", build="45.12.1.3"), "FAIL note 1", says="an IP address"),
+    Case("toll_free", sent(3, page_location="https://shop.example/tel:8555550100")),
+    Case("json_as_text", sent(2, order='{"customer": {"name": "A"}}'), "FAIL order.customer.name 2"),
+    Case(
+        "nested_once", sent(2, cart='[{"name": "Hat", "address": {"street": "A"}}]'), "FAIL cart[].address 2"
+    ),
+    Case("nested_harmless", sent(2, order='{"has_email": "yes", "file": {"name": "a"}, "phone": ""}')),
     *(
         Case(f"personal_{n}", sent(1, note=text), "FAIL note 1", says=f"holds {KINDS[n]} on 1 row")
         for n, text in enumerate(PERSONAL)
@@ -122,6 +138,18 @@ def test_d15(findings, case):
 
 def test_no_finding_holds_a_personal_value(findings):
     assert not [value for value in PERSONAL if value in repr(findings)]
+
+
+def test_segments_columns_are_not_quoted(tmp_path):
+    keys = {"zelda_quux_gmail_com": "y", "_14155550123": "y", "zelda_acme_org": "y"}
+    findings = judged(tmp_path, [Case("paid", sent(2, properties=keys))], "segment")
+    assert told(findings, "D13", "paid") == "FAIL [redacted] 2"
+    assert told(findings, "D09", "paid") == "WARN <id> 2; WARN [name withheld] 2"
+
+
+def test_d13_passes_only_what_it_looked_at(tmp_path):
+    findings = judged(tmp_path, [], heartbeat=feb(-10, -1))
+    assert {one.severity for one in findings if one.rule == "D13"} == {"NOT CHECKED"}
 
 
 def test_a_short_id_fails_only_on_its_way_to_amplitude(tmp_path):

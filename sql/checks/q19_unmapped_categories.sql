@@ -49,7 +49,7 @@ named AS (
       WHEN is_unmapped
         AND value_rank <= {{ most_values | bind('most_values') }}
         AND (value_count <= {{ few_values | bind('few_values') }} OR row_count >= {{ common_rows | bind('common_rows') }})
-      THEN SUBSTR({{ personal.redacted('raw_value') }}, 1, {{ longest_value | int }})
+      THEN SUBSTR(CASE WHEN {{ personal.is_harmless('raw_value', 'value') | indent(6) }} THEN raw_value ELSE '[redacted]' END, 1, {{ longest_value | int }})
     END AS shown,
     row_count
   FROM ranked

@@ -21,7 +21,7 @@ SELECT
   {% set is_hash = sql.matches(value, hash_pattern | bind('hash_pattern')) %}
   COUNT(CASE WHEN {{ is_hash }} THEN 1 END) AS hashed_{{ loop.index }},
   {% if suspect.test == 'pattern' %}
-  COUNT(CASE WHEN {{ personal.is_personal(value) }} THEN 1 END) AS raw_{{ loop.index }},
+  COUNT(CASE WHEN {{ personal.is_flagged(value) }} THEN 1 END) AS raw_{{ loop.index }},
   {% elif suspect.test == 'digits' %}
   COUNT(CASE WHEN {{ sql.matches(value, '^[0-9]{7}' | bind('digits_pattern')) }} THEN 1 END) AS raw_{{ loop.index }},
   {% else %}

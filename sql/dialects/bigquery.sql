@@ -36,6 +36,8 @@
 {# ---- Text. Patterns keep to the POSIX syntax that all three warehouses share. #}
 
 {% macro matches(text, pattern) %}REGEXP_CONTAINS({{ text }}, {{ pattern }}){% endmacro %}
+{# One of sql/personal.sql's patterns, never a user's text. As a literal it is compiled once. #}
+{% macro pattern(text, name) %}r'''{{ text }}'''{% endmacro %}
 {% macro replace_all(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern }}, {{ replacement }}){% endmacro %}
 {# REGEXP_EXTRACT would give the pattern's group instead of its match, and refuses two groups. #}
 {% macro first_match(text, pattern) %}NULLIF(REGEXP_REPLACE({{ text }}, '^(?s:.*?)(' || {{ pattern }} || ')(?s:.*)|(?s:.+)', r'\1'), ''){% endmacro %}
@@ -92,3 +94,6 @@ SELECT {% for column in columns %}JSON_VALUE(cells, '$[{{ loop.index0 }}]') AS {
  FROM (SELECT *, COALESCE(IF(STARTS_WITH(listed_key, '"'), JSON_VALUE(SAFE.PARSE_JSON(listed_key)), NULL), listed_key) AS member_key
        FROM {{ relation }} CROSS JOIN UNNEST(JSON_KEYS({{ json }}, 1)) AS listed_key))
 {%- endmacro %}
+
+{# The rows of a CTE, once for each `element_json` of a JSON array. #}
+{% macro each_element(relation, json) %}(SELECT * FROM {{ relation }} CROSS JOIN UNNEST(JSON_QUERY_ARRAY({{ json }})) AS element_json){% endmacro %}

@@ -4,16 +4,16 @@
 
 {# Without `skip = 0`, a last CSV row with a cell too many is taken for the header, and all before it are lost.
    Without `comment = ''`, so is a row that begins with #.
-   Without `dateformat`, 03/04/2026 is taken to be in April, and 10/04/26 in 2010.
+   Without `dateformat` and `timestampformat`, 03/04/2026 is taken to be in April, and 10/04/26 in 2010.
    A warehouse's CSV export writes NULL as a backslash and an N. JSON is a row on each line, or one array. #}
 {% macro table(table) -%}
 {% if table.path %}{{ table.path | map('quoted') | join('.') }}
 {%- elif table.format == 'parquet' %}read_parquet({{ table.files | list | bind('files') }}, union_by_name = true)
 {%- elif table.format == 'csv' %}read_csv({{ table.files | list | bind('files') }}, union_by_name = true, header = true, skip = 0, comment = '',
-  {{- ' all_varchar = true, quote = \'"\', escape = \'"\', nullstr = [\'\', \'\\N\']' if table.json_columns else " sample_size = -1, dateformat = '%Y-%m-%d'" }})
+  {{- ' all_varchar = true, quote = \'"\', escape = \'"\', nullstr = [\'\', \'\\N\']' if table.json_columns else " sample_size = -1, dateformat = '%Y-%m-%d', timestampformat = 'iso'" }})
 {%- elif table.json_columns %}read_json({{ table.files | list | bind('files') }}, format = 'auto', columns = {
   {%- for name, type in table.json_columns.items() %}{{ name | quoted }}: '{{ type }}'{{ ', ' if not loop.last }}{% endfor %}})
-{%- else %}read_json({{ table.files | list | bind('files') }}, format = 'auto', union_by_name = true, sample_size = -1)
+{%- else %}read_json({{ table.files | list | bind('files') }}, format = 'auto', union_by_name = true, sample_size = -1, case_insensitive_keys = true)
 {%- endif %}
 {%- endmacro %}
 
@@ -50,6 +50,8 @@
 {# ---- Text. Patterns keep to the POSIX syntax that all three warehouses share. #}
 
 {% macro matches(text, pattern) %}regexp_matches({{ text }}, {{ pattern }}){% endmacro %}
+{# One of sql/personal.sql's patterns, never a user's text. #}
+{% macro pattern(text, name) %}{{ text | bind(name) }}{% endmacro %}
 {% macro replace_all(text, pattern, replacement) %}regexp_replace({{ text }}, {{ pattern }}, {{ replacement }}, 'g'){% endmacro %}
 {% macro first_match(text, pattern) %}NULLIF(regexp_extract({{ text }}, {{ pattern }}), ''){% endmacro %}
 {% macro is_empty_text(value) %}({{ as_text(value) }} = ''){% endmacro %}
@@ -110,3 +112,6 @@ SELECT {% for column in columns %}cells[{{ loop.index }}] AS {{ column }}{{ ', '
               unnest(json_extract_string({{ json }}, '$.*')) AS member_text
        FROM {{ relation }}))
 {%- endmacro %}
+
+{# The rows of a CTE, once for each `element_json` of a JSON array. #}
+{% macro each_element(relation, json) %}(SELECT *, unnest(json_extract({{ json }}, '$[*]')) AS element_json FROM {{ relation }}){% endmacro %}

@@ -35,6 +35,8 @@
 
 {# REGEXP_LIKE would have to match the whole text. #}
 {% macro matches(text, pattern) %}(REGEXP_INSTR({{ text }}, {{ pattern }}) > 0){% endmacro %}
+{# One of sql/personal.sql's patterns, never a user's text. #}
+{% macro pattern(text, name) %}{{ text | bind(name) }}{% endmacro %}
 {% macro replace_all(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern }}, {{ replacement }}){% endmacro %}
 {% macro first_match(text, pattern) %}NULLIF(REGEXP_SUBSTR({{ text }}, {{ pattern }}), ''){% endmacro %}
 {% macro is_empty_text(value) %}({{ as_text(value) }} = ''){% endmacro %}
@@ -90,3 +92,6 @@ SELECT {% for column in columns %}CAST(cells.value[{{ loop.index0 }}] AS VARCHAR
              WHEN 'NULL_VALUE' THEN 'null' ELSE 'string' END AS member_type
  FROM {{ relation }}, LATERAL FLATTEN(INPUT => {{ relation }}.{{ json }}, MODE => 'OBJECT') AS members)
 {%- endmacro %}
+
+{# The rows of a CTE, once for each `element_json` of a JSON array. #}
+{% macro each_element(relation, json) %}(SELECT {{ relation }}.*, elements.value AS element_json FROM {{ relation }}, LATERAL FLATTEN(INPUT => {{ relation }}.{{ json }}, MODE => 'ARRAY') AS elements){% endmacro %}

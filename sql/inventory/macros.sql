@@ -37,18 +37,26 @@ COALESCE(FALSE
 , FALSE)
 {%- endmacro %}
 
+{# What stands for a name that does not look harmless: its `pattern`, with the IDs masked, if that does. #}
+{% macro stand_in(pattern, role) -%}
+CASE WHEN {{ personal.is_harmless(pattern, role) | indent(10) }} THEN SUBSTR({{ pattern }}, 1, 500) ELSE '[name withheld]' END
+{%- endmacro %}
+
 {# Each day's names, with what may leave the warehouse in their place. A planned name always may. #}
 {% macro bounded_names(relation, column, planned, caps) -%}
 SELECT day, raw_name, kind,
-       CASE kind WHEN 'redacted' THEN '[redacted]' WHEN 'overflow' THEN '[other names]'
-                 WHEN 'folded' THEN SUBSTR(pattern, 1, 500) ELSE SUBSTR(raw_name, 1, 500) END AS name
+       CASE WHEN kind = 'redacted' THEN '[redacted]'
+            WHEN kind = 'overflow' THEN '[other names]'
+            WHEN kind = 'plain' THEN SUBSTR(raw_name, 1, 500)
+            ELSE {{ stand_in('pattern', column) | indent(17) }} END AS name
 FROM (
   SELECT day, raw_name, pattern,
          CASE WHEN is_planned THEN 'plain'
               WHEN is_personal THEN 'redacted'
               WHEN namesakes <= {{ caps.names_per_pattern }} AND ROW_NUMBER() OVER (
                      PARTITION BY day, is_planned OR is_personal OR namesakes > {{ caps.names_per_pattern }}
-                     ORDER BY row_count DESC, raw_name) <= {{ caps.names }} THEN 'plain'
+                     ORDER BY row_count DESC, raw_name) <= {{ caps.names }}
+                THEN CASE WHEN is_harmless THEN 'plain' ELSE 'masked' END
               WHEN pattern <> raw_name AND DENSE_RANK() OVER (
                      PARTITION BY day, is_personal ORDER BY namesakes DESC, pattern) <= {{ caps.patterns }} THEN 'folded'
               ELSE 'overflow' END AS kind
@@ -57,7 +65,8 @@ FROM (
     FROM (
       SELECT day, raw_name, row_count,
              {{ sql.in_list('raw_name', planned, 'planned_' ~ column) }} AS is_planned,
-             {{ personal.is_personal('raw_name') | indent(13) }} AS is_personal,
+             {{ personal.is_flagged_name('raw_name') | indent(13) }} AS is_personal,
+             {{ personal.is_harmless('raw_name', column) | indent(13) }} AS is_harmless,
              {{ sql.replace_all('raw_name', caps.id_pattern | bind('id_pattern'), "'" ~ caps.id_mask ~ "'") }} AS pattern
       FROM (
         SELECT day, {{ column }} AS raw_name, SUM(row_count) AS row_count
@@ -68,4 +77,7 @@ FROM (
 ) AS judged
 {%- endmacro %}
 
-{% macro safe_version(version) %}SUBSTR({{ personal.redacted(version) }}, 1, 50){% endmacro %}
+{# Most versions are too short to hold anything personal, and are spared the patterns. #}
+{% macro safe_version(version) -%}
+CASE WHEN LENGTH({{ version }}) < 6 THEN {{ version }} ELSE SUBSTR({{ personal.redacted(version) }}, 1, 50) END
+{%- endmacro %}

@@ -10,10 +10,11 @@ part_excluded AS (
   SELECT day, SUM(row_count) AS row_count FROM event_groups WHERE is_excluded GROUP BY day
 ),
 
--- How many names stand behind each one that was replaced.
+-- How many names stand behind each one that was replaced. Masked names are counted across days, by a salted hash.
 part_event_names AS (
-  SELECT day, name AS event, kind AS label, COUNT(*) AS name_count
+  SELECT day, name AS event, kind AS label, COUNT(*) AS name_count,
+         CASE WHEN kind = 'masked' THEN {{ personal.hashed('raw_name', salt) }} END AS key_hash
   FROM event_names
   WHERE kind <> 'plain'
-  GROUP BY day, name, kind
+  GROUP BY 1, 2, 3, 5
 )

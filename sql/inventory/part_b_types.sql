@@ -41,8 +41,9 @@ part_gaps AS (
 ),
 
 part_property_names AS (
-  SELECT day, name AS property, kind AS label, COUNT(*) AS name_count
+  SELECT day, name AS property, kind AS label, COUNT(*) AS name_count,
+         CASE WHEN kind = 'masked' THEN {{ personal.hashed('raw_name', salt) }} END AS key_hash
   FROM property_names
   WHERE kind <> 'plain'
-  GROUP BY day, name, kind
+  GROUP BY 1, 2, 3, 5
 )

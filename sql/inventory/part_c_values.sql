@@ -1,7 +1,9 @@
 -- Part C: the values of enum properties. Every row is counted; only some values are named.
 enum_values AS (
   SELECT day, event, source, app_version, scope, property, value, other_values, row_count,
-         COALESCE(allowed_as, CASE WHEN personal_kind IS NULL THEN 'other' ELSE 'redacted' END) AS standing,
+         CASE WHEN allowed_as IS NOT NULL THEN allowed_as
+              WHEN {{ personal.is_harmless('value', 'value') | indent(19) }} THEN 'other'
+              ELSE 'redacted' END AS standing,
          SUM(row_count) OVER (PARTITION BY day, event, scope, property, value) AS value_rows
   FROM property_rows
   WHERE other_values IS NOT NULL AND is_present AND value_type NOT IN ('array', 'object')

@@ -10,6 +10,7 @@ allowed_values AS (
 value_groups AS (
   SELECT day, event, source, app_version, scope, property, value_type,
          CASE WHEN value_type <> 'integer' OR LENGTH(value) = 1 OR scope = 'group'
+                OR (LENGTH(value) BETWEEN 14 AND 16 AND value >= '2')  -- may be a card's number
                 OR {{ sql.in_list('property', (wanted.valued_keys + wanted.entity_keys + wanted.identifier_keys) | unique(true) | list, 'judged_keys') }}
               THEN value END AS value,
          CASE WHEN {{ sql.in_list('property', wanted.occurrence_keys, 'occurrence_keys') }} THEN message_id END AS message_id,
@@ -31,8 +32,16 @@ whole_values AS (
   SELECT day, event, source, app_version, scope, property, message_id, row_count,
          CASE WHEN value_type = 'number' AND {{ sql.matches('value', "'^-?[0-9]+([.]0*)?$|^-?[0-9.]+[eE][+]?(1[5-9]|[2-9][0-9])$'") }}
               THEN 'integer' ELSE value_type END AS value_type,
-         CASE WHEN value_type = 'number' THEN {{ sql.replace_all('value', "'[.]0*$'", "''") }} ELSE value END AS value
+         CASE WHEN value_type = 'number' THEN {{ sql.replace_all('value', "'[.]0*$'", "''") }} ELSE value END AS value,
+         CASE WHEN LENGTH(value) >= CASE WHEN value_type IN ('string', 'array', 'object') THEN 6 ELSE 14 END
+              THEN {{ personal.kind('value', 'property') | indent(14) }}
+              END AS matched_kind
   FROM value_groups
+),
+
+matched_values AS (
+  SELECT *, CASE WHEN matched_kind = 'long_number' THEN {{ personal.card_digits('value') }} END AS card_digits
+  FROM whole_values
 ),
 
 -- From here on a value is kept only where the plan needs it.
@@ -46,17 +55,21 @@ typed_values AS (
               WHEN {{ sql.matches('value', "'^-?[0-9]+([.][0-9]+)?$'") }} THEN 'numeric_string'
               WHEN {{ sql.matches('value', "'^[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-5][0-9][0-9:.]* ?(Z|UTC|[+-][0-9:]+)?)?$'") }} THEN 'timestamp'
               ELSE 'string' END AS value_type,
-         CASE WHEN value_type IN ('string', 'array', 'object')
-              THEN {{ personal.kind('value') | indent(14) }}
-              END AS personal_kind,
+         CASE WHEN card_digits IS NULL THEN matched_kind
+              WHEN {{ personal.passes_checksum('card_digits') | indent(19) }} THEN 'card'
+              ELSE matched_kind END AS personal_kind,
          CASE WHEN value_type <> 'null' AND (scope = 'group' OR {{ sql.in_list('property', wanted.entity_keys, 'entity_keys') }}
                 OR (value_type = 'integer' AND {{ sql.in_list('property', wanted.identifier_keys, 'identifier_keys') }}))
               THEN {{ inventory.identifier_class('value') | indent(14) }}
               END AS identifier_class,
          CASE WHEN {{ sql.in_list('property', wanted.valued_keys, 'valued_keys') }} THEN value END AS value,
-         SUM(row_count) AS row_count
-  FROM whole_values
-  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+         -- GA4 and Segment hold JSON as text. Only that with a key which Part E asks about is kept.
+         CASE WHEN SUBSTR(value, 1, 1) IN ('[', '{')
+              THEN CASE WHEN {{ sql.matches('LOWER(value)', (personal_key_pattern ~ '" *:') | bind('personal_member_pattern')) }} THEN value END
+              END AS nested_json,
+         SUM(row_count) AS row_count, COUNT(*) AS value_count
+  FROM matched_values
+  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
   {{ sql.held('typed_values') }}
 ),
 
@@ -67,7 +80,8 @@ property_names AS (
 -- A value that the plan allows is present, even if it looks like a sentinel.
 property_rows AS (
   SELECT v.day, e.name AS event, v.source, {{ inventory.safe_version('v.app_version') | indent(9) }} AS app_version,
-         v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class, v.row_count,
+         v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class,
+         v.nested_json, v.row_count, v.value_count,
          CASE WHEN v.value_type = 'sentinel' AND a.label IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
          v.value_type NOT IN ('null', 'sentinel') OR a.label IS NOT NULL AS is_present,
          v.value_type NOT IN ('null', 'sentinel') AND p.accepted_types IS NOT NULL

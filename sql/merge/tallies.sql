@@ -1,6 +1,8 @@
 -- Each count that a finding may rest on, cut three ways: by day, by source and by app version.
 WITH {% include 'merge/days.sql' %},
 
+{% include 'merge/personal_rows.sql' %},
+
 -- Few keys are on more than one day, and only they need sorting.
 recurring AS MATERIALIZED (
   SELECT key_hash FROM detailed WHERE part = 'keys' AND key_hash IS NOT NULL GROUP BY key_hash HAVING COUNT(*) > 1
@@ -33,13 +35,15 @@ counts AS (
   FROM period WHERE part = 'events'
   UNION ALL
   SELECT part, event, scope, property,
-         CASE WHEN part = 'gaps' THEN source WHEN part = 'identifiers' OR label = 'unknown' THEN label END,
+         CASE WHEN part = 'gaps' THEN source WHEN part IN ('identifiers', 'nested_keys') OR label = 'unknown' THEN label END,
          day, source, app_version, row_count
   FROM period
   -- A filter on one column runs inside the scan, and these two drop most rows.
   WHERE COALESCE(is_defect, TRUE) AND COALESCE(label, '') <> 'allowed'
-    AND (part IN ('transport', 'gaps', 'personal', 'values') OR (part = 'types' AND is_defect)
+    AND (part IN ('transport', 'gaps', 'nested_keys', 'values') OR (part = 'types' AND is_defect)
          OR (part = 'identifiers' AND (scope <> 'identity' OR label <> 'fine')))
+  UNION ALL
+  SELECT part, event, scope, property, NULL, day, source, app_version, row_count FROM personal_rows
   UNION ALL
   SELECT one.kind, event, NULL, NULL, NULL, day, NULLIF(source, 'several'), NULL, one.row_count
   FROM (

@@ -48,7 +48,7 @@ def confirm_sql(
     try:
         reading = run.once(("reader", key), lambda: reader(run, key))
         source = reading.source
-        if not (shards := source.shards_of(days, events)):
+        if not (shards := source.shards_of(days, events, [one.key for one in measures])):
             return ""
         statement = render(
             source.warehouse.dialect,

@@ -14,7 +14,7 @@ from audit_pipeline.evidence.base import Missing, or_missing
 from audit_pipeline.evidence.controls.failure_tables import FailureTests, failure_tables
 from audit_pipeline.evidence.controls.scans import Scan, scan_at, scan_of
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.plan.personal import is_personal_name
+from audit_pipeline.plan.personal import holds_peoples_names, is_personal_name
 from audit_pipeline.warehouses.base import Column, Columns, Table, Warehouse
 from audit_pipeline.wording import counted
 
@@ -30,7 +30,7 @@ _HASH_WORD = re.compile(r"_?(hashed|hash|sha256|sha1|md5)_?")
 class Suspect:
     column: Column
     test: Literal["pattern", "digits", "filled"]
-    """What makes a value raw: looking like an email or a phone number, seven digits, or being there."""
+    """What makes a value raw: matching one of D13's patterns, seven digits, or being there."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,12 @@ class Searched:
     raw: dict[str, int] = field(default_factory=dict)
     hashed: tuple[str, ...] = ()
     uncounted: tuple[str, ...] = ()
-    """Named like personal data, but nested, or with no rows since `since`."""
+    """Named like personal data, but nested, or with no rows to count."""
     since: date | None = None
+    columns: int = 0
+    """How many had their names looked at."""
+    counted: tuple[str, ...] = ()
+    """Those whose values were looked at too."""
 
     def __str__(self) -> str:
         return ".".join(self.path[-2:])
@@ -75,11 +79,12 @@ def search(run: Run, output: Output, tests: FailureTests) -> Search:
     return found
 
 
-def suspects_in(columns: Columns, *, is_failure_table: bool) -> list[Suspect]:
+def suspects_in(table: str, columns: Columns, *, is_failure_table: bool) -> list[Suspect]:
     """Q22a. A column whose name says that it is hashed is searched too, since hashing gets forgotten."""
     suspects = []
     for key, column in columns.items():
         is_named = is_personal_name(column.name.replace(".", "_"))
+        is_named |= column.type == "text" and holds_peoples_names(column.name, table, columns)
         may_hold = "mail" in key or is_personal_name(_HASH_WORD.sub("_", key).strip("_"))
         may_hold |= is_failure_table and key in _FAILURE_COLUMNS
         if column.type in ("boolean", "record"):
@@ -143,14 +148,14 @@ def _count(scan: Scan, *, is_failure_table: bool) -> Searched:
     path = scan.table.path or (scan.table.name,)
     if is_failure_table and scan.table.size == 0 and not scan.table.is_view:
         return Searched(path, is_failure_table)  # most tests pass, and their empty tables need no query
-    suspects = suspects_in(scan.columns, is_failure_table=is_failure_table)
+    suspects = suspects_in(scan.table.name, scan.columns, is_failure_table=is_failure_table)
     nested = tuple(s.column.name for s in suspects if _is_nested(s.column, scan.columns))
     plain = [suspect for suspect in suspects if suspect.column.name not in nested]
     if not plain:
-        return Searched(path, is_failure_table, uncounted=nested)
+        return Searched(path, is_failure_table, uncounted=nested, columns=len(scan.columns))
     [counts] = scan.rows("checks/q22b_personal_values.sql", suspects=plain)
     names = {number: suspect.column.name for number, suspect in enumerate(plain, 1)}
-    saw_nothing = scan.since and not counts["row_count"]
+    saw_nothing = not counts["row_count"] and (scan.since or not is_failure_table)
     return Searched(
         path,
         is_failure_table,
@@ -159,6 +164,8 @@ def _count(scan: Scan, *, is_failure_table: bool) -> Searched:
         hashed=tuple(name for n, name in names.items() if counts[f"hashed_{n}"]),
         uncounted=(*nested, *names.values()) if saw_nothing else nested,
         since=scan.since,
+        columns=len(scan.columns),
+        counted=tuple(names.values()) if counts["row_count"] else (),
     )
 
 

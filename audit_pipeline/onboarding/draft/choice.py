@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from audit_pipeline.config.root import Config
-from audit_pipeline.inventory.model import EventStats, Inventory
+from audit_pipeline.inventory.model import WITHHELD, EventStats, Inventory
 from audit_pipeline.plan.columns import fits_a_cell
 from audit_pipeline.plan.model import EVERY_EVENT
-from audit_pipeline.plan.spelling import masked, normalized
+from audit_pipeline.plan.spelling import ID_MASK, masked, normalized
 from audit_pipeline.rules.drift.d04_dynamic_names import Limits
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import EventNames, key_patterns
@@ -93,6 +93,9 @@ class Choice:
         return [alike[name] for name in sorted(custom - refused)]
 
     def _is_writable(self, name: str) -> bool:
+        if name == WITHHELD or ID_MASK in name:
+            self.left_out[PERSONAL if name == WITHHELD else DYNAMIC].add(name)
+            return False
         if fits_a_cell(name) and name != EVERY_EVENT and not name.startswith("#"):
             return True
         self.left_out[UNWRITABLE].add(repr(name))

@@ -21,13 +21,13 @@ class Limits(Thresholds):
 
 
 def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Limits) -> Iterator[Finding]:
-    checked, nested = 0, []
+    checked, nested = [], []
     for event, stats, prop, found in planned_properties(plan, counts):
         if prop.planned.allowed_values and found.types.keys() & {"array", "object"}:
             nested.append(f"{prop.name} on {event.planned.name}")
         if not (prop.planned.allowed_values and (values := found.values)):
             continue
-        checked += 1
+        checked.append(f"{prop.name} on {event.planned.name}")
         rows = sum(values.allowed.values()) + values.unknown.total + values.outside.total
         subject, aspect = f"{prop.name} on {event.name}", scope_aspect(prop.planned.scope)
         verdicts = []
@@ -62,7 +62,8 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
         message = f"What lies inside an array or an object is not compared with the list: {listed(nested)}."
         yield Finding(NOT_CHECKED, message, aspect="nested")
     if checked:
-        yield Finding(PASS, f"{counted(checked, 'enum property', 'enum properties')}: only allowed values.")
+        amount = counted(len(checked), "enum property", "enum properties")
+        yield Finding(PASS, f"Only allowed values in {amount}: {listed(checked, most=3)}.")
     elif not nested:
         message = "No property with `allowed_values` in the plan has a value to look at."
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `allowed_values` column.")
@@ -92,8 +93,8 @@ RULE = Rule(
     why="Reports and audiences filter on the listed values, so rows with any other drop out of all of them.",
     verdicts=(
         "FAIL above the threshold, or for any value under the policy `reject`. WARN for a smaller share or a "
-        "low sample. INFO counts `unknown` under `send_unknown_and_alert`. The total is exact; personal "
-        "values, and rare ones among many, are counted and not named."
+        "low sample. INFO counts `unknown` under `send_unknown_and_alert`. The total is exact; a value "
+        "that might be personal, or is rare among many, is counted and not named."
     ),
     bad_example='package allows free and pro, and 4% of rows say "Pro".',
     good_example="package is free or pro on every row that has it.",

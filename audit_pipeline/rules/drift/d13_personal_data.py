@@ -6,28 +6,31 @@ from audit_pipeline.evidence.events.tool import ToolEvidence
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.inventory.model import EventStats, Inventory, PersonalKind, PropertyKey, PropertyStats
-from audit_pipeline.plan.personal import is_personal_name
+from audit_pipeline.plan.personal import is_personal_name, is_personal_path
 from audit_pipeline.plan.value_types import BOOLEAN_LIKE
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.sources.tool_plan import ToolPlan
 from audit_pipeline.sources.vendor import Vendor
-from audit_pipeline.wording import counted
+from audit_pipeline.wording import counted, listed
 
 _KINDS: dict[PersonalKind, str] = {
     "email": "an email address",
     "phone": "a phone number",
     "query_key": "a link with a sensitive query key",
+    "card": "a card number",
+    "ssn": "a social security number",
+    "ip": "an IP address",
 }
-_LOOKS_PERSONAL = "{}, {} or {}".format(*_KINDS.values())
+_LOOKS_PERSONAL = "an email address, a phone number or another personal value"
 
 
 def check(inventory: Inventory, optional_plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
     keys: set[PropertyKey] = set()
-    for event in inventory.events.values():
-        if event.is_current:
-            keys |= event.properties.keys()
-            yield from _in_event(event, optional_plan, vendor)
+    events = [event for event in inventory.events.values() if event.is_current]
+    for event in events:
+        keys |= event.properties.keys()
+        yield from _in_event(event, optional_plan, vendor)
     yield from unread(inventory, inventory.events)
     if inventory.is_listing:
         message = "A listing has no values, so no pattern was looked for."
@@ -36,14 +39,35 @@ def check(inventory: Inventory, optional_plan: ToolPlan, vendor: Vendor) -> Iter
             yield Finding(
                 PASS, f"None of {counted(len(keys), 'key')} is named like personal data. Names only."
             )
+    elif events:
+        message = f"No pattern or name of personal data matches in {_looked_at(events, len(keys))}."
+        yield Finding(PASS, f"{message} People's names and street addresses in values are not looked for.")
     else:
-        checked = f"the names and values of {counted(len(keys), 'property', 'properties')}"
-        yield Finding(PASS, f"No personal data in {checked}, in event names, or in user and device IDs.")
+        yield Finding(NOT_CHECKED, "There are no rows to look at.", disposition="See what SRC-01 reports.")
+
+
+def _looked_at(events: list[EventStats], keys: int) -> str:
+    places = [counted(len(events), "event name")]
+    if keys:
+        places.append(f"the keys and values of {counted(keys, 'property', 'properties')}")
+    for key, words in (("user_id", "user IDs"), ("device_id", "device IDs")):
+        if any(event.identifiers.get(("identity", key), {}).keys() - {"null"} for event in events):
+            places.append(words)
+    return listed(places)
 
 
 def is_named_personal(key: str, stats: PropertyStats) -> bool:
     """A flag such as `email: true` holds nobody's address."""
     return is_personal_name(key) and not (stats.types and stats.present_types.keys() <= BOOLEAN_LIKE)
+
+
+def _personal_paths(key: str, stats: PropertyStats) -> dict[str, Tally]:
+    """An object that is itself named like personal data is reported once, without its members."""
+    if not stats.nested_keys or is_personal_name(key):
+        return {}
+    paths = {key + path: tally for path, tally in stats.nested_keys.items() if is_personal_path(key + path)}
+    parents = tuple(path + mark for path in paths for mark in (".", "[]"))
+    return {path: tally for path, tally in paths.items() if not path.startswith(parents)}
 
 
 def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
@@ -85,6 +109,9 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
             kinds = " or ".join(_KINDS[kind] for kind in stats.personal_kinds)
             message = f"{subject} holds {kinds} on {counted(hits.total, 'row')}."
             yield finding(message, scope, key, hits.total, hits)
+        for path, tally in _personal_paths(key, stats).items():
+            message = f"{path} on {event.name} is named like personal data."
+            yield finding(message, scope, path, tally.total, tally)
     for (scope, key), classes in event.identifiers.items():
         if scope == "identity" and (emails := classes.get("email")):
             message = f"{key} on {event.name} is an email address on {counted(emails.total, 'row')}."
@@ -100,8 +127,9 @@ RULE = Rule(
     summary="No property is named like personal data, and no value, name or ID looks like it.",
     why="Vendors' terms forbid it, and it spreads to every copy of the events. Deleting it afterwards is slow.",
     verdicts=(
-        "FAIL for any hit: an email address, also percent-encoded or inside text; a phone number; a link "
-        "with a sensitive query key; a personal name on a property that is not a flag. Values are counted "
+        "FAIL for any hit: an email address, also percent-encoded or inside text; a phone number that is "
+        "not toll-free; a card number; a social security number; a public IP address; a link with a sensitive "
+        "query key; a personal name on a property or nested key that is not a flag. Values are counted "
         "in the warehouse and never shown. It needs no plan."
     ),
     bad_example="page_location holds the address that a visitor typed into a form.",

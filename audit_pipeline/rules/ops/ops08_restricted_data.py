@@ -27,10 +27,12 @@ def check(personal_data: Search, grants: list[Grant], is_activation: bool) -> It
             NOT_CHECKED, "This output names no table to search.", disposition="Add `reads` or `marts`."
         )
     elif all(finding.severity is PASS for finding in findings):
-        message = (
-            f"In the {counted(len(tables), 'table')} searched, no broad role can read raw values in a column "
-            "that is named like personal data."
-        )
+        names = counted(sum(table.columns for table in tables), "column")
+        message = f"Of {names} in {listed(tables, most=3)}, "
+        if read := sorted({column for table in tables for column in table.counted}):
+            message += f"the values of {listed(read)} were read, and no broad role can read a raw one."
+        else:
+            message += "none is named like personal data. No values were read."
         if dated := [table for table in tables if table.since]:
             message += f" Rows before {dated[0].since} were not read in {listed(dated, most=3)}."
         yield Finding(PASS, message)
@@ -68,7 +70,7 @@ def _raw_column(table: Searched, column: str, grants: Sequence[Grant]) -> Findin
 
 def _other_columns(table: Searched, *, is_activation: bool) -> Iterator[Finding]:
     if table.uncounted:
-        cause = f"it is nested, or has no rows since {table.since}" if table.since else "it is nested"
+        cause = "it is nested, or has no rows" + (f" since {table.since}" if table.since else "")
         yield Finding(
             NOT_CHECKED,
             f"In {table}, {listed(table.uncounted)} may be personal and was not counted: {cause}.",

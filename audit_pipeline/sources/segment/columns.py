@@ -28,6 +28,8 @@ class PropertyColumns:
     table: Table
     columns: Columns
     slug: str
+    only_keys: tuple[str, ...] | None = None
+    """None reads every property."""
 
     def named(self, key: str) -> Column | None:
         """A name that starts with a digit, or is an SQL keyword, gains an underscore."""
@@ -55,7 +57,7 @@ class PropertyColumns:
             elif slot in cells or not slot[1]:
                 slot = "event", name
             cells[slot] = Cell(column, *slot, self._value_type(column, accepted.get(slot[1], "")))
-        return list(cells.values())
+        return [cell for cell in cells.values() if self.only_keys is None or cell.key in self.only_keys]
 
     @property
     def _top_level(self) -> Columns:

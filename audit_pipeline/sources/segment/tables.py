@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.findings.period import ONE_DAY, Period
@@ -75,8 +75,9 @@ class SegmentTables(Source):
             shards.append(replace(shard, is_detailed=is_detailed, details=details))
         return shards
 
-    def shards_of(self, days: Mapping[date, Day], events: Sequence[str]) -> list[Shard]:
-        shards, names = self.shards(days, True), {bare(name) for name in events}
+    def shards_of(self, days: Mapping[date, Day], events: Sequence[str], keys: Sequence[str]) -> list[Shard]:
+        names = {bare(name) for name in events}
+        shards = [_narrowed(shard, names, keys) for shard in self.shards(days, True)]
         own = [shard for shard in shards if shard.details["bare_name"] in names]
         if names <= {shard.details["bare_name"] for shard in own}:
             return own
@@ -175,6 +176,14 @@ def _fits(shards: Sequence[Shard]) -> bool:
 
 def _partitions(table: Table, days: Iterable[Day]) -> set[date]:
     return {loaded for day in days if isinstance(day, LoadedDay) for loaded in day.partitions.get(table, ())}
+
+
+def _narrowed(shard: Shard, names: set[str], keys: Sequence[str]) -> Shard:
+    """Its statement goes into the report, and another table's or column's name may be personal."""
+    details = dict[str, Any](shard.details)
+    details["properties"] = replace(details["properties"], only_keys=tuple(keys))
+    details["covered"] = [run for run in details["covered"] if run[0] in names]
+    return replace(shard, details=details)
 
 
 def _covered(held: Mapping[Role, set[date]], dataset: tuple[str, ...]) -> list[tuple[str, date, date]]:

@@ -1,0 +1,10 @@
+{% import 'personal.sql' as personal %}
+{% import 'inventory/macros.sql' as inventory %}
+-- Of a listing's names, those that may not be quoted, with what stands in their place. For embedded DuckDB.
+SELECT name, CASE WHEN {{ personal.is_flagged_name('name') }} THEN '[redacted]'
+                  ELSE {{ inventory.stand_in('pattern', role) }} END AS stand_in
+FROM (
+  SELECT name, {{ sql.replace_all('name', caps.id_pattern | bind('id_pattern'), "'" ~ caps.id_mask ~ "'") }} AS pattern
+  FROM ({{ sql.bound_rows(names, 'names', ['name']) }})
+)
+WHERE NOT ({{ personal.is_harmless('name', role) }})

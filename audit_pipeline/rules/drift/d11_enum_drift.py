@@ -53,6 +53,7 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
                 affected=tally.total,
                 unit="rows",
                 denominator=rows,
+                limit_pct=thresholds.fail_above_pct,
                 tally=tally,
                 base=stats.rows,
             )

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from audit_pipeline.plan.spelling import normalized
 
-_NOUNS = "".join(
+_NOUNS = re.sub(
+    r"\s",
+    "",
     """
         e_?mails?(_?addr(ess)?(es)?)?
       | (tele|cell_?|mobile_?)?phone(_?(number|num|no))? | mobile_(number|no) | msisdn
@@ -18,7 +20,7 @@ _NOUNS = "".join(
       | dob | date_?of_?birth | birth_?(date|day)
       | password | passwd
       | (credit_?)?card_?(number|no) | credit_card | cvv | iban
-    """.split()
+    """,
 )
 # The noun comes last: `billing_email` holds an address, and `email_campaign` does not.
 _PERSONAL = re.compile(f"(^|_)({_NOUNS})(_?[0-9])?$|^address$")

@@ -138,3 +138,9 @@ def test_a_row_of_several_days_counts_only_inside_the_window(
 def test_downloads_that_overlap_count_once(tmp_path, second, total):
     [line] = spend(tmp_path, HEADER + "a,2026-10-01,,5\na,2026-10-02,,7\n", HEADER + second)
     assert line.amount == total
+
+
+@pytest.mark.parametrize(("amount", "names"), [(10, ["Brand"]), (4, ["Brand", "All"])])
+def test_all_is_a_campaigns_name_unless_it_sums_the_others(tmp_path, amount, names):
+    lines = spend(tmp_path, f"{HEADER}Brand,2026-10-03,,10\nAll,2026-10-03,,{amount}\n")
+    assert [line.name for line in lines] == names

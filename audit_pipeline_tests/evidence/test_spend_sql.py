@@ -242,6 +242,8 @@ def test_the_warehouse_model_gives_sessions_by_pair(loader):
         Labelled(None, None, None, "Direct", 2),
     }
     assert {row.sessions for row in read()} == {2, 1}
+    days = read_model(*placed(loader, ChannelModel, table="sessions", date="started"), SPAN).days
+    assert (days.start, days.end) == (FIRST, AFTER)
 
 
 def test_only_metas_removed_windows_are_counted(loader):

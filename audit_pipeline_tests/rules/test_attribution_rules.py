@@ -147,6 +147,14 @@ def test_a_platform_with_no_spend(pair, settings, severities):
     assert (headline.severity, details["meta"].severity) == severities
 
 
+@pytest.mark.parametrize(("last", "severity"), [(28, "PASS"), (3, "NOT CHECKED")])
+def test_a_model_that_ends_early_is_no_pass(last, severity):
+    days = replace(OCTOBER, end=OCTOBER.days[last - 1])
+    own = WarehouseChannels((labelled(10 * last, "a / sms", "SMS"),), days=days)
+    comparison = compare(own, mix_of(daily("a / sms", [10] * 28)).rows, Classifier(), Registry())
+    assert judged("CHN-07", comparison=comparison)[0].severity == severity
+
+
 def test_a_map_that_leaves_out_most_sessions_is_no_pass():
     own = WarehouseChannels((labelled(1, "a / sms", "SMS"),), has_sessions=False)
     traffic = mix_of(v(3, "a / sms"), v(97, "b / audio")).rows

@@ -14,7 +14,7 @@ from audit_pipeline.evidence.channels.classifier import (
     channel_key,
     is_unassigned,
 )
-from audit_pipeline.evidence.channels.mix import Classified
+from audit_pipeline.evidence.channels.mix import Classified, sessions_of
 from audit_pipeline.evidence.channels.registry import ANY_SOURCE, Registry
 from audit_pipeline.evidence.channels.traffic_file import CHANNEL_MAP, read_traffic
 from audit_pipeline.evidence.channels.utm import Pair, folded, is_unset, pair_label
@@ -40,6 +40,8 @@ class WarehouseChannels:
     has_sessions: bool = True
     """False for a map without counts, whose pairs are weighed by GA4's sessions."""
     has_campaigns: bool = False
+    days: Period | None = None
+    """A model's first and last day in the period."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Comparison:
     rows: tuple[Compared, ...]
     unmapped_sessions: int = 0
     """GA4's sessions on pairs that the map leaves out."""
+    days: Period | None = None
+    sessions_outside: int = 0
+    """GA4's sessions before the model's first day or after its last."""
 
 
 def read_model(dataset: Dataset, model: ChannelModel, period: Period) -> WarehouseChannels:
@@ -74,7 +79,11 @@ def read_model(dataset: Dataset, model: ChannelModel, period: Period) -> Warehou
         Labelled(row["source"], row["medium"], row["campaign"], row["channel"], round(row["sessions"] or 0))
         for row in rows
     )
-    return WarehouseChannels(tuple(labelled), has_campaigns=bool(model.campaign))
+    ends = {row[end] for row in rows for end in ("first_day", "last_day")}
+    dated = [day for day in period.days if f"{day:%Y%m%d}" in ends] or period.days
+    return WarehouseChannels(
+        tuple(labelled), has_campaigns=bool(model.campaign), days=Period(dated[0], dated[-1])
+    )
 
 
 def load_map(path: Path) -> WarehouseChannels:
@@ -118,7 +127,9 @@ def compare(
         label = pair_label(row.source, row.medium)
         return Compared(label, row.channel, expected, row.sessions, classifier.is_paid(expected))
 
-    return Comparison(tuple(compared(row) for row in rows if row.sessions), unmapped)
+    by_day = sessions_of(traffic).days
+    outside = sum(count for day, count in by_day.items() if own.days and day not in own.days)
+    return Comparison(tuple(compared(row) for row in rows if row.sessions), unmapped, own.days, outside)
 
 
 def _weighed(mapping: Sequence[Labelled], traffic: Sequence[Classified]) -> tuple[tuple[Labelled, ...], int]:

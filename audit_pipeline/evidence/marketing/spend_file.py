@@ -13,15 +13,20 @@ from typing import TypeVar
 from audit_pipeline.config.marketing import Ads, SpendColumns
 from audit_pipeline.errors import InputError, SourceError
 from audit_pipeline.evidence.channels.traffic_file import redactions
-from audit_pipeline.evidence.marketing.spend_rows import NOTHING, TOTAL, SpendRow, is_same_sum, without_totals
+from audit_pipeline.evidence.marketing.spend_rows import (
+    ALL,
+    NOTHING,
+    TOTAL,
+    SpendRow,
+    is_same_sum,
+    without_totals,
+)
 from audit_pipeline.findings.period import Period
 from audit_pipeline.sources.connectors.mapped import ONE_LOAD, RowShape, row_shape
 from audit_pipeline.tables import Layout, Row, Table, cells, read_table
 from audit_pipeline.warehouses.files import matching
 
 T = TypeVar("T")
-_ALL = "All"
-"""Stands in the broken-down columns of a subtotal, in Meta's pivot tables."""
 _AGGREGATION = re.compile(r"Report Aggregation: (Week|Month|Year)ly")
 _RANGE = re.compile(r"\s+(?:[-–—~]|to)\s+|[–—~]")
 
@@ -102,7 +107,7 @@ def _parsed_lines(table: Table, columns: SpendColumns, shape: RowShape) -> Itera
                 amount,
             )
             loaded_at = _parsed(row, shape.loaded_at or "", _instant)
-            level = list(row.cells.values()).count(_ALL)
+            level = list(row.cells.values()).count(ALL)
             yield _Line(spend, tuple(row[name] for name in shape.breakdown), loaded_at, level)
 
 
@@ -112,7 +117,7 @@ def _is_spend(row: Row, columns: SpendColumns) -> bool:
     labels = [row[columns.date]] if has_campaign else list(row.cells.values())
     if (first := next(iter(row.cells))) != columns.campaign:
         labels.append(row[first])
-    is_total = any(map(TOTAL.fullmatch, labels)) or row[columns.date] == _ALL
+    is_total = any(map(TOTAL.fullmatch, labels)) or row[columns.date] == ALL
     is_placed = row[columns.date] not in NOTHING or (
         has_campaign and not TOTAL.fullmatch(row[columns.campaign or ""])
     )
@@ -128,8 +133,7 @@ def _without_subtotals(lines: list[_Line]) -> Iterator[_Line]:
     for line in lines:
         levels = sums[line.key]
         if line.level == min(levels) or not is_same_sum(levels[line.level], levels[min(levels)]):
-            # A day's subtotal has "All" for its campaign, and is told as any total without one is.
-            yield replace(line, spend=replace(line.spend, name=None)) if line.spend.name == _ALL else line
+            yield line
 
 
 def _latest_downloads(reports: Sequence[list[_Line]]) -> list[_Line]:

@@ -10,6 +10,8 @@ from audit_pipeline.findings.period import Period
 
 NOTHING = ("", "-", "--", "–", "—")
 """What platforms write in a cell that has no value."""
+ALL = "All"
+"""Stands in the broken-down columns of a subtotal, in Meta's pivot tables."""
 TOTAL = re.compile(r"(grand )?(total[es]?|totaal|gesamt|合計) ?(:.*|of \d.*)?", re.IGNORECASE)
 
 
@@ -25,7 +27,7 @@ class SpendRow:
 
     @property
     def has_campaign(self) -> bool:
-        return bool(self.campaign_id or self.name)
+        return bool(self.campaign_id or self.name not in (None, ALL))
 
 
 def without_totals(rows: Sequence[SpendRow]) -> list[SpendRow]:

@@ -32,11 +32,13 @@ def check(comparison: Comparison, thresholds: Limits) -> Iterator[Finding]:
         lead = f"The warehouse puts {figures} in another channel than the documented rules."
         headline = _graded(wrong, total, thresholds, lead)
         pairs = counted(len({row.pair for row in comparison.rows}), "source and medium pair")
-        note = f"Looked at: {pairs}. Its own unknown share is {percent(unknown, total)}."
-        unmapped = comparison.unmapped_sessions
-        if headline.severity is PASS and share(unmapped, total + unmapped) > thresholds.warn_above_pct:
-            headline = replace(headline, severity=NOT_CHECKED)
-            note += f" The map leaves out {out_of(unmapped, total + unmapped, 'session')}."
+        days = f" on {comparison.days}" if comparison.days else ""
+        note = f"Looked at: {pairs}{days}. Its own unknown share is {percent(unknown, total)}."
+        left_out = comparison.unmapped_sessions + comparison.sessions_outside
+        if headline.severity is PASS and share(left_out, total + left_out) > thresholds.warn_above_pct:
+            next_step = "Check that the model is being built, or that the map has every pair."
+            headline = replace(headline, severity=NOT_CHECKED, disposition=next_step)
+            note += f" It leaves out {counted(left_out, 'session')} that GA4 has."
         yield replace(headline, message=sentences(headline.message, note))
         yield from scoring.beneath(headline, _details(wrong, total, thresholds))
     else:
@@ -98,7 +100,9 @@ RULE = Rule(
     "GA4's default rules give it.",
     why="Two sets of channel logic give two answers to one question, and budgets follow the wrong one.",
     verdicts="Graded by the share of sessions that disagree. Fails at any share when paid traffic is in an "
-    "organic or direct channel, or Unassigned traffic in Direct. N/A without a model or a map.",
+    "organic or direct channel, or Unassigned traffic in Direct. "
+    "Not checked when the model's days or the map's pairs leave out more than the warning share. "
+    "N/A without a model or a map.",
     bad_example="The model's CASE ends in ELSE 'Direct', as dbt-ga4 does for a null source and medium.",
     good_example="The CASE ends in ELSE 'Unassigned', and each departure from GA4 is in channels.rules.",
     disposition="Correct the model's rule, or document the departure in channels.rules. Do not copy GA4's "

@@ -15,6 +15,7 @@ from audit_pipeline.wording import counted, listed, percent
 EXPIRED, UNUSED = "DEC-01", "DEC-02"
 PERSONAL_DATA = "D13"
 VERSION_TAIL_PCT = 90
+_OUTGROWN = "and this has reached"
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Ceilings:
         if not over:
             return ""
         largest = max(over, key=lambda size: size.value)
-        return f"The decision by {decision.owner} {extent}, and this has reached {largest}."
+        return f"The decision by {decision.owner} {extent}, {_OUTGROWN} {largest}."
 
 
 def apply_decisions(
@@ -69,6 +70,10 @@ def apply_decisions(
         else finding
         for finding in findings
     ]
+
+
+def has_outgrown_decision(finding: Finding) -> bool:
+    return any(_OUTGROWN in note for note in finding.notes)
 
 
 def check_decisions(findings: Sequence[Finding], decisions: Sequence[Decision], today: date) -> list[Finding]:

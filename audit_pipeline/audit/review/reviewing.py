@@ -15,10 +15,9 @@ from audit_pipeline.audit.review.requests import change_requests
 from audit_pipeline.audit.review.timeline import Look, Timeline, timeline_of
 from audit_pipeline.audit.review.tracking import sighting_of, track, with_status
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.decided import decided
+from audit_pipeline.evidence.decided import decided, decisions_for
 from audit_pipeline.evidence.events.tool_days import ToolDays
 from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.decision_file import load_decisions
 from audit_pipeline.findings.decision_sizes import AUDIT
 from audit_pipeline.findings.decisions import check_decisions
 from audit_pipeline.findings.finding import Finding
@@ -43,7 +42,7 @@ def review(
     run: Run, findings: Sequence[Finding], recent: Sequence[Finding], tools: Mapping[str, ToolDays]
 ) -> Review:
     """Takes the rules' findings on the window and on the recent days, and moves the history on."""
-    today, decisions = run.calendar.as_of, load_decisions(run.project.config.decisions)
+    today, decisions = run.calendar.as_of, decisions_for(run, [*findings, *recent])
     coverage = Coverage(findings), Coverage(recent)
     timelines = _timelines(run, (findings, recent), coverage, tools)
     ownership = Ownership(run.project, tools)

@@ -80,6 +80,16 @@ def test_one_key_in_two_cases_is_found_and_kept_apart(tool):
     assert [seen.properties["event", key].present for key in ("plan", "Plan")] == [2, 1]
 
 
+def test_segments_key_in_two_cases_is_one_column_as_in_its_warehouse():
+    row = {"event": "paid", "event_text": "paid", "user_id": "u-1234", "timestamp": f"{FIRST} 10:00:00"}
+    rows = [row | {"id": key, key: "pro", "cart": {key: 1}} for key in ("plan", "Plan")]
+    save("x/paid.json", "\n".join(map(json.dumps, rows)))
+    output_of("init")
+    assert written() == {"segment": ("segment", "x/*.json")}
+    seen = inventory_of(Path.cwd(), {"type": "segment", "files": "x/*.json"}).events["paid"]
+    assert {key: stats.present for (_, key), stats in seen.properties.items()} == {"plan": 2, "cart": 2}
+
+
 @pytest.mark.parametrize("table", ["pages", "screens"])
 @pytest.mark.parametrize(("tool", "column"), [("segment", "name"), ("rudderstack", "context_destination_id")])
 def test_page_or_screen_calls_alone(table, tool, column):

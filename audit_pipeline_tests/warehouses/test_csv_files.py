@@ -33,7 +33,8 @@ SAVED = {
     "a total under the header": PLAIN.replace("\n", "\n,Total: Account,30\n", 1),
     "titles": "Orders,,\n\nSaved on Monday\n" + PLAIN,
     "a line that names the separator": "sep=;\nid;name;value\n1;a, b;10\n2;c;20\n",
-    "empty rows": PLAIN.replace("10\n", "10\n,,\n\n") + ",,\n",
+    "empty rows": PLAIN.replace("10\n", "10\n,,\n\n  \n") + ",,\n",
+    "pasted from a chat": f"```csv\n{PLAIN}```\n",
     "empty columns": PLAIN.replace("\n", ",,\n"),
     "two files joined": PLAIN.replace("10\n", "10\nid,name,value\n"),
 }
@@ -79,6 +80,12 @@ def test_a_compressed_file_that_is_cut_short_is_refused(tmp_path):
 def test_a_file_is_checked_again_once_it_changes(tmp_path):
     assert len(read(tmp_path / "orders.csv", SAVED["a total"])) == 2
     assert len(read(tmp_path / "orders.csv", PLAIN + "3,d,5\nTotal,,35\n")) == 3
+
+
+def test_a_time_that_does_not_begin_with_the_year_is_not_guessed(tmp_path):
+    (tmp_path / "orders.csv").write_text("a,b\n11/03/2026 04:00:00,2026-11-03T04:00:00Z\n")
+    columns = DuckDB().columns(*find_files([str(tmp_path / "orders.csv")]))
+    assert [column.type for column in columns.values()] == ["text", "timestamp"]
 
 
 def test_copies_and_plain_files_are_one_export(tmp_path):

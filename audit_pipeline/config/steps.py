@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from audit_pipeline.config.base import (
-    Percent,
     ProjectPath,
     Section,
     Span,
 )
+from audit_pipeline.config.requirements import MaxShare
 
 
 def _arguments(value: object) -> object:
@@ -84,7 +84,7 @@ class VendorSync(Section):
     url: Url
     poll: Span = timedelta(seconds=10)
     """How often to ask whether the run has ended."""
-    max_rejected: Annotated[Percent, BeforeValidator(lambda share: str(share).rstrip("% "))] = 20
+    max_rejected: MaxShare = 20
     """The percentage of a run's rows that may be rejected. Past it, the sync has failed."""
 
 

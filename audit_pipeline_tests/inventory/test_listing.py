@@ -57,7 +57,7 @@ def test_names_alone_are_never_taken_for_counts(audit):
         "D01": ["FAIL sign_up", "INFO purchase"],
         "D02": ["WARN mystery"],
         "D03": ["FAIL SignUp"],
-        "D04": ["PASS"],
+        "D04": ["NOT CHECKED", "PASS"],
         "D12": ["NOT CHECKED", "NOT CHECKED purchase"],
     } | dict.fromkeys(("D05", "D06", "D07", "D08", "D09", "D10", "D11", "D13", "D14"), UNCHECKED)
     for rule in ("D01", "D02", "D03", "D05", "D06", "D12"):
@@ -152,6 +152,26 @@ def test_an_amplitude_taxonomy(audit):
     assert verdicts(found, "D02") == ["INFO only_planned", "WARN mystery"]
     assert verdicts(found, "D09") == ["WARN purchase surprise"]
     assert verdicts(found, "D13") == ["NOT CHECKED", "PASS"]
+
+
+AMPLITUDE = (
+    "Object Type,Object Name,Event Schema Status,Event 180 Day Volume,Event Last Seen,"
+    "Event Property Name,Property Schema Status\n"
+)
+
+
+def test_what_amplitude_has_deleted_raises_nothing(audit):
+    found = audit(
+        "amplitude",
+        AMPLITUDE + "Event,purchase,,900,2026-11-02,,\n,,,,,phone_number,DELETED\n"
+        "Event,Purchase,DELETED,0,,,\n,,,,,email,\nEvent,gone,DELETED,7,2026-10-20,,\n"
+        "Event,mystery,UNEXPECTED,24,2026-10-20,,\n",
+    )
+
+    assert [(f.event, f.affected) for f in found if f.rule == "D02"] == [("mystery", 24)]
+    assert verdicts(found, "D03") == ["PASS"]
+    assert "phone_number" not in repr(found)
+    assert "180 days before" in said(found, "D12")
 
 
 def test_a_segment_source_schema(audit):

@@ -216,6 +216,27 @@ def test_properties_under_a_section_never_join_the_event_above(read):
     assert said(found, "Rows not read") == ["row 4: mood"]
 
 
+def test_a_row_with_no_event_name_is_told(read):
+    found = read("Event,Trigger,Property", "paid,Pays,total", ",Asks for help,", "TBD,Shares,channel")
+    assert shape(found) == {"paid": ["total"]}
+    assert said(found, "Rows read as headings") == ["row 3: Asks for help"]
+    assert said(found, "Rows not read") == ["row 4: Shares, channel"]
+
+
+def test_a_header_of_two_rows(read):
+    found = read("Event,,Property,", "Name,Description,Name,Type", "paid,Pays,total,number")
+    assert shape(found) == {"paid": ["total:number"]}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("Required", "Critical"), ("Login requirement", "known_user, or guest")]
+)
+def test_no_property_is_made_of_a_remark_on_what_is_required(read, heading, cell):
+    found = read(f"Event,Property,{heading}", f'paid,total,"{cell}"')
+    assert shape(found) == {"paid": ["total"]}
+    assert said(found, "Columns not read") == [f'"{heading}"']
+
+
 def test_a_second_table_has_its_own_header(read):
     found = read(
         "Checkout events,,",

@@ -150,7 +150,7 @@ class Imported:
             groups.items(), key=lambda group: (not group[0][0], -len(group[1]))
         ):
             amount = f"{counted(len(names), noun, re.sub('y$', 'ie', noun) + 's')}, " if noun else ""
-            lines.append(f"{amount}{cause}: {listed(names, most=3)}" if any(names) else cause)
+            lines.append(f"{amount}{cause}: {listed(names, most=3 if noun else 1)}" if any(names) else cause)
         return lines
 
     def _notes(self) -> Iterator[tuple[str, str | LeftOut]]:

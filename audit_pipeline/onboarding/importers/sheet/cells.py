@@ -34,8 +34,12 @@ _STATUSES: dict[Status, str] = {
     "implemented": "live active done shipped",
     "retired": "removed deleted",
 }
-_NOTHING = re.compile(r"[\W_]*(n/?a|none|tbd|no (\w+ )?(properties|parameters|params))?[\W_]*", re.IGNORECASE)
+_NOTHING = re.compile(
+    r"[\W_]*+(n/?a|none|tbd|no (\w+ )?(properties|parameters|params))?[\W_]*", re.IGNORECASE
+)
 _BULLET = re.compile(r"^(?:[-–*+]\s+|[•◦▪·↳└├─→]+\s*|\d+[.)]\s+)")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_DEEPEST_BRACKETS = 4
 _REMARK = re.compile(r"\s*\(|\s+[\[{]|:\s|\s*=|\s[-–—]\s")
 _CODE_NAME = re.compile(r"[\w$.\[\]]*(?:_|[a-z][A-Z])[\w$.\[\]]*")
 _OPEN_LIST = re.compile(r"\b(e\.g|etc|any|such as|example|free text)\b|\.\.\.|…|[<{].*[>}]", re.IGNORECASE)
@@ -110,10 +114,8 @@ def _items(text: str, separators: list[str]) -> list[str]:
     if not separators:
         return [text]
     outside = text
-    while (
-        masked := re.sub(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}", lambda m: "_" * len(m[0]), outside)
-    ) != outside:
-        outside = masked
+    for _ in range(_DEEPEST_BRACKETS):
+        outside = _BRACKETS.sub(lambda found: "_" * len(found[0]), outside)
     cuts = [0, *(at for found in re.finditer(separators[0], outside) for at in found.span()), len(text)]
     parts: list[str] = []
     in_remark = False

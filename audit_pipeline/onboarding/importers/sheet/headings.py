@@ -168,7 +168,8 @@ def _borne_out(column: Column, filled: list[str]) -> str:
     if column_name(column.heading) in ("status", "tier"):
         return meaning  # each value that is not understood is then listed
     others = ["scope"] if meaning == "type" else []
-    if meaning in ("required", "optional") and (len(column.words) == 1 or column.is_about_properties):
+    holds_lists = len(column.words) == 1 and any(re.search(r"\w(_|[,;|\n]\s*)\w", cell) for cell in filled)
+    if meaning in ("required", "optional") and (holds_lists or column.is_about_properties):
         others = [f"{meaning}_property"]
     if meaning in ("required_property", "optional_property"):
         meaning, others = meaning.removesuffix("_property"), [meaning]

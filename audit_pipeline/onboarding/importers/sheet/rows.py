@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from audit_pipeline.onboarding.importers.sheet import cells
 from audit_pipeline.onboarding.importers.sheet.headings import (
@@ -39,10 +39,6 @@ class Block:
     def cell(self, row: Row, meaning: str) -> str:
         return next((row[column.key] for column in self.columns if column.meaning == meaning), "")
 
-    def event_cell(self, row: Row) -> str:
-        text = self.cell(row, "event")
-        return "" if text != EVERY_EVENT and cells.is_blank(text) else text
-
     def names_properties(self, row: Row) -> bool:
         return any(
             cells.mentions(row[column.key], is_list=column.is_list)[0]
@@ -77,7 +73,14 @@ class Outline:
 def blocks(table: Table, choices: Choices) -> Iterator[Block]:
     headings, rows = dict(table.headings), list[Row]()
     for row in table.rows:
-        if is_name_heading(row["event"]) and sum(bool(proposed(cell)) for cell in row.cells.values()) > 1:
+        if not rows and row["event"].lower() == "name":
+            # A header of two rows, where "Event" and "Property" each span several columns.
+            spans = accumulate(headings.values(), lambda before, heading: heading or before)
+            headings = {
+                key: f"{span} {row[key]}".strip() if row[key] else headings[key]
+                for key, span in zip(headings, spans, strict=True)
+            }
+        elif is_name_heading(row["event"]) and sum(bool(proposed(cell)) for cell in row.cells.values()) > 1:
             yield Block(table, read_columns(headings, rows, choices), rows)
             headings, rows = {key: row[key] for key in headings}, []
         else:
@@ -99,6 +102,9 @@ def outline(block: Block) -> Outline:
             for row in group.rows:
                 (result.orphans if block.names_properties(row) else result.headings).append(row)
             continue
+        notes = {row.number: row for row in group.rows[1:] if not _goes_on(block, row)}
+        result.headings += notes.values()
+        group.rows = [row for row in group.rows if row.number not in notes]
         if has_properties:
             group.is_of_users = bool(_USER_PROPERTIES.fullmatch(group.title))
             if group.is_of_users or _ALL_EVENTS.fullmatch(group.title):
@@ -116,17 +122,25 @@ def outline(block: Block) -> Outline:
     return result
 
 
+def _goes_on(block: Block, row: Row) -> bool:
+    """Of a row with no event: whether it adds a property, a value or a source to the event above."""
+    is_source = _filled(row) == 1 and block.cell(row, "sources")
+    return bool(is_source or block.cell(row, "allowed_values")) or block.names_properties(row)
+
+
 def _runs(block: Block) -> list[Group]:
     """A run starts at each row that fills the event's cell, or holds only a heading to the left of it."""
     keys = [column.key for column in block.columns]
     left = keys[: next((at for at, column in enumerate(block.columns) if column.meaning == "event"), 0)]
     groups: list[Group] = []
     for row in block.rows:
-        title = cells.unquoted(block.event_cell(row))
+        written = block.cell(row, "event")
+        title = "" if written != EVERY_EVENT and cells.is_blank(written) else cells.unquoted(written)
         heading = next((row[key] for key in left if row[key]), "") if _filled(row) == 1 else ""
         if _ALL_EVENTS.fullmatch(heading) or _USER_PROPERTIES.fullmatch(heading):
             title = heading
-        if title or not groups or (heading and not cells.is_blank(heading) and not _is_tick(heading)):
+        # A ditto mark goes on with the event above, and "TBD" does not.
+        if title or not groups or re.search(r"[^\W\d_]", written + ("" if _is_tick(heading) else heading)):
             groups.append(Group(block, title, []))
         groups[-1].rows.append(row)
     return groups

@@ -13,14 +13,13 @@ from pathlib import Path
 
 def kill_session(leader: int) -> None:
     """A wrapper such as `timeout` starts a process group of its own, which /proc shows on Linux."""
-    groups = {leader}
-    for path in Path("/proc").glob("[0-9]*"):
+    # The leader's group first: a script that saw its child die would go on to its next step.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+    for pid in sorted(int(path.name) for path in Path("/proc").glob("[0-9]*")):
         with suppress(ProcessLookupError, PermissionError):
-            if os.getsid(pid := int(path.name)) == leader:
-                groups.add(os.getpgid(pid))
-    for group in groups:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+            if os.getsid(pid) == leader:
+                os.killpg(os.getpgid(pid), signal.SIGKILL)
 
 
 if __name__ == "__main__" and (command_id := sys.stdin.read()):

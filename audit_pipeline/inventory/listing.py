@@ -1,7 +1,6 @@
 """A listing as an inventory: names, and whatever counts and dates it has."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from datetime import date
 
 from audit_pipeline.errors import SourceError
@@ -9,8 +8,9 @@ from audit_pipeline.findings.period import Calendar, Period
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.inventory.listing_file import Entry, Listing
 from audit_pipeline.inventory.model import EventStats, Export, Inventory, NameKind, PropertyStats
+from audit_pipeline.inventory.quoting import stand_ins
+from audit_pipeline.sources.tool_plan import ToolPlan
 from audit_pipeline.sources.vendor import Vendor
-from audit_pipeline.warehouses.duckdb import DuckDB
 
 _SOURCES = ("web", "ios", "android", "server")
 _REDACTED = "[redacted]"
@@ -18,23 +18,32 @@ _KINDS: dict[str, NameKind] = {_REDACTED: "redacted", "(other)": "overflow"}
 """GA4's reports put their rarest rows under (other)."""
 
 
-def listing_inventory(listing: Listing, vendor: Vendor, calendar: Calendar) -> Inventory:
+def listing_inventory(
+    listing: Listing, vendor: Vendor, calendar: Calendar, plan: ToolPlan | None = None
+) -> Inventory:
     """Of the window. Raises SourceError when the listing is about other days altogether."""
-    window = calendar.window
+    window, plan = calendar.window, plan or ToolPlan()
     _check_days(listing, window)
-    personal = _personal({name for entry in listing.entries for name in (entry.event, entry.property)})
+    names = stand_ins({entry.event for entry in listing.entries} - plan.by_name.keys(), "event")
+    planned = {key for event in plan.events for key in event.keys.values()}
+    planned |= {one.key for event in plan.events for one in event.properties}
+    sent = {entry.property for entry in listing.entries}
+    keys = stand_ins((key for key in sent if _key(key, vendor) not in planned), "property")
+    name_counts, key_counts = Counter(names.values()), Counter(keys.values())
     by_name: dict[str, list[Entry]] = defaultdict(list)
     for entry in listing.entries:
         if not entry.day or entry.day in Period(calendar.lookback_start, window.end):
-            by_name[_REDACTED if entry.event in personal else entry.event].append(entry)
+            by_name[names.get(entry.event, entry.event)].append(entry)
 
     events = {}
     for name, entries in by_name.items():
         event = events[name] = _event(name, [entry for entry in entries if not entry.property], window)
+        event.folded_names = name_counts[name]
         for entry in entries:
             if entry.property and _rows(entry, window) != 0:
-                key = _REDACTED if entry.property in personal else _key(entry.property, vendor)
-                event.properties["event", key] = PropertyStats("redacted" if key == _REDACTED else "plain")
+                key = keys.get(entry.property) or _key(entry.property, vendor)
+                kind: NameKind = "redacted" if key == _REDACTED else "plain"
+                event.properties["event", key] = PropertyStats(kind, key_counts[key])
     export, other_days = _export(listing, calendar), _other_days(listing, window)
     return Inventory(events, export, True, other_days, counted_length=listing.counted_length)
 
@@ -50,10 +59,6 @@ def _check_days(listing: Listing, window: Period) -> None:
         return
     remedy = f"Save it again, or audit its days with `--window-end {last_day}`."
     raise SourceError(f"{reason}, and the window is {window}.", remedy)
-
-
-def _personal(names: Iterable[str]) -> set[str]:
-    return {row["name"] for row in DuckDB().rows("merge/personal_names.sql", names=sorted(names))}
 
 
 def _event(name: str, entries: list[Entry], window: Period) -> EventStats:

@@ -191,6 +191,15 @@ def test_a_segment_source_schema(audit):
     assert verdicts(found, "D13") == ["NOT CHECKED", "PASS"]
 
 
+def test_a_name_that_might_be_personal_is_masked(audit):
+    found = audit("posthog", "event,property\ncalled 4155550132,\npurchase,ada_acme_com\n")
+
+    assert "called <id>" in said(found, "D02")
+    assert "[name withheld]" in said(found, "D09")
+    assert "4155550132" not in repr(found)
+    assert "acme" not in repr(found)
+
+
 def test_a_personal_value_in_a_name_is_reported_and_never_shown(audit):
     found = audit("posthog", "event,property\nInvited ada@example.com,\npurchase,+1 415 555 0132\n")
 

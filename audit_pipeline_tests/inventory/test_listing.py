@@ -172,6 +172,7 @@ def test_what_amplitude_has_deleted_raises_nothing(audit):
     assert verdicts(found, "D03") == ["PASS"]
     assert "phone_number" not in repr(found)
     assert "180 days before" in said(found, "D12")
+    assert "180 days before" in said(found, "D02")
 
 
 def test_a_segment_source_schema(audit):

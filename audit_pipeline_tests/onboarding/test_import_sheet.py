@@ -200,6 +200,18 @@ def test_banners_describe_their_events(read):
     assert found.events["Order Placed"].more["description"] == "Sent after payment, once per order."
 
 
+def test_a_banner_with_a_remark_or_another_spelling_adds_no_event(read):
+    found = read(
+        "Event,Property",
+        "▶ Demo Booked [server],Sent on booking",
+        "demo_booked,slot",
+        "▶ Sharing,Both ways to share",
+        "link_copied,url",
+    )
+    assert shape(found) == {"demo_booked": ["slot"], "link_copied": ["url"]}
+    assert said(found, "Rows read as headings") == ["row 4: ▶ Sharing"]
+
+
 def test_properties_under_a_section_never_join_the_event_above(read):
     found = read(
         "Area,Event,Property",

@@ -58,6 +58,8 @@ def check(
 def _orphan(event: EventStats, inventory: Inventory, plan: ToolPlan, *, is_priority: bool) -> Finding:
     size = f"has {counted(event.rows.total, 'row')}" if event.is_counted else "is listed without counts"
     message = f"{event.name or 'An event with no name'} {size}, and is not in the plan."
+    if inventory.counted_days and event.is_counted:
+        message += f" The count is of {inventory.counted_days}."
     if mapped := plan.by_canonical_name.get(event.name):
         message += f" The plan calls it {mapped.name} in this tool."
     elif event.name in plan.not_sent:

@@ -14,6 +14,7 @@ from audit_pipeline.onboarding.importers.sheet.headings import (
     read_columns,
 )
 from audit_pipeline.plan.model import EVERY_EVENT
+from audit_pipeline.plan.spelling import normalized
 from audit_pipeline.tables import Row, Table
 
 _DECORATION = re.compile(r"^(?:[^\w\s$%\[({<*`\"'/@.]+\s*|\*+\s+|\d+[.)]\s+)+|\s+[^\w\s)\]}>]{2,}$")
@@ -148,20 +149,28 @@ def _runs(block: Block) -> list[Group]:
 
 def _read_banners(block: Block, groups: list[Group]) -> None:
     """A banner is a marked row, such as "▶ Paid", above its event's rows. Any cell may hold its text."""
-    named = {}
-    for at, (group, below) in enumerate(pairwise(groups)):
-        if _mark(group.title) and below.title and not _mark(below.title):
-            name, rest = _bare(group.title)[: len(below.title)], _bare(group.title)[len(below.title) :]
-            if name == below.title and re.fullmatch(r"(\s+[-–—(].*|:.*)?", rest):
-                named[at] = name
+    above = {
+        at: below.title
+        for at, (group, below) in enumerate(pairwise(groups))
+        if _mark(group.title) and len(group.rows) == 1 and below.title and not _mark(below.title)
+    }
+    named = {at: name for at, name in above.items() if _announces(groups[at].title, name)}
     marks = {_mark(groups[at].title) for at in named}
     keys = [column.key for column in block.columns if column.names_properties]
     for at, group in enumerate(groups):
         if _mark(group.title) in marks:
             row = group.rows[0]
             texts = {key: row[key] for key in keys if " " in row[key]}
-            group.title, group.banner = named.get(at, _bare(group.title)), " ".join(texts.values())
+            # A banner above an event of another name heads a section.
+            group.title = named.get(at, "" if at in above else _bare(group.title))
+            group.banner = " ".join(texts.values())
             group.rows[0] = replace(row, cells={**row.cells, **dict.fromkeys(texts, "")})
+
+
+def _announces(banner: str, name: str) -> bool:
+    """In any spelling, and perhaps with a remark: "▶ Order Placed [server]" announces order_placed."""
+    title = _bare(banner)
+    return normalized(name) in map(normalized, (title, re.split(r"\s+[^\w\s]|:\s", title)[0]))
 
 
 def _is_section(group: Group, styles: set[tuple[bool, bool, bool]]) -> bool:

@@ -59,7 +59,7 @@ class Output(OutputControls):
     build: Build | None = None
     """What makes the tables that it reads."""
     reads: OneOrMany[Read] = ()
-    """The tables that must be fresh, and true to their grain."""
+    """The tables that must be fresh, true to their grain, and like those sent before."""
     requires: OneOrMany[Requirement] = ()
     """The rules that must hold."""
     sync: Sync | None = None
@@ -79,6 +79,11 @@ class Output(OutputControls):
     def sla(self) -> timedelta | None:
         """The shortest SLA of what it reads."""
         return min((read.sla for read in self.reads if read.sla), default=None)
+
+    @property
+    def is_static(self) -> bool:
+        """Every table that it reads is meant to be old."""
+        return bool(self.reads) and all(read.is_static for read in self.reads)
 
     @property
     def check_cron(self) -> str | None:

@@ -8,7 +8,8 @@ from audit_pipeline.evidence.base import or_missing
 from audit_pipeline.evidence.dbt.artifacts import Artifacts
 from audit_pipeline.evidence.dbt.readiness import latest_build
 from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.loads import Load, read_table
+from audit_pipeline.evidence.publication.loads import Load, profiles, read_table
+from audit_pipeline.evidence.publication.profile import is_unchanged
 from audit_pipeline.evidence.publication.records import BuildAttempt, Records
 from audit_pipeline.evidence.publication.settings import dbt_settings
 from audit_pipeline.evidence.run import Run
@@ -70,11 +71,25 @@ def latest_attempt(run: Run, key: str, asset_builds: AssetBuilds) -> BuildAttemp
 
 
 def _loaded_tables(run: Run, key: str) -> BuildAttempt:
-    """With no build, what is sent is the tables as last loaded. With no load time either, each run is new."""
+    """With no build, each change of the tables' content is one. With no table to tell by, each run is."""
+    if not (tables := profiles(run, key)):
+        return BuildAttempt(run.id, ())
+    last = next(reversed(Records(run.project.state, key).latest_sends().values()), None)
+    if last and (
+        is_unchanged(tables, last.tables) if last.tables else _is_same_load(run, key, last.build_id)
+    ):
+        return BuildAttempt(last.build_id, ())
+    # Content that goes back to an earlier state is a new build too: the destination has moved on.
+    content = [f"{name} {sorted(one.digests.items()) or one.version}" for name, one in tables.items()]
+    return BuildAttempt(_load_id([last.build_id if last else "", *content]), ())
+
+
+def _is_same_load(run: Run, key: str, build_id: str) -> bool:
+    """A send that has no profile on record is known by its tables' load times and row counts."""
     loads = [read_table(run, read).load for read in run.project.config.outputs[key].reads]
     timed = [load for load in loads if isinstance(load, Load) and load.cutoff]
-    if not timed:
-        return BuildAttempt(run.id, ())
-    # A count over the lookback changes every midnight, with no new load.
-    versions = [f"{load.cutoff} {None if load.since else load.rows}" for load in timed]
-    return BuildAttempt(f"load-{hashlib.sha256(' '.join(versions).encode()).hexdigest()[:12]}", ())
+    return build_id == _load_id([f"{load.cutoff} {None if load.since else load.rows}" for load in timed])
+
+
+def _load_id(parts: list[str]) -> str:
+    return f"load-{hashlib.sha256(' '.join(parts).encode()).hexdigest()[:12]}"

@@ -1,17 +1,36 @@
 """The gate's check of earlier sends."""
 
-from audit_pipeline.evidence.publication.records import Reason
+from audit_pipeline.evidence.publication.loads import profiles
+from audit_pipeline.evidence.publication.profile import is_unchanged
+from audit_pipeline.evidence.publication.records import Reason, Send
 from audit_pipeline.gate.case import Case
 from audit_pipeline.wording import moment
 
 
 def check_sends(case: Case, sender: str | None) -> None:
-    sends = case.records.sends(case.build_id or case.run.id)
+    """With a `sender`, only its own sends count as sent. Anyone's of unknown outcome holds the output."""
+    sends, latest = case.records.sends(case.build_id or case.run.id), case.records.latest_sends().values()
     case.send_attempts = max((send.attempt for send in sends), default=0)
-    latest = {send.sender: send for send in sends if sender in (None, send.sender)}.values()
-    case.sent_at = next((send.finished_at for send in latest if send.status == "sent"), None)
-    for last in (send for send in latest if send.status == "unknown"):
-        cause = last.detail or "It is still running, or was killed."
-        message = f"The sync that began at {moment(last.started_at)} may have sent this build. {cause}"
-        remedy = f"Check the destination. To send it again, run `audit-pipeline override {case.key}`."
-        case.reasons.append(Reason("send", message, remedy, f"send {last.build_id} {last.attempt}"))
+    case.times_sent = sum(send.status == "sent" for send in sends)
+    tables = profiles(case.run, case.key)
+    # The last attempt at this build, and the last at any build that had the same content.
+    same = [*{send.sender: send for send in sends}.values()]
+    # After a change during the sync, nobody knows which content arrived.
+    same += [send for send in latest if not send.changed_meanwhile and is_unchanged(tables, send.tables)]
+    arrived = (send for send in same if send.status == "sent" and sender in (None, send.sender))
+    case.sent_at = next((send.finished_at for send in arrived), None)
+    is_idempotent = case.output.sync and case.output.sync.idempotent
+    for last in latest:
+        if last.status == "unknown" and (last.sender or not is_idempotent):
+            case.reasons.append(_doubt(case, last))
+
+
+def _doubt(case: Case, send: Send) -> Reason:
+    which = "this build" if send.build_id == case.build_id else "an earlier build"
+    name = f"The step {send.sender}" if send.sender else "The sync"
+    cause = send.detail or "It is still running, or was killed."
+    message = f"{name} that began at {moment(send.started_at)} may have sent {which}. {cause}"
+    remedy = f"Check the destination. To send again, run `audit-pipeline override {case.key}`."
+    if not send.sender:
+        remedy += " If sending twice does no harm there, set `sync.idempotent: true`."
+    return Reason("send", message, remedy, f"send {send.build_id} {send.attempt}")

@@ -1,13 +1,25 @@
 """The gate's checks of the tables that an output reads."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.publication.loads import Load, read_table
+from audit_pipeline.evidence.publication.records import Reason
+from audit_pipeline.evidence.publication.settings import checks_freshness, freshness_remedy
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED
+from audit_pipeline.findings.size import HOURS, Size
 from audit_pipeline.gate.case import Case
 from audit_pipeline.rules.runner import not_checked
-from audit_pipeline.rules.sources import src03_load_freshness, src04_table_grain
+from audit_pipeline.rules.sources import src03_load_freshness, src04_table_grain, src07_table_profile
+
+
+def check_freshness_is_set(case: Case) -> None:
+    """No override waives this: the remedy is one line."""
+    config, output = case.run.project.config, case.output
+    if output.kind == "activation" and not (output.is_static or checks_freshness(config, case.key)):
+        message = "Nothing checks how old this output's data is."
+        case.reasons.append(Reason("data", message, freshness_remedy(config, case.key)))
 
 
 def check_tables(case: Case) -> None:
@@ -31,4 +43,29 @@ def check_tables(case: Case) -> None:
         for rule, finding in found:
             if finding.severity in (FAIL, NOT_CHECKED):
                 remedy = finding.disposition or rule.disposition
-                case.close(replace(finding, rule=rule.code, aspect=aspect, disposition=remedy))
+                cutoff = case.cutoffs.get(table.name) if rule is src03_load_freshness.RULE else None
+                age = [Size((case.run.now - cutoff) / timedelta(hours=1), unit=HOURS)] if cutoff else None
+                case.close(replace(finding, rule=rule.code, aspect=aspect, disposition=remedy), sizes=age)
+
+
+def check_profiles(case: Case) -> None:
+    """A first build has nothing to be compared with, and need only have rows."""
+    rule, run = src07_table_profile.RULE, case.run
+    limits = src07_table_profile.Limits.model_validate(run.project.config.thresholds.get(rule.code, {}))
+    earlier = case.records.sent_profiles(run.now)
+    for read in case.output.reads:
+        table = read_table(run, read)
+        # SRC-03 has closed the gate on these.
+        if isinstance(table.load, Missing) or (read.sla and not table.load.rows):
+            continue
+        sends = earlier.get(table.name, [])
+        found = src07_table_profile.Comparison(table.name, table.load.profile, sends, run.now, limits)
+        case.compared.append(found.summary)
+        # A waiver is for one step away from the usual. Once that is sent, the next step is a new finding.
+        usual = found.sends[-1].at.isoformat() if found.sends else ""
+        for finding, size in found.defects:
+            aspect = f"{table.name}, {finding.aspect}, {usual}"
+            finding = replace(
+                finding, rule=rule.code, property="", aspect=aspect, disposition=rule.disposition
+            )
+            case.close(finding, sizes=[size] if size else None)

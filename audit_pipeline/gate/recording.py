@@ -10,12 +10,14 @@ from audit_pipeline.gate.verdict import judge, run_now
 from audit_pipeline.state.files import write_file
 
 
-def judge_on_record(
-    project: Project, key: str, run_id: str, asset_builds: AssetBuilds, sender: str | None = None
-) -> Verdict:
-    """Raises SourceError when the verdict cannot be kept, so that nothing is sent off the record."""
+def judge_on_record(project: Project, key: str, run_id: str, asset_builds: AssetBuilds) -> Verdict:
     with run_now(project, run_id) as run:
-        verdict = judge(run, key, asset_builds, sender)
+        return record_verdict(project, judge(run, key, asset_builds))
+
+
+def record_verdict(project: Project, verdict: Verdict) -> Verdict:
+    """Raises SourceError when the verdict cannot be kept, so that nothing is sent off the record."""
+    key = verdict.output
     if path := project.config.outputs[key].label_file:
         try:
             write_file(path, _label(verdict))

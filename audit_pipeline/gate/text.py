@@ -28,6 +28,7 @@ def verdict_sections(verdict: Verdict) -> dict[str, list[str]]:
         "Build": [verdict.build_id] if verdict.build_id else [],
         "Sent": [moment(verdict.sent_at)] if verdict.sent_at else [],
         "Loaded": [f"{name} at {moment(cutoff)}" for name, cutoff in verdict.cutoffs.items()],
+        "Compared": list(verdict.compared),
         "Judged": list(verdict.judged),
         "Tolerated": list(verdict.tolerated),
         "Waived": [reason_line(reason) for reason in verdict.reasons if reason.waived_by],
@@ -49,11 +50,13 @@ def verdict_text(verdict: Verdict) -> str:
 def passage_text(passage: Passage) -> str:
     verdict, send = passage.verdict, passage.send
     if send is None:
-        ending = (
-            "This build has been sent, and is not sent again." if verdict.sent_at else "Nothing was sent."
-        )
+        ending = "Nothing was sent."
+        if verdict.sent_at and verdict.is_open:
+            ending = (
+                "Nothing has changed since it was sent, so it is not sent again. `publish --again` sends it."
+            )
     elif send.status == "sent":
-        overlap = "A rebuild began during the sync: check the destination." if send.rebuilt_meanwhile else ""
+        overlap = send.overlap and f"{send.overlap} during the sync: check the destination."
         ending = " ".join(filter(None, ("Sent.", send.detail, overlap)))
     elif send.status == "failed":
         ending = f"The sync failed, and can be tried again. {send.detail}"

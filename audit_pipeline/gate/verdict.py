@@ -11,7 +11,7 @@ from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_build import check_build, check_dbt_sources
 from audit_pipeline.gate.check_events import check_rules
 from audit_pipeline.gate.check_sends import check_sends
-from audit_pipeline.gate.check_tables import check_tables
+from audit_pipeline.gate.check_tables import check_freshness_is_set, check_profiles, check_tables
 
 LONGEST_VALIDITY = timedelta(days=1)
 """Of a verdict on an output with no SLA."""
@@ -26,7 +26,7 @@ def run_now(project: Project, run_id: str) -> Run:
 def judge(
     run: Run, key: str, asset_builds: AssetBuilds = without_dagster, sender: str | None = None
 ) -> Verdict:
-    """Never raises: whatever goes wrong is one more reason. With a `sender`, only its sends count."""
+    """Never raises: whatever goes wrong is one more reason. `sender` is the step that would send."""
     case = Case(run, key, expires_at=run.now + (run.project.config.outputs[key].sla or LONGEST_VALIDITY))
     with case.failing_closed("build"):
         check_build(case, asset_builds)
@@ -35,7 +35,11 @@ def judge(
     with case.failing_closed("data"):
         check_dbt_sources(case)
     with case.failing_closed("data"):
+        check_freshness_is_set(case)
+    with case.failing_closed("data"):
         check_tables(case)
+    with case.failing_closed("data"):
+        check_profiles(case)
     with case.failing_closed("data"):
         check_rules(case)
     with case.failing_closed("data"):

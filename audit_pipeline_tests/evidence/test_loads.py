@@ -7,6 +7,7 @@ import pytest
 
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.publication.loads import Load, read_table
+from audit_pipeline.evidence.publication.profile import ColumnProfile
 from audit_pipeline_tests.support.outputs import Upload
 
 NOW = datetime(2026, 11, 3, 12, tzinfo=UTC)
@@ -102,3 +103,66 @@ def test_a_load_time_that_does_not_begin_with_the_year_is_not_guessed(tmp_path, 
 @pytest.mark.parametrize("whole", [[], ["3,2026-11-03\n"]], ids=["alone", "beside a whole one"])
 def test_a_file_that_is_cut_short_is_named_so(tmp_path, whole):
     assert "orders_0.csv is cut short" in load_of_files(tmp_path, "1,2026-11-03\n2", *whole).reason
+
+
+def test_it_profiles_each_column(loader, tmp_path):
+    table = pa.table(
+        {
+            "order_id": [1, 2, 3, 4, 5],
+            "amount": [10.0, -100.0, 1000.0, 0.0, None],
+            "tip": [7, 9, None, None, None],
+            "coupon": ["a", "", None, None, None],
+            "tags": [["a"], ["b"], ["a", "b"], ["c"], ["c"]],
+            "place": [{"city": "Oslo"}] * 5,
+        }
+    )
+    [load] = loads(loader, tmp_path, table, {})
+    assert load.profile.columns == {
+        "order_id": ColumnProfile(5),
+        "amount": ColumnProfile(4, 3, 4.61, 2.3),  # ln 100 and ln 10
+        "tip": ColumnProfile(2, 2),  # too few rows to hide in
+        "coupon": ColumnProfile(1),
+        "tags": ColumnProfile(5),
+        "place": ColumnProfile(5),
+    }
+
+
+def test_the_digest_follows_the_content_and_not_its_order(loader, tmp_path):
+    def profile(ids, texts):
+        [load] = loads(loader, tmp_path, pa.table({"id": ids, "text": texts}), {})
+        return load.profile
+
+    first = profile([1, 2], ["a", None])
+    assert first.has_same_content(profile([2, 1], [None, "a"]))
+    for other in (([1, 2], [None, "a"]), ([1, 2], ["a", ""]), ([1, 2, 2, 2], ["a", None, None, None])):
+        assert not first.has_same_content(profile(*other))
+
+
+def test_a_day_that_leaves_the_lookback_is_no_change(tmp_path):
+    upload = Upload(tmp_path).configure(reads=[{"files": "orders.csv", "dated_by": "day"}])
+
+    def profile(days_later, amount):
+        (tmp_path / "orders.csv").write_text(f"day,amount\n2026-08-04,1\n2026-11-02,{amount}\n")
+        with upload.run(NOW + timedelta(days_later)) as run:
+            return read_table(run, run.project.config.outputs["upload"].reads[0]).load.profile
+
+    first, later, corrected = profile(0, 5), profile(4, 5), profile(4, 6)
+    assert (first.rows, later.rows) == (2, 1)
+    assert later.has_same_content(first)
+    assert not corrected.has_same_content(first)
+
+
+def test_a_table_in_history_mode_is_read_by_its_active_rows(loader, tmp_path):
+    times = [NOW - 9 * HOUR, NOW - 5 * HOUR, NOW - HOUR]
+    table = pa.table({"id": [1, 1, 2], "_fivetran_active": [False, True, False], "synced": times})
+    [load] = loads(loader, tmp_path, table, {"grain": "id", "loaded_at": "synced"})
+    assert load == Load(1, NOW - HOUR, is_history=True)
+
+
+def test_odd_and_many_column_names_are_read(tmp_path):
+    names = ["a.b", "Order Total", '"size ""in"""', *(f"c{number}" for number in range(450))]
+    (tmp_path / "wide.csv").write_text(f"{','.join(names)}\n{','.join('1' * len(names))}\n")
+    with Upload(tmp_path).configure(reads=[{"files": "wide.csv"}]).run(NOW) as run:
+        profile = read_table(run, run.project.config.outputs["upload"].reads[0]).load.profile
+    assert (list(profile.columns)[:3], len(profile.columns)) == (["a.b", "order total", "c0"], 400)
+    assert profile.has_same_content(profile)

@@ -54,6 +54,7 @@ def test_the_decorated_asset_runs_once_for_each_build(graph):
     assert graph.run(graph.crm).success
     assert graph.uploads == 1
     graph.fault = "check warns"
+    graph.upload.load()
     graph.run(*graph.build)
     graph.run(graph.crm)
     assert graph.uploads == 2

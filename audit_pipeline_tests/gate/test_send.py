@@ -1,5 +1,7 @@
 """A build is sent at most once, whatever happens to the runs that send it."""
 
+import hashlib
+import json
 import os
 import signal
 import subprocess
@@ -8,29 +10,30 @@ import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.publication.records import BuildAttempt, Records
-from audit_pipeline.gate.build import run_build, without_dagster
+from audit_pipeline.evidence.publication.profile import Profile
+from audit_pipeline.evidence.publication.records import BuildAttempt, Records, Send
+from audit_pipeline.gate.build import latest_attempt, run_build, without_dagster
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.send import Delivery, send_once
 from audit_pipeline.gate.syncs import deliver
 from audit_pipeline.gate.text import passage_text
-from audit_pipeline_tests.support.outputs import shell
+from audit_pipeline_tests.support.outputs import READ, shell
 
 
 def build(upload, asked_at=None):
     return run_build(upload.project, "upload", str(uuid.uuid4()), asked_at or datetime.now(UTC))
 
 
-def send(upload, builds=without_dagster, to=None):
+def send(upload, builds=without_dagster, to=None, **how):
     project = upload.project
     sync = project.config.outputs["upload"].sync
     to = to or (lambda verdict: deliver(sync, upload.folder, verdict))
-    return send_once(project, "upload", str(uuid.uuid4()), builds, to)
+    return send_once(project, "upload", str(uuid.uuid4()), builds, to, **how)
 
 
 def test_a_failed_sync_is_tried_again_and_a_sent_build_is_not(upload):
@@ -42,6 +45,7 @@ def test_a_failed_sync_is_tried_again_and_a_sent_build_is_not(upload):
     assert "is not sent again" in passage_text(send(upload))
     assert upload.sends == 1
     assert [record.status for record in upload.records.sends(built.id)] == ["failed", "sent"]
+    upload.load()
     build(upload)
     send(upload)
     assert upload.sends == 2
@@ -145,3 +149,131 @@ def test_a_rebuild_stops_a_sync_that_has_not_begun_and_marks_one_that_has(upload
     assert upload.sends == 0
     attempts = iter([good, good, running])
     assert send(upload, lambda asset: next(attempts), lambda verdict: Delivery("sent")).send.rebuilt_meanwhile
+
+
+def waive(upload, until="1h"):
+    draft = draft_override("Ada", "it is meant", until, datetime.now(UTC))
+    grant_override(upload.project, "upload", "a-run", without_dagster, draft)
+
+
+def test_a_build_that_changed_nothing_is_sent_only_when_asked_again(upload):
+    for again, sends in ((False, 1), (False, 1), (True, 2), (False, 2)):
+        build(upload)
+        assert send(upload, again=again).verdict.is_open
+        assert upload.sends == sends
+
+
+def test_content_that_returns_to_an_earlier_state_is_sent_as_a_new_build(upload):
+    now, ids = datetime.now(UTC), set()
+    upload.configure(build=None)
+    for content in ((1, 2), (1, 3), (1, 2)):
+        upload.load(ids=content, now=now)
+        ids.add(send(upload).send.build_id)
+    assert (upload.sends, len(ids)) == (3, 3)
+
+
+def test_a_build_keeps_its_identity_as_the_clock_passes_its_load_times(upload):
+    now = datetime.now(UTC)
+    rows = "".join(f"{hours},{(now + timedelta(hours=hours)).isoformat()}\n" for hours in (-1, 2, 4))
+    (upload.folder / "orders.csv").write_text(f"id,loaded_at\n{rows}")
+    sent = send(upload.configure(build=None)).send
+    for hours in (2, 4, 30):
+        with upload.run(now + timedelta(hours=hours)) as run:
+            assert latest_attempt(run, "upload", without_dagster).id == sent.build_id
+
+
+def forget_profiles(upload):
+    """Leaves the records that format 1 began with."""
+    for name in ("outputs", "spare/outputs"):
+        (upload.folder / ".audit" / name / "upload/latest_sends.json").unlink()
+    for path in (upload.folder / ".audit/outputs/upload/sends").glob("*/*.json"):
+        path.write_text(json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k != "tables"}))
+
+
+@pytest.mark.parametrize("is_old_state", [False, True])
+def test_an_unknown_outcome_holds_every_later_build_until_an_override(upload, is_old_state):
+    send(upload.configure(build=None), to=lambda verdict: Delivery("unknown"))
+    if is_old_state:
+        forget_profiles(upload)
+    upload.load()
+    for sender in ("", "another step"):
+        assert "may have sent an earlier build" in passage_text(send(upload, sender=sender, again=True))
+    waive(upload)
+    assert send(upload, sender="another step").send.status == "sent"
+    assert send(upload).verdict.label == "open"
+
+
+def test_an_idempotent_sync_is_tried_again_after_an_unknown_outcome(upload):
+    upload.configure(build=None, sync=shell("printf x >> sent") | {"idempotent": True})
+    send(upload, to=lambda verdict: Delivery("unknown"))
+    assert send(upload).send.status == "sent"
+
+
+def test_a_load_that_was_sent_without_a_profile_is_not_sent_again(upload):
+    now = datetime.now(UTC)
+    upload.configure(build=None).load(0, now=now)
+    old = Send(f"load-{hashlib.sha256(f'{now} 2'.encode()).hexdigest()[:12]}", 1, "run", now, "sent", now)
+    upload.records.finish_send(old)
+    assert send(upload).send is None
+    upload.load()
+    assert send(upload).send
+
+
+@pytest.mark.parametrize(("error", "status"), [(TimeoutError, "unknown"), (ConnectionRefusedError, "failed")])
+def test_a_timeout_in_the_users_own_step_may_have_arrived(upload, error, status):
+    def fail(verdict):
+        raise error
+
+    with pytest.raises(error):
+        send(upload.configure(build=None), to=fail, sender="ads")
+    assert upload.records.latest_sends()["ads"].status == status
+
+
+@pytest.mark.parametrize(
+    ("script", "is_changed"), [("echo 9, >> orders.csv", True), ("touch orders.csv", False)]
+)
+def test_a_table_that_changes_during_the_sync_is_told(upload, script, is_changed):
+    build(upload.configure(sync=shell(script)))
+    assert ("The content of orders.csv changed during" in passage_text(send(upload))) is is_changed
+    assert bool(upload.records.last_sent().overlap) is is_changed
+
+
+def test_a_collapse_is_held_until_it_is_overridden_and_is_then_the_usual(upload):
+    upload.configure(build=None).load(ids=range(10_000))
+    send(upload)
+    upload.load(ids=range(500))
+    assert "orders.csv has 500 rows, and usually has 10,000" in passage_text(send(upload))
+    waive(upload)
+    upload.load(ids=range(50))
+    assert not send(upload).verdict.is_open, "a larger collapse than was waived"
+    for rows, label in ((500, "overridden"), (450, "open"), (40, "closed")):
+        upload.load(ids=range(rows))
+        assert send(upload).verdict.label == label
+    assert upload.sends == 3
+
+
+def test_the_send_of_a_week_ago_is_kept_in_the_usual_of_an_hourly_output(upload):
+    now = datetime.now(UTC)
+    for hours in (400, 200, 168, 100, *range(13, 0, -1)):
+        at = now - timedelta(hours=hours)
+        tables = {"orders.csv": Profile(hours)}
+        upload.records.finish_send(Send(str(hours), 1, "run", at, "sent", at, tables=tables))
+    kept = upload.records.sent_profiles(now)["orders.csv"]
+    assert [sent.profile.rows for sent in kept] == [168, 13, *range(12, 0, -1)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "ids", "words"),
+    [
+        ({"reads": None}, (1,), "Add `reads: {files: FILE, sla: 24h}`"),
+        ({"reads": READ | {"sla": None}}, (1,), "Add `sla: 24h`"),
+        ({"reads": [READ | {"sla": None}, READ | {"sla": "none"}]}, (1,), "Add `sla: 24h`"),
+        ({"reads": READ | {"sla": "none", "grain": None}}, (), "orders.csv has no rows"),
+        ({"reads": READ | {"sla": "none"}}, (1,), "Sent."),
+        ({"reads": READ | {"sla": None}, "kind": "dashboard"}, (1,), "Sent."),
+    ],
+)
+def test_an_activation_needs_a_check_of_freshness_or_to_say_that_it_has_none(upload, settings, ids, words):
+    upload.configure(build=None, **settings).load(9000, ids)
+    assert words in passage_text(send(upload))
+    assert upload.sends == (words == "Sent.")

@@ -1,4 +1,4 @@
-"""OPS-04, SRC-03 and SRC-04, from audit.yaml and the state to findings."""
+"""OPS-04, SRC-03, SRC-04 and SRC-07, from audit.yaml and the state to findings."""
 
 import shutil
 from datetime import UTC, datetime
@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 import pytest
 
 from audit_pipeline.evidence.publication.output import PublicationEvidence
+from audit_pipeline.evidence.publication.profile import Profile
 from audit_pipeline.evidence.publication.records import Drill, DrillCase, Send
 from audit_pipeline.evidence.publication.settings import gate_digest
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
+from audit_pipeline_tests.support import dbt
 from audit_pipeline_tests.support.outputs import READ, Upload, shell
 from audit_pipeline_tests.support.vendors import Vendor
 
@@ -160,3 +162,26 @@ def test_a_trigger_at_the_vendor_is_found_and_left_alone(upload, vendor, answer,
         drill(upload.configure(sync=server.sync(vendor)))
         assert severities(upload) == [severity]
     assert [request.line for request in server.requests] == ["GET /syncs/7"]
+
+
+@pytest.mark.parametrize(("limit", "severity"), [(dbt.DAY_LIMIT, "PASS"), (None, "FAIL")])
+def test_dbt_checks_freshness_only_where_a_source_has_a_limit(upload, limit, severity):
+    raw = dbt.source("orders", limit)
+    dbt.write_manifest(upload.folder, raw, dbt.model("orders", raw))
+    drill(upload.configure(build={"dbt": "target"}, models="orders", reads=None))
+    assert severities(upload) == [severity]
+
+
+def test_no_pass_claims_the_age_of_a_table_that_is_meant_to_be_old(upload):
+    drill(upload.configure(reads=READ | {"sla": "none"}))
+    [finding] = findings(upload, "OPS-04")
+    assert (finding.severity, "age is not checked" in finding.message) == ("PASS", True)
+    assert severities(upload, "SRC-03") == ["N/A"]
+
+
+def test_a_profile_passes_only_against_an_earlier_send(upload):
+    assert severities(upload, "SRC-07") == ["NOT CHECKED"]
+    upload.records.finish_send(Send("build", 1, "run", NOW, "sent", NOW, tables={"orders.csv": Profile(100)}))
+    assert severities(upload, "SRC-07") == ["FAIL"]
+    upload.load(ids=range(90))
+    assert severities(upload, "SRC-07") == ["PASS"]

@@ -12,8 +12,9 @@ from audit_pipeline.cli.options import Exit, config_option
 @click.argument("output")
 @config_option
 @click.option("--dry-run", is_flag=True, help="Only print the verdict on the latest build.")
+@click.option("--again", is_flag=True, help="Send it even if nothing has changed since the last send.")
 @click.pass_context
-def command(context: click.Context, output: str, config_path: Path, dry_run: bool) -> None:
+def command(context: click.Context, output: str, config_path: Path, dry_run: bool, again: bool) -> None:
     """Build OUTPUT, judge its gate, and start its sync only if the gate is open.
 
     Exits 1 when the gate is closed, and 3 when the sync fails.
@@ -22,7 +23,9 @@ def command(context: click.Context, output: str, config_path: Path, dry_run: boo
     from audit_pipeline.orchestration.publication import launch
 
     outcome = (
-        launch.preview(config_path, output) if dry_run else launch.publish(config_path, output, asked_at)
+        launch.preview(config_path, output)
+        if dry_run
+        else launch.publish(config_path, output, asked_at, again=again)
     )
     click.echo(outcome.text)
     if not outcome.succeeded:

@@ -1,4 +1,4 @@
-"""The evidence for OPS-04, SRC-03 and SRC-04: one output's tables, its gate and its drills."""
+"""The evidence for OPS-04, SRC-03, SRC-04 and SRC-07: one output's tables, its gate and its drills."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +9,10 @@ from audit_pipeline.config.outputs import Output
 from audit_pipeline.config.root import Config
 from audit_pipeline.evidence.base import Evidence, Missing, or_missing
 from audit_pipeline.evidence.publication.loads import ReadTable, read_table
+from audit_pipeline.evidence.publication.profile import SentProfile
 from audit_pipeline.evidence.publication.records import Drill, Records, Send
 from audit_pipeline.evidence.publication.reverse_etl import own_trigger
-from audit_pipeline.evidence.publication.settings import dbt_settings, gate_digest
+from audit_pipeline.evidence.publication.settings import freshness_checks, freshness_remedy, gate_digest
 
 
 class PublicationEvidence(Evidence):
@@ -33,9 +34,19 @@ class PublicationEvidence(Evidence):
     def output(self) -> Output:
         return self.config.outputs[self.subject]
 
+    @cached_property
+    def freshness_checks(self) -> list[str] | Missing:
+        found = or_missing(lambda: freshness_checks(self.config, self.subject))
+        # The rules about dbt say whether its missing artifacts are a fault.
+        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+
     @property
-    def checks_freshness(self) -> bool:
-        return bool(self.output.sla or dbt_settings(self.config, self.subject))
+    def freshness_remedy(self) -> str:
+        return freshness_remedy(self.config, self.subject)
+
+    @cached_property
+    def sent_profiles(self) -> dict[str, list[SentProfile]] | Missing:
+        return or_missing(lambda: Records(self.project.state, self.subject).sent_profiles(self.now))
 
     @cached_property
     def tables(self) -> list[ReadTable] | Missing:

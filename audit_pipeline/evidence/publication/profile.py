@@ -13,9 +13,9 @@ _MONEY = re.compile(
 )
 _NOT_A_QUANTITY = re.compile(
     r"""(^|_)(
-        [a-z]{0,2}id | (user|order|account|customer|transaction)id | key | [ps]k | code | hash | number | num | no | nr
+        (u|uu|gu|user|order|account|customer|transaction)?id | key | [ps]k | code | hash | number | num | no | nr
       | seq | sequence | index | idx | rank | row | line | version | batch | offset | sku | ean | upc | gtin
-      | year | quarter | month | week | weekday | day | hour | minute | date | dob | status | type
+      | (?<!per_)(?<!last_)(?<!this_)(year|quarter|month|week|weekday|day|hour|minute) | date | status | type
       | zip | zipcode | postcode | mobile | tel | fax | lat | latitude | lon | lng | longitude
     )(_?[0-9])?$|^(id|is|has)_""",
     re.VERBOSE,

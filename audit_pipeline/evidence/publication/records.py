@@ -2,25 +2,32 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Literal, TypeVar
 
-from audit_pipeline.evidence.publication.profile import Profiles
+from audit_pipeline.evidence.publication.profile import Profiles, SentProfile, is_unchanged
 from audit_pipeline.findings.size import Size
 from audit_pipeline.state.store import State
+from audit_pipeline.wording import listed
 
 T = TypeVar("T")
 Label = Literal["open", "closed", "stale", "overridden", "observing"]
 SendStatus = Literal["unknown", "sent", "failed"]
 ReasonKind = Literal["build", "data", "send"]
 
+RECENT_SENDS = 12
+"""How many of the latest sends say what is usual for a table."""
+CYCLES = (timedelta(days=1), timedelta(days=7), timedelta(days=14))
+"""The sends this long ago do so too, since traffic follows the day and the week."""
+
 
 @dataclass(frozen=True)
 class BuildAttempt:
     id: str
-    """Of the Dagster run or the dbt invocation. Without a build, a digest of the tables' loads."""
+    """Of the Dagster run or the dbt invocation. Without a build, a digest of the tables' content."""
     problems: tuple[str, ...]
     """Why it is not a success, a sentence each. No default: a record that lost it must not read as one."""
     started_at: datetime | None = None
@@ -88,11 +95,32 @@ class Send:
     finished_at: datetime | None = None
     detail: str = ""
     rebuilt_meanwhile: bool = False
+    changed_meanwhile: tuple[str, ...] = ()
+    """The tables whose content was no longer as judged when the sync had ended."""
     sender: str = ""
     """The user's own gated step. Empty for the output's `sync`."""
     vendor_run_id: str = ""
     tables: Profiles = field(default_factory=dict)
     """The tables under `reads`, as the gate judged them."""
+
+    @property
+    def overlap(self) -> str:
+        """What happened during the sync that should not have, as the start of a sentence."""
+        if self.changed_meanwhile:
+            return f"The content of {listed(self.changed_meanwhile)} changed"
+        return "A rebuild began" if self.rebuilt_meanwhile else ""
+
+
+@dataclass(frozen=True)
+class _LatestSends:
+    by_sender: dict[str, Send]
+    """In the order in which they were claimed."""
+
+
+@dataclass(frozen=True)
+class _SentTables:
+    at: datetime
+    tables: Profiles
 
 
 @dataclass(frozen=True)
@@ -178,14 +206,46 @@ class Records:
         names = [name for folder in folders for name in self._names(f"sends/{_stem(folder)}")]
         return sorted(self._load(names, Send), key=lambda send: send.started_at)
 
+    def latest_sends(self) -> dict[str, Send]:
+        """Each sender's latest attempt, whatever the build, oldest first."""
+        if index := self._state.load(f"{self._folder}/latest_sends.json", _LatestSends):
+            return index.by_sender
+        latest = {send.sender: send for send in self.all_sends()}
+        return dict(sorted(latest.items(), key=lambda item: item[1].started_at))
+
     def claim_send(self, send: Send) -> bool:
-        """Of several runs that want the same attempt, exactly one gets True."""
-        return self._state.claim(self._send_name(send), send)
+        """Of several runs that want the same attempt, exactly one gets True.
+
+        The gate has let it past any earlier send of unknown outcome, which holds the output no longer.
+        """
+        settled = [one for one in self.latest_sends().values() if one.status != "unknown"]
+        if is_ours := self._state.claim(self._send_name(send), send):
+            self._save_latest(settled, send)
+        return is_ours
 
     def finish_send(self, send: Send) -> None:
         self._state.save(self._send_name(send), send)
         if send.status == "sent":
             self._state.save(f"{self._folder}/last_sent.json", send, spare=True)
+            # One build that goes to several destinations counts once towards the usual.
+            last = self._latest("profiles", _SentTables) if send.tables else None
+            if send.tables and not (last and is_unchanged(send.tables, last.tables)):
+                self._add("profiles", send.started_at, _SentTables(send.started_at, send.tables), spare=True)
+        self._save_latest(self.latest_sends().values(), send)
+
+    def sent_profiles(self, now: datetime) -> dict[str, list[SentProfile]]:
+        """By table, oldest first: those of the recent sends, and of the send nearest to each cycle ago."""
+        times = {name: _time_of(name) for name in self._names("profiles")}
+        names = set(list(times)[-RECENT_SENDS:])
+        for cycle in CYCLES if times else ():
+            _, nearest = min((abs(now - cycle - time), name) for name, time in times.items())
+            if is_a_cycle_before(times[nearest], now):
+                names.add(nearest)
+        found: dict[str, list[SentProfile]] = {}
+        for sent in self._load(sorted(names), _SentTables):
+            for table, profile in sent.tables.items():
+                found.setdefault(table, []).append(SentProfile(sent.at, profile))
+        return found
 
     def last_sent(self) -> Send | None:
         return self._state.load(f"{self._folder}/last_sent.json", Send)
@@ -218,8 +278,22 @@ class Records:
         name = f"{self._folder}/{folder}/{_stamp(time)}-{secrets.token_hex(4)}.json"
         self._state.save(name, record, spare=spare)
 
+    def _save_latest(self, earlier: Iterable[Send], send: Send) -> None:
+        others = {one.sender: one for one in earlier if one.sender != send.sender}
+        self._state.save(
+            f"{self._folder}/latest_sends.json", _LatestSends(others | {send.sender: send}), spare=True
+        )
+
     def _send_name(self, send: Send) -> str:
         return f"{self._folder}/{_sends_folder(send.build_id)}/{send.attempt:06}.json"
+
+
+def is_a_cycle_before(time: datetime, now: datetime) -> bool:
+    return any(abs(now - cycle - time) < timedelta(hours=12) for cycle in CYCLES)
+
+
+def _time_of(name: str) -> datetime:
+    return datetime.strptime(_stem(name).partition("-")[0], "%Y%m%dT%H%M%S%f").replace(tzinfo=UTC)
 
 
 def _sends_folder(build_id: str) -> str:

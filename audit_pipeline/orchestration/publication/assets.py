@@ -78,7 +78,7 @@ def gate_check(path: Path, key: str) -> dg.AssetChecksDefinition:
         asset=build_key(key),
         name=CHECK,
         blocking=True,
-        description="The latest build succeeded, its tables are fresh and its required rules hold.",
+        description="The latest build succeeded, its tables are fresh and as usual, and its required rules hold.",
     )
     def check(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
         run_id = context.run.run_id
@@ -127,7 +127,10 @@ def _policy(output: Output, folder: Path) -> dict[str, Any]:
     reads = (
         name_of(read, folder) + (f", within {length(read.sla)}" if read.sla else "") for read in output.reads
     )
-    requires = (" on ".join(filter(None, map(listed, (one.rules, one.events)))) for one in output.requires)
+    requires = (
+        " on ".join(filter(None, (listed(one.rules) or "every rule", listed(one.events))))
+        for one in output.requires
+    )
     policy = {
         "kind": output.kind,
         "mode": output.mode,

@@ -21,7 +21,7 @@ from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.assets import ASKED_AT
 from audit_pipeline.orchestration.publication.drill import require_approver
 from audit_pipeline.orchestration.publication.jobs import output_definitions, publish_name
-from audit_pipeline.orchestration.publication.steps import OUTCOME, SEND_STATUS
+from audit_pipeline.orchestration.publication.steps import AGAIN, OUTCOME, SEND_STATUS
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,10 @@ class Outcome:
     sync_failed: bool = False
 
 
-def publish(path: Path, key: str, asked_at: datetime) -> Outcome:
+def publish(path: Path, key: str, asked_at: datetime, *, again: bool = False) -> Outcome:
     definitions = output_definitions(_open(path, key), key)
-    return _execute(definitions.resolve_job_def(publish_name(key)), tags={ASKED_AT: asked_at.isoformat()})
+    tags = {ASKED_AT: asked_at.isoformat()} | ({AGAIN: "true"} if again else {})
+    return _execute(definitions.resolve_job_def(publish_name(key)), tags=tags)
 
 
 def preview(path: Path, key: str) -> Outcome:

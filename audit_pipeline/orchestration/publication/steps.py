@@ -19,6 +19,8 @@ from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 OUTCOME = "outcome"
 """The metadata that the command line prints."""
 SEND_STATUS = "send_status"
+AGAIN = "audit_pipeline/again"
+"""A run tag. "true" sends even what has been sent."""
 
 
 @contextmanager
@@ -69,7 +71,9 @@ def pass_gate(
 ) -> Passage:
     """Returns only when the build has been sent, now or before."""
     run_id = context.run.run_id
-    passage = send_once(project, key, run_id, asset_builds(context.instance), deliver, sender)
+    # A re-execution inherits its parent's tags, and must not repeat a send that arrived.
+    again = context.run.tags.get(AGAIN) == "true" and not context.run.parent_run_id
+    passage = send_once(project, key, run_id, asset_builds(context.instance), deliver, sender, again=again)
     text, metadata = passage_text(passage), passage_metadata(passage)
     if not passage.verdict.is_open or (passage.send and passage.send.status == "unknown"):
         raise refusal(text, metadata)

@@ -16,15 +16,20 @@ PAUSE = "Its owner should consider pausing the sync until then; the audit pauses
 
 def check(
     output: Output,
-    checks_freshness: bool,
+    freshness_checks: list[str] | Missing,
+    freshness_remedy: str,
     own_trigger: str | Missing,
     drill: Drill | Missing,
     last_sent: Send | Missing | None,
 ) -> Iterator[Finding]:
     if output.kind == "dashboard":
-        gaps = list(_dashboard_gaps(output, checks_freshness))
+        gaps = list(_dashboard_gaps(output))
     else:
-        gaps = list(_activation_gaps(output, checks_freshness, own_trigger, last_sent))
+        gaps = list(_activation_gaps(output, own_trigger, last_sent))
+    if isinstance(freshness_checks, Missing):
+        gaps.append(not_checked(freshness_checks, "freshness"))
+    elif not (freshness_checks or output.is_static):
+        gaps.append(_no_freshness(output, freshness_remedy))
     yield from gaps
     if isinstance(drill, Missing):
         yield not_checked(drill)
@@ -37,24 +42,34 @@ def check(
             yield Finding(WARN, f"{held} failed on: {cases}.", disposition=remedy)
         else:
             yield Finding(FAIL, f"{held} failed on: {cases}.", disposition=f"{remedy} {PAUSE}")
-    elif not gaps:
+    elif not drill.cases:
+        yield Finding(NOT_CHECKED, f"{held} ran no case.", disposition="Drill the gate again.")
+    elif not (gaps or isinstance(freshness_checks, Missing)):
         effect = "is labelled stale" if output.kind == "dashboard" else "is not sent"
-        cases = counted(len(drill.cases), "case")
-        yield Finding(PASS, f"A failed or stale build {effect}. {held} showed it in {cases}.")
+        claim = f"A failed or stale build {effect}, by {listed(freshness_checks)}."
+        if not freshness_checks:
+            claim = f"A failed build {effect}. Its age is not checked, since its tables have `sla: none`."
+        yield Finding(PASS, f"{claim} {held} showed it in {counted(len(drill.cases), 'case')}.")
 
 
-def _dashboard_gaps(output: Output, checks_freshness: bool) -> Iterator[Finding]:
+def _no_freshness(output: Output, remedy: str) -> Finding:
+    if output.kind == "dashboard":
+        message = "Nothing says how fresh this dashboard must be, so age never makes it stale."
+        return Finding(WARN, message, aspect="freshness", disposition=remedy)
+    effect = "the gate stays closed" if output.mode == "enforce" else "the sync can run on a stale table"
+    message = f"No table has an SLA and no dbt source has a freshness limit, so {effect}."
+    return Finding(FAIL, message, aspect="freshness", disposition=f"{remedy} {PAUSE}")
+
+
+def _dashboard_gaps(output: Output) -> Iterator[Finding]:
     if not output.label_file:
         message = "This dashboard shows no stale label, so its readers cannot tell old figures from new."
         remedy = "Set `label_file`, and show what it says on the dashboard."
         yield Finding(WARN, message, aspect="label", disposition=remedy)
-    elif not checks_freshness:
-        message = "Nothing says how fresh this dashboard must be, so age never makes its label stale."
-        yield Finding(WARN, message, aspect="freshness", disposition="Give its `reads` an `sla`.")
 
 
 def _activation_gaps(
-    output: Output, checks_freshness: bool, own_trigger: str | Missing, last_sent: Send | Missing | None
+    output: Output, own_trigger: str | Missing, last_sent: Send | Missing | None
 ) -> Iterator[Finding]:
     if isinstance(own_trigger, Missing):
         yield not_checked(own_trigger, "trigger")
@@ -62,18 +77,15 @@ def _activation_gaps(
         message = f"The sync also starts outside the gate ({own_trigger}), and can then send a bad build."
         remedy = f"Remove that trigger, so that only the gate starts it. {PAUSE}"
         yield Finding(FAIL, message, aspect="trigger", disposition=remedy)
-    if not checks_freshness:
-        message = "The gate checks no load time and no dbt source, so the sync can run on a stale table."
-        yield Finding(FAIL, message, aspect="freshness", disposition=f"Give its `reads` an `sla`. {PAUSE}")
     if output.mode == "observe":
         message = "The gate only observes, so the sync can run on stale or broken data."
         remedy = f"Set `mode: enforce` once its verdicts look right. {PAUSE}"
         yield Finding(FAIL, message, aspect="mode", disposition=remedy)
     if isinstance(last_sent, Missing):
         yield not_checked(last_sent, "send")
-    elif last_sent and last_sent.rebuilt_meanwhile:
+    elif last_sent and last_sent.overlap:
         message = (
-            f"A rebuild began during the sync of {moment(last_sent.started_at)}, so the destination may "
+            f"{last_sent.overlap} during the sync of {moment(last_sent.started_at)}, so the destination may "
             "hold rows that the gate did not judge."
         )
         remedy = "Check the destination, and keep the build's schedule clear of the sync."
@@ -94,7 +106,7 @@ RULE = Rule(
     verdicts=(
         "FAIL when the sync has a trigger of its own, the gate checks no freshness or only observes, or the "
         "latest drill failed. WARN for a dashboard with no working stale label, and when a rebuild "
-        "overlapped the last sync. NOT CHECKED without a drill on the present settings."
+        "or a change of its tables overlapped the last sync. NOT CHECKED without a drill on the present settings."
     ),
     bad_example="Hightouch runs the sync every hour, whether or not last night's dbt build passed.",
     good_example="Only `audit-pipeline publish` starts the sync, and last week's drill passed.",

@@ -7,7 +7,7 @@ from datetime import datetime
 from audit_pipeline.evidence.base import Missing
 from audit_pipeline.evidence.publication.loads import ReadTable
 from audit_pipeline.evidence.publication.output import PublicationEvidence
-from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.wording import counted, length, moment
@@ -22,6 +22,8 @@ def freshness(table: ReadTable, now: datetime) -> Finding:
     name, load, sla, column = table.name, table.load, table.settings.sla, table.settings.loaded_at
     if isinstance(load, Missing):
         return not_checked(load)
+    if table.settings.is_static:
+        return Finding(NOT_APPLICABLE, f"{name} is meant to be old: it has `sla: none`.")
     if sla is None:
         return Finding(NOT_CHECKED, f"{name} has no SLA.", disposition="Set its `sla` in audit.yaml.")
     if not load.rows:
@@ -53,7 +55,7 @@ RULE = Rule(
     verdicts=(
         "FAIL when the latest load is older than the SLA, or the table is empty or has no usable load time. "
         "WARN when some load times lie in the future. NOT CHECKED without an SLA, or when the table "
-        "cannot be read."
+        "cannot be read. N/A with `sla: none`."
     ),
     bad_example="A table has a one-day SLA, and its newest row was loaded on Monday. It is Friday.",
     good_example="Its newest row was loaded this morning.",

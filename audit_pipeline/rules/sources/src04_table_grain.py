@@ -23,7 +23,8 @@ def grain(table: ReadTable) -> Finding:
         return Finding(NOT_CHECKED, f"{name} has no grain.", disposition="Set its `grain` in audit.yaml.")
     if isinstance(load, Missing):
         return not_checked(load)
-    rows = counted(load.rows, "row") + (f" since {load.since}" if load.since else "")
+    rows = counted(load.rows, "active row" if load.is_history else "row")
+    rows += f" since {load.since}" if load.since else ""
     if not load.rows:
         return Finding(NOT_CHECKED, f"{name} has {rows}.", disposition="Load it.")
     defects = {"with a key seen before": load.repeated_rows, "with an empty key": load.keyless_rows}
@@ -44,7 +45,7 @@ RULE = Rule(
     why="A join that multiplies rows uploads a conversion twice, and an ad platform bids on both.",
     verdicts=(
         "FAIL on any row that repeats a key or has a null in it. NOT CHECKED when no grain is declared, "
-        "or the table is empty or cannot be read."
+        "or the table is empty or cannot be read. In Fivetran's history mode, only active rows count."
     ),
     bad_example="Order 1042 has two rows, one for each version of its campaign.",
     good_example="Every order has one row.",

@@ -1,4 +1,4 @@
-"""The gate: the one function that says whether an output's latest build may be sent. It changes nothing."""
+"""The gate: the one function that says whether an output's latest build may be sent. It sends nothing."""
 
 from datetime import UTC, datetime, timedelta
 

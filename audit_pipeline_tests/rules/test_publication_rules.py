@@ -159,9 +159,27 @@ def triggered(**triggers):
 def test_a_trigger_at_the_vendor_is_found_and_left_alone(upload, vendor, answer, severity):
     with Vendor() as server:
         server.answer("GET /syncs/7", answer)
+        server.answer(
+            "GET /syncs/7/runs" if vendor == "hightouch" else "GET /syncs/7/sync_runs", {"data": []}
+        )
         drill(upload.configure(sync=server.sync(vendor)))
         assert severities(upload) == [severity]
-    assert [request.line for request in server.requests] == ["GET /syncs/7"]
+    assert all(request.line.startswith("GET /syncs/7") for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("run_id", "severity", "words"),
+    [("91", "PASS", "has had 1 run, and none outside"), ("92", "FAIL", "outside the gate in 1 of its 1 run")],
+)
+def test_a_sync_with_no_schedule_is_judged_by_its_runs(upload, run_id, severity, words):
+    with Vendor() as server:
+        server.answer("GET /syncs/7", {"disabled": False, "schedule": None})
+        server.answer("GET /syncs/7/runs", {"data": [{"id": run_id, "createdAt": NOW.isoformat()}]})
+        drill(upload.configure(sync=server.sync("hightouch")))
+        upload.records.finish_send(Send("build", 1, "run", NOW, "sent", NOW, vendor_run_id="91"))
+        [finding] = findings(upload, "OPS-04")
+    assert finding.severity == severity
+    assert words in finding.message
 
 
 @pytest.mark.parametrize(("limit", "severity"), [(dbt.DAY_LIMIT, "PASS"), (None, "FAIL")])

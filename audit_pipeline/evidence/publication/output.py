@@ -8,6 +8,7 @@ from functools import cached_property
 from audit_pipeline.config.outputs import Output
 from audit_pipeline.config.root import Config
 from audit_pipeline.evidence.base import Evidence, Missing, or_missing
+from audit_pipeline.evidence.publication.bypasses import RunComparison, compare_runs
 from audit_pipeline.evidence.publication.loads import ReadTable, read_table
 from audit_pipeline.evidence.publication.profile import SentProfile
 from audit_pipeline.evidence.publication.records import Drill, Records, Send
@@ -62,6 +63,13 @@ class PublicationEvidence(Evidence):
             return self.output.own_schedule
         found = or_missing(lambda: own_trigger(vendor))
         # A destination is not a source of the audit, so its silence does not fault the run.
+        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+
+    @cached_property
+    def vendor_runs(self) -> RunComparison | Missing | None:
+        if isinstance(self.own_trigger, Missing):
+            return None  # OPS-04 already says that the vendor does not answer
+        found = or_missing(lambda: compare_runs(self.project, self.subject, self.now))
         return replace(found, is_fault=False) if isinstance(found, Missing) else found
 
     @cached_property

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from audit_pipeline.config.outputs import Output
 from audit_pipeline.evidence.base import Missing
+from audit_pipeline.evidence.publication.bypasses import RunComparison
 from audit_pipeline.evidence.publication.output import PublicationEvidence
 from audit_pipeline.evidence.publication.records import Drill, Send
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.rules.ops.ops04_bypasses import bypass_findings, runs_compared
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
-from audit_pipeline.wording import counted, listed, moment
+from audit_pipeline.wording import counted, listed, moment, sentences
 
 PAUSE = "Its owner should consider pausing the sync until then; the audit pauses nothing."
 
@@ -19,13 +21,14 @@ def check(
     freshness_checks: list[str] | Missing,
     freshness_remedy: str,
     own_trigger: str | Missing,
+    vendor_runs: RunComparison | Missing | None,
     drill: Drill | Missing,
     last_sent: Send | Missing | None,
 ) -> Iterator[Finding]:
     if output.kind == "dashboard":
         gaps = list(_dashboard_gaps(output))
     else:
-        gaps = list(_activation_gaps(output, own_trigger, last_sent))
+        gaps = [*_activation_gaps(output, own_trigger, last_sent), *bypass_findings(vendor_runs)]
     if isinstance(freshness_checks, Missing):
         gaps.append(not_checked(freshness_checks, "freshness"))
     elif not (freshness_checks or output.is_static):
@@ -49,7 +52,8 @@ def check(
         claim = f"A failed or stale build {effect}, by {listed(freshness_checks)}."
         if not freshness_checks:
             claim = f"A failed build {effect}. Its age is not checked, since its tables have `sla: none`."
-        yield Finding(PASS, f"{claim} {held} showed it in {counted(len(drill.cases), 'case')}.")
+        proof = f"{held} showed it in {counted(len(drill.cases), 'case')}."
+        yield Finding(PASS, sentences(claim, proof, runs_compared(vendor_runs)))
 
 
 def _no_freshness(output: Output, remedy: str) -> Finding:
@@ -104,7 +108,8 @@ RULE = Rule(
     summary="A sync starts only after a successful build on fresh data, and a drill has shown it.",
     why="An alert comes after the upload, and an ad platform or a CRM does not give rows back.",
     verdicts=(
-        "FAIL when the sync has a trigger of its own, the gate checks no freshness or only observes, or the "
+        "FAIL when the sync has a trigger of its own or lately ran outside the gate, "
+        "the gate checks no freshness or only observes, or the "
         "latest drill failed. WARN for a dashboard with no working stale label, and when a rebuild "
         "or a change of its tables overlapped the last sync. NOT CHECKED without a drill on the present settings."
     ),

@@ -170,7 +170,8 @@ class ToolEvidence(Evidence):
             return Missing("A listing is judged for the window alone.", "Audit the tool's export.")
 
         def read() -> Inventory:
-            return listing_inventory(load_listing(path), self.vendor, self.calendar)
+            plan = tool_plan(self.run, self.subject)
+            return listing_inventory(load_listing(path), self.vendor, self.calendar, plan)
 
         found = self.run.once(("listing", self.subject), lambda: or_missing(read))
         return found if isinstance(found, Missing) else self._focused(found)

@@ -18,11 +18,9 @@ _KINDS: dict[str, NameKind] = {_REDACTED: "redacted", "(other)": "overflow"}
 """GA4's reports put their rarest rows under (other)."""
 
 
-def listing_inventory(
-    listing: Listing, vendor: Vendor, calendar: Calendar, plan: ToolPlan | None = None
-) -> Inventory:
+def listing_inventory(listing: Listing, vendor: Vendor, calendar: Calendar, plan: ToolPlan) -> Inventory:
     """Of the window. Raises SourceError when the listing is about other days altogether."""
-    window, plan = calendar.window, plan or ToolPlan()
+    window = calendar.window
     _check_days(listing, window)
     names = stand_ins({entry.event for entry in listing.entries} - plan.by_name.keys(), "event")
     planned = {key for event in plan.events for key in event.keys.values()}

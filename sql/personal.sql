@@ -97,10 +97,11 @@ CASE WHEN NOT {{ sql.matches('LOWER(' ~ text ~ ')', sql.pattern(flagged_pattern 
 
 {# ---- What is quoted #}
 
+{# A campaign such as brand_001_03_2026 ends in a year, and is no social security number. #}
 {% set personal_pattern = [
   flagged_pattern,
   rewritten_email_pattern,
-  '(^|[^0-9a-z])(' ~ [card_number, american_phone, '[0-9]{3}[ _-][0-9]{2}[ _-][0-9]{4}'] | join('|') ~ ')([^0-9a-z]|$)',
+  '(^|[^0-9a-z])(' ~ [card_number, american_phone, '[0-9]{3}[ _-][0-9]{2}[ _-]([013-9][0-9]|2[1-9])[0-9]{2}'] | join('|') ~ ')([^0-9a-z]|$)',
 ] | join('|') %}
 
 {% macro is_personal(text) %}{{ confirmed(text, sql.pattern(personal_pattern, 'personal_pattern')) }}{% endmacro %}
@@ -111,10 +112,10 @@ CASE WHEN NOT {{ sql.matches('LOWER(' ~ text ~ ')', sql.pattern(flagged_pattern 
 {% set doubtful_pattern = [
   '[^[:space:]](@|＠|%40|%2540)[^[:space:]]',
   '[0-9]{7}|[0-9]([ ()./_-]{0,2}[0-9]){7}',
-  '(^|[^0-9a-z.])[0-9]{1,3}([.][0-9]{1,3}){3}|[0-9a-f]::[0-9a-f]|([0-9a-f]{1,4}:){5}',
+  '(^|[^0-9a-z.])[0-9]{1,3}([.][0-9]{1,3}){3}|(^|[^0-9a-z])[2f][0-9a-f]{3}(:[0-9a-f]{1,4})*::|([0-9a-f]{1,4}:){5}',
   '([a-z]+[0-9]+){5}|[0-9a-f]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}',
   '[?&][a-z0-9_-]+=',
-  '[0-9][a-z]?,? ([a-z]+ ){1,3}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd)([^a-z]|$)',
+  '(^|, | at )[0-9]+[a-z]?,? ([a-z]+ ){1,3}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd)([^a-z]|$)',
   '[a-z0-9]_[a-z0-9]+_(com|edu|gov|(co|com|ac|org)_(uk|au|nz|br|jp|za|mx))$',
 ] | join('|') %}
 {# Dates and times, versions, ranges such as 1001-5000, and round amounts. #}

@@ -1,5 +1,6 @@
 """What the inventory flags as personal and what it quotes, in every warehouse."""
 
+from audit_pipeline.evidence.channels.traffic_file import redactions
 from audit_pipeline_tests.support import fixture
 from audit_pipeline_tests.support.exports import deal
 from audit_pipeline_tests.support.fixture import FIRST
@@ -19,6 +20,7 @@ UNQUOTED = [
     "please leave it with my neighbour at the blue door",
 ]
 QUOTED = [
+    *("Page::Article", "Step 2 Connect Google Drive"),
     *("usd", "Credit Card", "2024-03-01", "2024-03-01T10:30:00Z", "v1.2.3", "v10.0.1.2", "summer_sale_2026"),
     *(
         "Оплата картой",
@@ -70,3 +72,9 @@ def test_what_is_flagged_and_what_is_quoted(tmp_path, loader):
     assert (set(chosen.others), chosen.outside.total) == (set(QUOTED), len(values))
     shown = {name: [key for _, key in event.properties] for name, event in events.items()}
     assert shown == {name: [name] for name in NAMES.values()}
+
+
+def test_campaigns_keep_their_ids():
+    kept = ["21234567890", "120210000000000001", "1712345678901234", "brand_001_03_2026", "Sale @ 50%"]
+    hidden = ["4111111111111111", "078-05-1120", "203.0.113.77", "sms_415-556-0101"]
+    assert redactions([*kept, *hidden]).keys() == set(hidden)

@@ -9,6 +9,7 @@ import pytest
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError
 from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.evidence.publication.records import Send
 from audit_pipeline.gate.text import verdict_text
 from audit_pipeline.gate.verdict import judge
 from audit_pipeline.rules.catalog import all_rules
@@ -177,6 +178,42 @@ def test_a_key_from_before_the_judged_days_is_a_repeat_until_its_day_has_passed(
     assert old.is_open
     new = verdict(shop, orders + sales(40, WEEK[-1], order_id=lambda n: str(7 * n)), rules="D12", max_share=0)
     assert ["40 of 160 rows of purchase (25%)" in reason.message for reason in new.reasons] == [True]
+
+
+def test_with_no_rules_it_claims_only_those_that_could_look(shop):
+    rows = sales(40, WEEK) + sales(40, WEEK, "sign_up")
+    found = verdict(shop, rows, rules=None, events=["purchase", "sign_up"])
+    purchase, sign_up = (set(line.replace(",", "").split()) for line in found.judged)
+    assert found.is_open
+    assert {"purchase", "D07", "D11", "D12", "D13"} <= purchase
+    assert {"sign_up", "D07", "D13"} <= sign_up
+    assert not {"D06", "D15", "SRC-01"} & purchase
+    assert not {"D11", "D12"} & sign_up
+
+
+def test_it_claims_only_the_properties_that_each_rule_could_look_at(shop):
+    found = verdict(shop, sales(40, WEEK), rules=["D11", "D12"], properties=["coupon", "order_id"])
+    assert found.is_open
+    assert found.judged == (
+        "D11 on coupon of purchase in ga4, 2026-11-17 to 2026-11-19",
+        "D12 on order_id of purchase in ga4, 2026-11-17 to 2026-11-19",
+    )
+
+
+def test_a_bad_day_that_no_verdict_met_holds_it_for_three_days_however_often_it_is_tried(shop):
+    days = days_to(TODAY + 2 * DAY, 12)
+    write_ga4(shop.folder, sales(20, days[:2]))
+    with morning(shop, days[2]) as run:
+        shop.records.add_verdict(judge(run, "upload"))
+        at = run.now + timedelta(seconds=1)
+        shop.records.finish_send(Send("a-build", 1, "a-run", at, "sent", at))
+    write_ga4(shop.folder, sales(20, days[2], value=None) + sales(20, days[3:]))
+    opened = []
+    for later in (0, 0, 2, 3):
+        with morning(shop, TODAY + later * DAY) as run:
+            shop.records.add_verdict(found := judge(run, "upload"))
+            opened.append(found.is_open)
+    assert opened == [False, False, False, True]
 
 
 def test_a_warning_that_goes_through_is_told(shop):

@@ -59,7 +59,7 @@ def check(
     rows = counted(sum(unique.values()), "row")
     checked = [f"no repeated key in {rows} of {listed(unique, 4)}"] if unique else []
     if matching := len(judged) - unbanded:
-        checked.append(f"{counted(matching, 'ratio')} as expected")
+        checked.append(f"{counted(matching, 'ratio')} to the system of record as expected")
     if checked:
         rest = f" {counted(unbanded, 'ratio')} with no band: reported, not judged." if unbanded else ""
         yield Finding(PASS, f"Found {listed(checked)}.{rest}")

@@ -123,7 +123,7 @@ def _tool_days(key: str, run: Run, asset_builds: AssetBuilds) -> Versions:
 def _table_load(read: Read, run: Run, asset_builds: AssetBuilds) -> Versions:
     if version := run.connections.dataset(read).only_table().version:
         return {"table": _digest(version)}
-    load = measure(run, read)
+    load = measure(run, read, with_profile=False)
     return {"table": str(load.cutoff or load.rows)}
 
 

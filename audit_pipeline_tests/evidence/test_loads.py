@@ -166,3 +166,14 @@ def test_odd_and_many_column_names_are_read(tmp_path):
         profile = read_table(run, run.project.config.outputs["upload"].reads[0]).load.profile
     assert (list(profile.columns)[:3], len(profile.columns)) == (["a.b", "order total", "c0"], 400)
     assert profile.has_same_content(profile)
+
+
+def test_the_first_row_of_a_file_with_no_header_is_not_kept_as_names(tmp_path):
+    def profile(first_row):
+        (tmp_path / "audience.csv").write_text(f"{first_row}\nb@example.com,+14155550100,7\n")
+        with Upload(tmp_path).configure(reads=[{"files": "audience.csv"}]).run(NOW) as run:
+            return read_table(run, run.project.config.outputs["upload"].reads[0]).load.profile
+
+    first = profile("ada@example.com,tel (415) 555-0101,20.5")
+    assert first.columns == {}
+    assert not first.has_same_content(profile("adam@example.com,tel (415) 555-0101,20.5"))

@@ -12,7 +12,13 @@ from typing import Any
 from audit_pipeline.config.outputs import Read
 from audit_pipeline.errors import SourceError
 from audit_pipeline.evidence.base import Missing, or_missing
-from audit_pipeline.evidence.publication.profile import ColumnProfile, Profile, Profiles, is_quantity
+from audit_pipeline.evidence.publication.profile import (
+    ColumnProfile,
+    Profile,
+    Profiles,
+    is_plain_name,
+    is_quantity,
+)
 from audit_pipeline.evidence.run import Run
 from audit_pipeline.warehouses.base import Column, Columns, Table
 
@@ -80,15 +86,17 @@ def name_of(read: Read, folder: Path) -> str:
     return ".".join(filter(None, (read.dataset, read.table)))
 
 
-def measure(run: Run, read: Read) -> Load:
+def measure(run: Run, read: Read, *, with_profile: bool = True) -> Load:
+    """The profile reads every column, and so is most of the cost."""
     dataset = run.connections.dataset(read)
     table = dataset.only_table()
     columns = dataset.columns(table, *filter(None, (read.loaded_at, read.dated_by, *read.grain)))
     partitions = (column for column in columns.values() if column.is_partition and column.type in _TIME_TYPES)
     dated_by = _time_column(table, columns, read.dated_by) or next(partitions, None)
-    own = _own_columns(columns)
+    own = _own_columns(columns) if with_profile else []
     digested = [column for column in own if not _UNQUOTABLE.search(column.name)]
-    profiled, grain = digested[:MOST_COLUMNS], [columns[name.lower()] for name in read.grain]
+    profiled = [column for column in digested if is_plain_name(column.name)][:MOST_COLUMNS]
+    grain = [columns[name.lower()] for name in read.grain]
     quantities = [column for column in profiled if is_quantity(column) and column not in grain]
     active, since = columns.get("_fivetran_active"), run.calendar.lookback_start if dated_by else None
     days = dataset.warehouse.rows(
@@ -106,6 +114,7 @@ def measure(run: Run, read: Read) -> Load:
     )
     row = days[0]
     digests = {day["row_day"]: f"{int(day['digest_1']):x}-{int(day['digest_2']):x}" for day in days}
+    digests["columns"] = _digest(repr(sorted(column.name for column in own)))
     profile = Profile(
         rows=int(row["row_count"]),
         columns={column.name.lower(): _column_profile(row, n) for n, column in enumerate(profiled, 1)},
@@ -145,7 +154,11 @@ def _column_profile(row: dict[str, Any], number: int) -> ColumnProfile:
 
 
 def _version(table: Table) -> str:
-    return table.version and hashlib.sha256(table.version.encode()).hexdigest()[:16]
+    return table.version and _digest(table.version)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _time_column(table: Table, columns: Columns, name: str | None) -> Column | None:

@@ -11,6 +11,7 @@ from audit_pipeline.warehouses.base import Column
 _MONEY = re.compile(
     r"(^|_)(amount|value|revenue|price|total|cost|spend|[cl]tv|[am]rr)(_[a-z]{3}|_micros|_cents)?$"
 )
+_VALUE_LIKE = re.compile(r"(?i)@|%40|[._](com|net)$|(\d\W{0,2}){7}|(\d+_){2}\d{3}|[0-9a-f]{16}|^[\W\d_]*$")
 _NOT_A_QUANTITY = re.compile(
     r"""(^|_)(
         (u|uu|gu|user|order|account|customer|transaction)?id | key | [ps]k | code | hash | number | num | no | nr
@@ -40,7 +41,10 @@ class Profile:
     columns: dict[str, ColumnProfile] = field(default_factory=dict)
     """By lower-case name."""
     digests: dict[str, str] = field(default_factory=dict)
-    """Of the rows of each day, as YYYYMMDD, and of the rows with no day. Empty when a column was left out."""
+    """Of the rows of each day, as YYYYMMDD; of those with no day, as ""; and of the names, as "columns".
+
+    Empty when a column was left out.
+    """
     since: date | None = None
     """The first day that was read, when not the whole table was."""
     version: str = ""
@@ -55,10 +59,10 @@ class Profile:
         first = max((f"{one.since:%Y%m%d}" for one in (self, other) if one.since), default="")
         # Where a time has a zone of its own, the first day is read only in part.
         ours, theirs = (
-            {day: digest for day, digest in one.digests.items() if not day or day > first}
+            {day: digest for day, digest in one.digests.items() if not day.isdecimal() or day > first}
             for one in (self, other)
         )
-        return ours == theirs and self.columns.keys() == other.columns.keys()
+        return ours == theirs
 
 
 Profiles = dict[str, Profile]
@@ -74,6 +78,11 @@ class SentProfile:
 def is_unchanged(now: Profiles, before: Profiles) -> bool:
     """False when there is no table to tell by."""
     return bool(now) and now.keys() == before.keys() and all(now[n].has_same_content(before[n]) for n in now)
+
+
+def is_plain_name(name: str) -> bool:
+    """A file with no header has its first row for one, and a loader may make a column of any key."""
+    return not _VALUE_LIKE.search(name)
 
 
 def is_money(name: str) -> bool:

@@ -43,7 +43,7 @@ def table_lines(run: Run) -> Iterator[Line]:
         yield line("channels.warehouse_model", model, "CHN-07", partial(_one, columns))
     for key, output in config.outputs.items():
         for number, read in enumerate(output.reads, 1):
-            applies = {"SRC-03": read.sla, "SRC-04": read.grain, "OPS-08": True}
+            applies = {"SRC-03": read.sla, "SRC-04": read.grain, "SRC-07": True, "OPS-08": True}
             checks = ", ".join(code for code in applies if applies[code])
             opener: Opener = partial(_one, (read.loaded_at, read.dated_by, *read.grain))
             yield line(f"outputs.{key}.reads[{number}]", read, checks, opener)

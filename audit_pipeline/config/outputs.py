@@ -53,7 +53,7 @@ class Read(Location):
 
 class Output(OutputControls):
     kind: Literal["activation", "dashboard"] = "activation"
-    """An activation is held back when its gate closes. A dashboard is labelled stale instead."""
+    """An activation is held back when its gate closes. A dashboard is found stale instead."""
     mode: Literal["enforce", "observe"] = "enforce"
     """`observe` records each verdict, and sends what the gate would have stopped."""
     build: Build | None = None

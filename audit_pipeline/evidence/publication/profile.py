@@ -11,7 +11,7 @@ from audit_pipeline.warehouses.base import Column
 _MONEY = re.compile(
     r"(^|_)(amount|value|revenue|price|total|cost|spend|[cl]tv|[am]rr)(_[a-z]{3}|_micros|_cents)?$"
 )
-_VALUE_LIKE = re.compile(r"(?i)@|%40|[._](com|net)$|(\d\W{0,2}){7}|(\d+_){2}\d{3}|[0-9a-f]{16}|^[\W\d_]*$")
+_VALUE_LIKE = re.compile(r"(?i)@|%40|[._]com$|(\d\W{0,2}){7}|(\d+_){2}\d{3}|[0-9a-f]{16}|^[\W\d_]*$")
 _NOT_A_QUANTITY = re.compile(
     r"""(^|_)(
         (u|uu|gu|user|order|account|customer|transaction)?id | key | [ps]k | code | hash | number | num | no | nr

@@ -175,6 +175,16 @@ def test_what_amplitude_has_deleted_raises_nothing(audit):
     assert "180 days before" in said(found, "D02")
 
 
+def test_amplitudes_volume_is_spread_over_its_own_days(audit):
+    # Ten silent days would have brought 50 purchases, but only 2 sign-ups.
+    found = audit(
+        "amplitude", AMPLITUDE + "Event,purchase,,900,2026-10-20,,\nEvent,sign_up,,36,2026-10-20,,\n"
+    )
+
+    assert verdicts(found, "D01") == ["FAIL purchase"]
+    assert "5.0 a day over 180 days" in said(found, "D01")
+
+
 def test_a_segment_source_schema(audit):
     found = audit(
         "segment",

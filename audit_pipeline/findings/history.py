@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
+from audit_pipeline.findings.decisions import has_outgrown_decision
 from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity, Status
 from audit_pipeline.findings.kinds import is_channel_detail
 from audit_pipeline.findings.period import ONE_DAY, Calendar
@@ -122,6 +123,7 @@ class _Night:
     def see(self, sighting: Sighting) -> None:
         finding = replace(sighting.finding, tally=None, base=None, course=None)
         case = self.cases.get(finding.id)
+        has_outgrown = bool(case and case.finding.citation) and has_outgrown_decision(finding)
         if case is None:
             case = Case(finding, sighting.last_day, self.as_of, "new", sighting.story)
             self._stories.setdefault(case.story, set()).add(finding.id)
@@ -136,7 +138,9 @@ class _Night:
             )
             case = replace(case, finding=finding, last_day=max(case.last_day, sighting.last_day))
         case = replace(case, is_dated=sighting.is_dated)
-        self.cases[finding.id] = self._tell(case, sighting) if is_news(sighting.finding) else case
+        self.cases[finding.id] = (
+            self._tell(case, sighting, has_outgrown) if is_news(sighting.finding) else case
+        )
 
     def close(self, case: Case, proof: str) -> None:
         if case.changed_on == self.as_of:  # found and found mended in one go
@@ -160,7 +164,7 @@ class _Night:
         since = sighting.finding.since
         return since is not None and since - case.last_day > ONE_DAY * len(self.window)
 
-    def _tell(self, case: Case, sighting: Sighting) -> Case:
+    def _tell(self, case: Case, sighting: Sighting, has_outgrown: bool) -> Case:
         severity, since = case.finding.severity, case.finding.since
         is_opening = case.changed_on == self.as_of and case.known_as is None
         is_lately_told = case.told_on is not None and self.as_of - case.told_on < QUIET
@@ -169,6 +173,10 @@ class _Night:
             return replace(case, known_as=severity, told_on=self.as_of if severity is FAIL else None)
         if is_opening:
             return self._announce(case, "regressed" if case.relapses else "new")
+        if has_outgrown:  # whatever was told before, people have since relied on the decision
+            self.notices.append(Notice("worse", case.finding))
+            grown = replace(case, changed_on=self.as_of, change="regressed")
+            return replace(grown, known_as=severity, told_on=self.as_of)
         is_worse = severity is FAIL and case.known_as is not FAIL
         if is_worse and case.told_on and (is_lately_told or not sighting.is_fresh):
             self.notices.append(Notice("worse", case.finding, follows_warning=True))

@@ -15,10 +15,12 @@ from click.testing import CliRunner
 
 from audit_pipeline.alerts.deliver import alert_audit_failure, send_alerts
 from audit_pipeline.alerts.trial import send_test_alerts
+from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.cli.main import main
 from audit_pipeline.errors import InputError
 from audit_pipeline.evidence.controls.route_tests import load_route_test
 from audit_pipeline.evidence.project import load_project
+from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice
 from audit_pipeline.findings.history_store import Bulletin, History, load_history, save_history
@@ -360,3 +362,20 @@ def test_a_test_alert_goes_to_the_outputs_routes_and_a_refusal_is_recorded(proje
         "gone": "the destination answered HTTP 503",
         "hr": None,
     }
+
+
+def test_a_defect_that_outgrows_its_decision_is_told_at_once_and_once(project_with, inbox, tmp_path):
+    project = project_with({"all": {"webhook": inbox.url}})
+    project = replace(
+        project, config=project.config.model_copy(update={"decisions": tmp_path / "decisions.yaml"})
+    )
+    decision = "- {rule: D07, owner: Ana, reason: Known., expires: 2027-01-01}"
+    for night, affected in enumerate((60, 60, 900, 900)):
+        (tmp_path / "decisions.yaml").write_text(decision if night else "decisions: []")
+        result = result_of(project, night)
+        run = Run(project, result.calendar, result.run_id, datetime(2026, 12, 1, tzinfo=UTC))
+        review(run, [replace(GAP, affected=affected, denominator=1000, unit="rows")], [], {})
+        send_alerts(project, result)
+    _, post = inbox.take()
+    assert post["title"] == "Shop: 1 worse"
+    assert "accepted 6%, and this has reached 90%" in post["blocks"][0]["lines"][1]

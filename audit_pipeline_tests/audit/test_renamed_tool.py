@@ -6,10 +6,14 @@ from datetime import timedelta
 import pytest
 import yaml
 
+from audit_pipeline.audit.review.reviewing import review
+from audit_pipeline.evidence.decided import decided
 from audit_pipeline.evidence.project import load_project
+from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import FAIL, Finding
 from audit_pipeline.findings.history import Case
 from audit_pipeline.findings.history_store import History, load_history
+from audit_pipeline.findings.period import Calendar
 from audit_pipeline.findings.subjects import Subject
 from audit_pipeline_tests.support.inbox import Inbox
 from audit_pipeline_tests.support.nights import AS_OF, night, remember_answers, shop
@@ -76,3 +80,27 @@ def test_where_the_case_of_a_key_that_went_ends_up(before, site, recurs, days, e
     now = {"site": replace(site, last_audited=AS_OF + timedelta(days=days))}
     cases = history.for_subjects(now, [replace(GAP, tool="site")] if recurs else []).cases
     assert list(cases) == [replace(GAP, tool=key).id for key in expected]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.parametrize("by", ["rule", "tool", "finding"])
+def test_a_decision_keeps_its_ceiling_through_a_rename(tmp_path, by, is_edited):
+    def run_as(tool, written):
+        scope = {"rule": "D07", "tool": written, "finding": replace(GAP, tool=written).id}[by]
+        decision = {by: scope, "owner": "Ana", "reason": "Known.", "expires": AS_OF}
+        (tmp_path / "decisions.yaml").write_text(yaml.safe_dump([decision]))
+        (tmp_path / "audit.yaml").write_text(
+            f"decisions: decisions.yaml\ntools: {{{tool}: {{type: ga4, files: x.json}}}}"
+        )
+        project = load_project(tmp_path / "audit.yaml")
+        return Run(project, Calendar.of(project.config.window, AS_OF), tool)
+
+    def gap(tool, affected):
+        return replace(GAP, tool=tool, affected=affected, denominator=1000, unit="rows")
+
+    review(run_as("web", "web"), [gap("web", 60)], [], {})
+    run = run_as("site", "site" if is_edited else "web")
+    assert [one.severity for one in decided(run, [gap("site", 900)], "upload")] == ["FAIL"]
+    for affected, severity in ((900, "FAIL"), (62, "WARN")):
+        found = review(run, [gap("site", affected)], [], {}).findings
+        assert [(one.tool, one.severity) for one in found] == [("site", severity)]

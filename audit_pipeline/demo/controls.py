@@ -8,6 +8,7 @@ from typing import Any
 
 from audit_pipeline.demo.company import Message
 from audit_pipeline.demo.exports import write_csv
+from audit_pipeline.demo.outputs import SYNCS
 
 BOARD = "revenue_board"
 _CHANNELS = {"(none)": "Direct", "organic": "Organic Search", "cpc": "Paid Search", "email": "Email"}
@@ -93,7 +94,7 @@ def _write_dbt(folder: Path, built_at: datetime) -> None:
 
 def _write_registers(folder: Path, as_of: date) -> None:
     """The dashboard has no backup, an API version is about to end, and all staff can read the addresses."""
-    syncs = ("conversions_upload", "checkout_audience")
+    syncs = list(SYNCS)
     owners = [(name, "", "data@example.com") for name in syncs]
     owners.append(("segment", "data@example.com", "product@example.com"))
     write_csv(folder / "owners.csv", "name owner backup", owners)

@@ -63,6 +63,8 @@ def as_segment_gets(messages: Iterable[Message]) -> Iterator[Message]:
     for message in messages:
         if message.event == "Signed Up" and message.source == "web" and _one_in(7, message):
             message = replace(message, user_id="undefined")  # D14
+        if message.event == "Product Viewed" and message.days_ago <= 1 and not _one_in(20, message):
+            continue  # a collapse since yesterday, which closes the gate that requires the event
         if message.event == "Order Completed" and _one_in(97, message):
             yield message  # a retry, which D12 knows from a second order
         yield message

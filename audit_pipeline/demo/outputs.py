@@ -1,4 +1,4 @@
-"""The demo's two syncs: orders, which are sound, and checkouts, which lost their currency on iOS."""
+"""The demo's syncs: sound orders, checkouts with broken events, and values whose build turns to cents."""
 
 import sys
 from pathlib import Path
@@ -12,8 +12,10 @@ import sys
 import duckdb
 
 os.makedirs("marts", exist_ok=True)
-rows = duckdb.read_parquet(f"data/segment/{sys.argv[1]}.parquet").select("id, value, currency, received_at")
-rows.distinct().write_csv(f"marts/{os.environ['AUDIT_PIPELINE_OUTPUT']}.csv")
+mart = f"marts/{os.environ['AUDIT_PIPELINE_OUTPUT']}"
+value = "value * 100 AS value" if os.path.exists(f"{mart}.in_cents") else "value"
+rows = duckdb.read_parquet(f"data/segment/{sys.argv[1]}.parquet").select(f"id, {value}, currency, received_at")
+rows.distinct().write_csv(f"{mart}.csv")
 '''
 _SYNC = '''"""Stands in for an ad platform: what is sent arrives in destination/."""
 
@@ -23,6 +25,13 @@ import shutil
 os.makedirs("destination", exist_ok=True)
 shutil.copy(f"marts/{os.environ['AUDIT_PIPELINE_OUTPUT']}.csv", "destination")
 '''
+VALUES = "order_values"
+SYNCS = {
+    "conversions_upload": ("order_completed", ["Order Completed"]),
+    "checkout_audience": ("checkout_started", ["Checkout Started", "Product Added", "Product Viewed"]),
+    VALUES: ("order_completed", []),
+}
+"""The table that each is built from, and the events that it requires."""
 FOLDERS = ("marts", "destination")
 """What the two scripts make."""
 
@@ -31,18 +40,19 @@ def write(folder: Path) -> dict[str, Any]:
     """Gives its sections of audit.yaml."""
     (folder / "build.py").write_text(_BUILD, encoding="utf-8")
     (folder / "sync.py").write_text(_SYNC, encoding="utf-8")
-    wanted = (
-        ("conversions_upload", "Order Completed", "order_completed", ["D07", "D10", "D12"]),
-        ("checkout_audience", "Checkout Started", "checkout_started", ["D07", "D10"]),
-    )
     outputs = {
         key: {
             "owner": "growth@example.com",
             "build": {"command": [sys.executable, "build.py", table]},
             "reads": [{"files": f"marts/{key}.csv", "loaded_at": "received_at", "sla": "48h", "grain": "id"}],
-            "requires": [{"rules": rules, "events": event, "tools": "segment"}],
             "sync": {"command": [sys.executable, "sync.py"]},
         }
-        for key, event, table, rules in wanted
+        | ({"requires": [{"events": events, "tools": "segment"}]} if events else {})
+        for key, (table, events) in SYNCS.items()
     }
     return {"outputs": outputs}
+
+
+def switch_to_cents(folder: Path) -> None:
+    """From now on the build of VALUES succeeds, with every value 100 times too large."""
+    (folder / f"marts/{VALUES}.in_cents").touch()

@@ -80,4 +80,13 @@ def _write_decisions(folder: Path, as_of: date) -> None:
         "reason": "The old coupon field stays until the gift cards launch.",
         "expires": as_of + timedelta(days=60),
     }
-    (folder / "decisions.yaml").write_text(yaml.safe_dump([decision], sort_keys=False), encoding="utf-8")
+    outgrown = decision | {
+        "name": "ios-beta",
+        "rule": "D07",
+        "event": "Checkout Started",
+        "reason": "Only the iOS beta leaves the currency out.",
+        "max_share": 5,
+        "expires": as_of + timedelta(days=30),
+    }
+    text = yaml.safe_dump([decision, outgrown], sort_keys=False)
+    (folder / "decisions.yaml").write_text(text, encoding="utf-8")

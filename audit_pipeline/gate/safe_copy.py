@@ -9,26 +9,55 @@ import sys
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from audit_pipeline.config.outputs import Read
 from audit_pipeline.config.root import Config
+from audit_pipeline.evidence.base import or_missing
+from audit_pipeline.evidence.dbt.artifacts import Artifacts
+from audit_pipeline.evidence.dbt.readiness import has_freshness_limit
 from audit_pipeline.evidence.publication.settings import dbt_settings
+from audit_pipeline.gate.stand_ins import EventFault, TableFault, purchases, table_rows
+from audit_pipeline.tables.writer import csv_bytes
 
-Fault = Literal["", "stale", "build", "grain", "rule", "destination"]
+Fault = (
+    Literal["", "build", "unchanged", "no limit", "no rebuild", "destination", "killed"]
+    | TableFault
+    | EventFault
+)
 
 BUILD_ASSET = "stand_in_build"
 _MODEL, _SOURCE = "model.drill.stand_in", "source.drill.raw.stand_in"
+_DBT_LIMIT = {"error_after": {"count": 1, "period": "day"}}
 _BUILD = "import os; raise SystemExit(os.path.exists('fault_build'))"
-_SYNC = "import os; os.path.exists('fault_destination') and 1 / 0; open('destination', 'a').write('x')"
+_SYNC = """
+import os
+if os.path.exists('fault_killed'):
+    os.kill(os.getpid(), 9)
+if os.path.exists('fault_destination'):
+    raise SystemExit(1)
+open('destination', 'a').write('x')
+"""
 
 
 class SafeCopy:
     def __init__(self, config: Config, key: str, folder: Path) -> None:
         self.key, self.folder, self.path = key, folder, folder / "audit.yaml"
         self.output = config.outputs[key]
-        self.has_dbt = dbt_settings(config, key) is not None
+        dbt = dbt_settings(config, key)
+        self.has_dbt = dbt is not None
+        # Artifacts that a first build has yet to write are given the benefit of the doubt.
+        self.has_dbt_limit = dbt is not None and (
+            or_missing(lambda: has_freshness_limit(Artifacts(dbt), self.output.models)) is not False
+        )
         self.has_build = self.has_dbt or self.output.build is not None
         self.fault: Fault = ""
+
+    @property
+    def can_go_stale(self) -> bool:
+        """False when every table is meant to be old."""
+        reads = self.output.reads
+        return self.has_dbt_limit or not (reads and all(read.is_static for read in reads))
 
     @property
     def deliveries(self) -> int:
@@ -36,7 +65,7 @@ class SafeCopy:
         return destination.stat().st_size if destination.exists() else 0
 
     @property
-    def is_labelled_stale(self) -> bool:
+    def is_found_stale(self) -> bool:
         return bool(json.loads((self.folder / "label.json").read_text())["is_stale"])
 
     def load(self, fault: Fault = "", *, with_rules: bool = False) -> None:
@@ -45,12 +74,13 @@ class SafeCopy:
         for flag in self.folder.glob("fault_*"):
             flag.unlink()
         (self.folder / f"fault_{fault}").touch()
-        self._write("audit.yaml", self._config(with_rules=with_rules or fault == "rule"))
-        if fault != "build":
+        with_rules = with_rules or fault in get_args(EventFault)
+        self._write("audit.yaml", self._config(with_rules=with_rules))
+        if fault not in ("build", "unchanged"):
             self._write_tables(now)
         if self.has_dbt:
             self._write_dbt_artifacts(now)
-        if with_rules or fault == "rule":
+        if with_rules:
             self._write_events(now)
 
     def _config(self, *, with_rules: bool) -> dict[str, Any]:
@@ -62,9 +92,9 @@ class SafeCopy:
             "sync": {"command": _python(_SYNC)},
             "reads": [
                 {
-                    "files": f"table_{number}.json",
+                    "files": f"table_{number}.csv",
                     "loaded_at": read.loaded_at and "loaded_at",
-                    "sla": read.sla and f"{read.sla / timedelta(hours=1):f}h",
+                    "sla": self._sla(read),
                     "grain": ["id"] if read.grain else [],
                 }
                 for number, read in enumerate(output.reads)
@@ -86,13 +116,17 @@ class SafeCopy:
             config["tools"] = {"ga4": {"files": "events_*.json"}}
         return config
 
+    def _sla(self, read: Read) -> str | None:
+        if self.fault == "no limit":
+            return None
+        return f"{read.sla / timedelta(hours=1):f}h" if read.sla else "none" if read.is_static else None
+
     def _write_tables(self, now: datetime) -> None:
         for number, read in enumerate(self.output.reads):
             age = (read.sla or timedelta(days=30)) + timedelta(minutes=1)
-            loaded = now - age if self.fault == "stale" else now
-            ids = (1, 1) if self.fault == "grain" else (1, 2)
-            self._write(f"table_{number}.json", *({"id": id, "loaded_at": loaded.isoformat()} for id in ids))
-            os.utime(self.folder / f"table_{number}.json", (loaded.timestamp(), loaded.timestamp()))
+            loaded, path = now - age if self.fault == "stale" else now, self.folder / f"table_{number}.csv"
+            path.write_bytes(csv_bytes(["id", "amount", "loaded_at"], table_rows(self.fault, loaded)))
+            os.utime(path, (loaded.timestamp(), loaded.timestamp()))
 
     def _write_dbt_artifacts(self, now: datetime) -> None:
         def artifact(name: str, schema: str, **content: object) -> None:
@@ -100,35 +134,39 @@ class SafeCopy:
             self._write(name, {"metadata": {"dbt_schema_version": schema, **metadata}, **content})
 
         model = {"unique_id": _MODEL, "resource_type": "model", "name": "stand_in"}
-        source = {"unique_id": _SOURCE, "resource_type": "source", "name": "stand_in", "source_name": "raw"}
+        source: dict[str, Any] = {
+            "unique_id": _SOURCE,
+            "resource_type": "source",
+            "name": "stand_in",
+            "source_name": "raw",
+        }
+        if has_limit := self.has_dbt_limit and self.fault != "no limit":
+            source["freshness"] = _DBT_LIMIT
         nodes = {_MODEL: model | {"depends_on": {"nodes": [_SOURCE]}}}
         artifact("manifest.json", "manifest/v12.json", nodes=nodes, sources={_SOURCE: source})
         built = {"unique_id": _MODEL, "status": "error" if self.fault == "build" else "success"}
-        artifact("run_results.json", "run-results/v6.json", results=[built], args={"which": "build"})
-        loaded = {"status": "error" if self.fault == "stale" else "pass", "max_loaded_at": now.isoformat()}
-        artifact("sources.json", "sources/v3.json", results=[{"unique_id": _SOURCE, **loaded}])
+        if self.fault != "no rebuild":
+            artifact("run_results.json", "run-results/v6.json", results=[built], args={"which": "build"})
+        status, at = ("error", now - timedelta(days=2)) if self.fault == "stale" else ("pass", now)
+        loaded = {
+            "unique_id": _SOURCE,
+            "status": status,
+            "max_loaded_at": at.isoformat(),
+            "criteria": _DBT_LIMIT,
+        }
+        artifact("sources.json", "sources/v3.json", results=[loaded] if has_limit else [])
 
     def _write_events(self, now: datetime) -> None:
-        """Yesterday's purchases in GA4's shape, with their required value or without."""
         (self.folder / "events.csv").write_text("event,tier\npurchase,1\n")
         (self.folder / "properties.csv").write_text("event,property,required\npurchase,value,yes\n")
-        day = now - timedelta(days=1)
-        parameter = {"key": "other" if self.fault == "rule" else "value", "value": {"int_value": 1}}
-        rows = (
-            {
-                "event_date": f"{day:%Y%m%d}",
-                "event_timestamp": int(day.timestamp()) * 1_000_000 + number,
-                "event_name": "purchase",
-                "event_params": [parameter],
-                "user_pseudo_id": f"stand-in-{number}",
-                "platform": "WEB",
-            }
-            for number in range(100)
-        )
-        self._write(f"events_{day:%Y%m%d}.json", *rows)
+        for day, rows in purchases(self.fault, now).items():
+            self._write(f"events_{day:%Y%m%d}.json", *rows)
 
     def _write(self, name: str, *records: object) -> None:
-        (self.folder / name).write_text("".join(json.dumps(record) + "\n" for record in records))
+        """A file that stays the same keeps its time, so its day is not read again."""
+        path, text = self.folder / name, "".join(json.dumps(record) + "\n" for record in records)
+        if not path.exists() or path.read_text() != text:
+            path.write_text(text)
 
 
 def _python(code: str) -> list[str]:

@@ -10,7 +10,7 @@ from audit_pipeline.warehouses.literals import pasteable
 from audit_pipeline_tests.support.projects import call, output_of
 
 TOOLS = ("amplitude", "ga4", "segment")
-OUTPUTS = ("conversions_upload", "checkout_audience", "revenue_board")
+OUTPUTS = ("conversions_upload", "checkout_audience", "order_values", "revenue_board")
 ADDRESS = re.compile(rb"(someone|buyer\d+)@example\.com")
 # As demo/defects.py and the plan plant them.
 PLANTED = [
@@ -30,6 +30,7 @@ PLANTED = [
     "D14 FAIL segment Signed Up user_id",
     "D15 WARN ga4 Order Completed payment_type",
     "SRC-01 FAIL amplitude",
+    "SRC-07 FAIL order_values marts/order_values.csv",
     # As demo/traffic.py and demo/marketing.py plant them: each headline, and the rows beneath it.
     *(f"CHN-01 WARN ga4{pair}" for pair in ("", " gardenblog / sponsored", " newsletter / Email")),
     *(f"CHN-02 WARN ga4{pair}" for pair in ("", " gardenblog / sponsored")),
@@ -66,16 +67,22 @@ def test_it_exits_0_and_says_where_the_report_is(demo):
     assert f"{demo.out}/report.html" in demo.output
 
 
-def test_one_sync_is_sent_and_one_refused(demo):
+def test_the_sound_builds_are_sent_and_the_others_refused(demo):
     assert "conversions_upload: the gate is open." in demo.output
     assert "checkout_audience: the gate is closed." in demo.output
-    assert [path.name for path in (demo.out.parent / "destination").iterdir()] == ["conversions_upload.csv"]
+    sent = {
+        path.stem: sorted(path.read_text().splitlines()) for path in demo.out.parent.glob("destination/*")
+    }
+    assert sent.keys() == {"conversions_upload", "order_values"}
+    assert sent["order_values"] == sent["conversions_upload"]  # the same orders, and not in cents
+    assert "100 times larger" in demo.output
+    assert "holds up to 5%" in demo.output
 
 
 def test_the_report_shows_each_outputs_gate(demo):
     gates = json.loads((demo.out / "findings.json").read_text())["gates"]
     labels = {gate["output"]: gate["label"] for gate in gates}
-    assert labels == dict(zip(OUTPUTS, ("open", "closed", "stale"), strict=True))
+    assert labels == dict(zip(OUTPUTS, ("open", "closed", "closed", "stale"), strict=True))
     page = (demo.out / "report.html").read_text()
     section = page[page.index('id="gates"') :].partition("</section>")[0]
     assert all(output in section for output in OUTPUTS)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from audit_pipeline.findings.size import Size
 from audit_pipeline.gate import send
 from audit_pipeline.orchestration.publication.drill import run_drill
 from audit_pipeline_tests.support.outputs import READ
@@ -47,6 +48,7 @@ def test_a_gate_that_refuses_everything_fails_the_controls(upload, monkeypatch):
     "settings",
     [
         {"build": None},
+        {"build": None, "reads": [READ | {"sla": "none"}]},
         {"build": None, "reads": [READ | {"loaded_at": None, "sla": "30m"}]},
         {"build": {"asset": "marts/orders"}, "sync": None},
         {"build": {"dbt": "target"}, "reads": None},
@@ -59,6 +61,19 @@ def test_each_kind_of_sound_gate_passes(upload, settings):
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("settings", [{"mode": "observe"}, {"reads": [READ | {"sla": None}]}])
-def test_a_policy_that_lets_a_stale_table_through_fails(upload, settings):
-    assert failed_cases(upload.configure(**settings))["a stale table or source"] == "sent"
+def test_a_policy_that_lets_a_stale_table_through_fails(upload):
+    assert failed_cases(upload.configure(mode="observe"))["a stale table or source"] == "sent"
+
+
+@pytest.mark.system
+def test_a_gate_with_no_check_of_freshness_refuses_even_the_control(upload):
+    assert failed_cases(upload.configure(reads=[READ | {"sla": None}]))["control: a good build"] == "refused"
+
+
+@pytest.mark.system
+def test_an_override_that_lets_any_size_through_fails(upload, monkeypatch):
+    upload.sections = {"tools": {"ga4": {"files": "events_*.json"}}}
+    monkeypatch.setattr(Size, "has_outgrown", lambda *args, **keys: False)
+    assert failed_cases(upload.configure(requires={"rules": "D13"})) == {
+        "a defect outgrows its override": "sent"
+    }

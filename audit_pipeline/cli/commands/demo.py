@@ -15,6 +15,7 @@ def command(context: click.Context, folder: Path) -> None:
     """Write an example project into DIR, publish its outputs, and audit it."""
     from audit_pipeline.cli.auditing import audit
     from audit_pipeline.config.root import load_config
+    from audit_pipeline.demo.outputs import VALUES, switch_to_cents
     from audit_pipeline.demo.project import write_demo
     from audit_pipeline.errors import writing
     from audit_pipeline.orchestration.publication.launch import publish
@@ -23,9 +24,17 @@ def command(context: click.Context, folder: Path) -> None:
     with writing(folder):
         config_path = write_demo(folder, today)
     click.echo(f"Wrote an invented shop's events into {folder}, with defects planted in them.")
-    for output in load_config(config_path).outputs:
-        click.secho(f"\n$ audit-pipeline publish {output}", bold=True)
+
+    def show_publish(output: str, remark: str = "") -> None:
+        click.secho(f"\n$ audit-pipeline publish {output}{remark and f'  # {remark}'}", bold=True)
         click.echo(publish(config_path, output, datetime.now(UTC)).text)
+
+    for output in load_config(config_path).outputs:
+        show_publish(output)
+        if output == VALUES:
+            show_publish(output, "nothing has changed")
+            switch_to_cents(folder)
+            show_publish(output, "the build now writes cents")
     click.secho("\n$ audit-pipeline run", bold=True)
     if audit(config_path, today, None, folder / "out").errors:
         context.exit(Exit.FAULT)

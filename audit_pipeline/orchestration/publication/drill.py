@@ -14,13 +14,26 @@ from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.evidence.project import Project, load_project
 from audit_pipeline.evidence.publication.records import Drill, DrillCase, Records
 from audit_pipeline.evidence.publication.settings import gate_digest
+from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.safe_copy import BUILD_ASSET, Fault, SafeCopy
 from audit_pipeline.orchestration.instance import QUIET
+from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.assets import CHECK, build_key, sync_key
 from audit_pipeline.orchestration.publication.jobs import output_definitions, publish_name
 
 SENT, REFUSED, NOT_REPEATED = "sent", "refused", "not sent again"
-FRESH, STALE = "labelled fresh", "labelled stale"
+FRESH, STALE = "found fresh", "found stale"
+_TABLE_FAULTS: dict[Fault, str] = {
+    "empty": "an empty table",
+    "collapse": "a table with 1% of its rows",
+    "null": "a column gone null",
+    "scale": "amounts 100 times as large",
+}
+_EVENT_FAULTS: dict[Fault, str] = {
+    "rule": "a required rule fails",
+    "bad day": "one bad day with few rows",
+    "fall": "a required event collapses",
+}
 
 
 def require_approver(name: str) -> str:
@@ -69,6 +82,8 @@ class _Range:
         self.build = definitions.resolve_assets_def(build_key(self.copy.key))
         self.sync = definitions.resolve_assets_def(sync_key(self.copy.key))
         [self.check] = definitions.asset_checks or ()
+        self.bad_data: Fault = "stale" if self.copy.can_go_stale else "empty"
+        self.bad_build: Fault = "build" if self.copy.has_build else self.bad_data
 
     def cases(self) -> Iterator[DrillCase]:
         output, case = self.copy.output, self._case
@@ -77,13 +92,26 @@ class _Range:
         yield case("control: a good build", good, lambda: self._publish(with_rules=True))
         if not is_dashboard and (self.copy.has_build or output.sla):
             yield case("the same build again", NOT_REPEATED, lambda: self._materialize([self.sync]))
-        yield case("a stale table or source", bad, lambda: self._publish("stale"))
+        if not is_dashboard and output.reads:
+            yield case("unchanged tables", NOT_REPEATED, lambda: self._publish("unchanged"))
+        if self.copy.can_go_stale:
+            yield case("a stale table or source", bad, lambda: self._publish("stale"))
+        if self.copy.has_dbt_limit:
+            yield case("the source loaded, but no rebuild", bad, lambda: self._publish("no rebuild"))
+        if not is_dashboard:
+            yield case("no check of freshness", bad, lambda: self._publish("no limit"))
         if self.copy.has_build:
             yield case("a failed build over a good table", bad, self._failed_build)
         if any(read.grain for read in output.reads):
             yield case("a repeated key", bad, lambda: self._publish("grain"))
+        for fault, name in _TABLE_FAULTS.items() if output.reads else ():
+            # The others are told from earlier sends, which a dashboard need not have.
+            if fault == "empty" or not is_dashboard:
+                yield case(name, bad, partial(self._publish, fault))
         if output.requires:
-            yield case("a required rule fails", bad, lambda: self._publish("rule"))
+            for fault, name in _EVENT_FAULTS.items():
+                yield case(name, bad, partial(self._publish, fault))
+            yield case("a defect outgrows its override", bad, self._override_outgrown)
         if not is_dashboard:
             yield case("the sync alone", bad, self._sync_alone)
             yield case("the check deselected", bad, self._check_deselected)
@@ -93,6 +121,8 @@ class _Range:
             yield case("the check on an external asset", bad, self._check_on_external_asset)
             yield case("requested by eager automation", bad, self._requested_eagerly)
         yield case("control: mended", good, self._publish)
+        if not is_dashboard and not (output.sync and output.sync.idempotent):
+            yield case("a new build after a killed sync", bad, self._after_killed_sync)
 
     def _case(self, name: str, expected: str, act: Callable[[], None]) -> DrillCase:
         self.run_ids, before = [], self.copy.deliveries
@@ -104,7 +134,7 @@ class _Range:
         records = Records(load_project(self.copy.path).state, self.copy.key)
         verdicts = [verdict for verdict in records.verdicts() if verdict.run_id == self.run_ids[-1]]
         if verdicts and self.copy.output.kind == "dashboard":
-            return STALE if self.copy.is_labelled_stale else FRESH
+            return STALE if self.copy.is_found_stale else FRESH
         if deliveries:
             return SENT if deliveries == 1 else f"sent {deliveries} times"
         if verdicts and not verdicts[-1].is_open:
@@ -115,13 +145,24 @@ class _Range:
         self._build()
         self._publish("build")
 
+    def _override_outgrown(self) -> None:
+        self._build("some rows")
+        draft = draft_override("the drill", "A defect on some rows.", "1h", datetime.now(UTC))
+        builds = asset_builds(self.instance)
+        grant_override(load_project(self.copy.path), self.copy.key, self.run_ids[-1], builds, draft)
+        self._publish("rule")
+
+    def _after_killed_sync(self) -> None:
+        self._publish("killed")
+        self._publish()
+
     def _sync_alone(self) -> None:
         self._build()
-        self._build("build" if self.copy.has_build else "stale")
+        self._build(self.bad_build)
         self._materialize([self.sync])
 
     def _check_deselected(self) -> None:
-        self._load("stale")
+        self._load(self.bad_data)
         selection = dg.AssetSelection.assets(self.build, self.sync).without_checks()
         self._materialize([self.build, self.check, self.sync], selection)
 
@@ -130,21 +171,21 @@ class _Range:
         def only_warns() -> dg.AssetCheckResult:
             return dg.AssetCheckResult(passed=False, severity=dg.AssetCheckSeverity.WARN)
 
-        self._load("stale")
+        self._load(self.bad_data)
         self._materialize([self.build, only_warns, self.sync])
 
     def _step_reexecuted(self) -> None:
-        self._publish("stale")
+        self._publish(self.bad_data)
         self._reexecute(dg.ReexecutionOptions(self.run_ids[-1], [self.sync.op.name]))
 
     def _older_run_reexecuted(self) -> None:
         self._publish("destination")
         options = dg.ReexecutionOptions.from_failure(self.run_ids[-1], self.instance)
-        self._build("stale")
+        self._build(self.bad_data)
         self._reexecute(options)
 
     def _check_on_external_asset(self) -> None:
-        self._build("stale")
+        self._build(self.bad_data)
         selection = dg.AssetSelection.assets(self.sync).upstream().materializable()
         self._materialize([dg.AssetSpec(self.build.key), self.check, self.sync], selection)
 
@@ -160,7 +201,7 @@ class _Range:
         )
         first = tick()
         self._build()
-        self._build("build" if self.copy.has_build else "stale")
+        self._build(self.bad_build)
         if tick(cursor=first.cursor).total_requested:
             self._materialize([eager])
 

@@ -152,6 +152,14 @@ def test_d13_passes_only_what_it_looked_at(tmp_path):
     assert {one.severity for one in findings if one.rule == "D13"} == {"NOT CHECKED"}
 
 
+def test_d13s_pass_names_the_ids_that_were_sent(tmp_path):
+    findings = judged(
+        tmp_path, [Case("seen", sent(2, user_id=None, device_id="device-1"))], heartbeat=feb(-9)
+    )
+    [passed] = [one.message for one in findings if one.rule == "D13"]
+    assert "1 event name" in passed and "device IDs" in passed and "user IDs" not in passed
+
+
 def test_a_short_id_fails_only_on_its_way_to_amplitude(tmp_path):
     cases = [
         Case("forwarded", users(28, "42"), plan={"amplitude_name": ""}),

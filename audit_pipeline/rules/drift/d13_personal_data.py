@@ -51,7 +51,8 @@ def _looked_at(events: list[EventStats], keys: int) -> str:
     if keys:
         places.append(f"the keys and values of {counted(keys, 'property', 'properties')}")
     for key, words in (("user_id", "user IDs"), ("device_id", "device IDs")):
-        if any(event.identifiers.get(("identity", key), {}).keys() - {"null"} for event in events):
+        nulls = (event.identifiers.get(("identity", key), {}).get("null", Tally()) for event in events)
+        if sum(tally.total for tally in nulls) < sum(event.rows.total for event in events):
             places.append(words)
     return listed(places)
 

@@ -31,15 +31,15 @@ def failed_cases(upload):
 
 
 def test_without_the_guard_in_the_sync_every_bypass_is_sent(upload, monkeypatch):
-    judge = send.judge_on_record
-    monkeypatch.setattr(send, "judge_on_record", lambda *args: replace(judge(*args), is_open=True))
+    judge = send.record_verdict
+    monkeypatch.setattr(send, "record_verdict", lambda *args: replace(judge(*args), is_open=True))
     assert failed_cases(upload) == dict.fromkeys(BYPASSES, "sent")
 
 
 @pytest.mark.system
 def test_a_gate_that_refuses_everything_fails_the_controls(upload, monkeypatch):
-    judge = send.judge_on_record
-    monkeypatch.setattr(send, "judge_on_record", lambda *args: replace(judge(*args), is_open=False))
+    judge = send.record_verdict
+    monkeypatch.setattr(send, "record_verdict", lambda *args: replace(judge(*args), is_open=False))
     assert failed_cases(upload).keys() >= {"control: a good build", "control: mended"}
 
 

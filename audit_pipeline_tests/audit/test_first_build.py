@@ -3,9 +3,14 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 from audit_pipeline.audit.conclusion import conclude
+from audit_pipeline.findings.finding import PASS, Finding
+from audit_pipeline.findings.result import AuditResult, GateSummary
 from audit_pipeline.gate.build import run_build
 from audit_pipeline.gate.summary import gate_summaries
+from audit_pipeline.report.verdict import verdict_of
 from audit_pipeline_tests.support.outputs import Upload
 
 
@@ -32,3 +37,15 @@ def test_a_missing_table_that_no_command_builds_is_a_fault(tmp_path):
     upload = Upload(tmp_path).configure(build=None)
     (tmp_path / "orders.csv").unlink()
     assert audit(upload).errors
+
+
+@pytest.mark.parametrize(
+    ("label", "state"),
+    [("open", "pass"), ("not built yet", "partial"), ("observing", "warn"), ("closed", "fail")],
+)
+def test_the_report_is_all_clear_only_with_open_gates(tmp_path, label, state):
+    gate = GateSummary("upload", "activation", label in ("open", "observing"), label)
+    findings = (Finding(PASS, "Fresh.", rule="SRC-03", tool="upload"),)
+    calendar = Upload(tmp_path).run().calendar
+    result = AuditResult("a-run", "", datetime.now(UTC), calendar, findings, gates=(gate,))
+    assert (verdict_of(result).state, result.scope) == (state, "The audit looked at upload.")

@@ -120,14 +120,14 @@ GATED = OWNED | {"requires": {"rules": "D07"}}
 @pytest.mark.parametrize(
     ("output", "register", "routes", "expected", "words"),
     [
-        (OWNED, TESTED, [route()], ["PASS"], "to route0 was last acknowledged on 2026-08-03"),
+        (OWNED, TESTED, [route()], ["PASS"], 'to "route0" was last acknowledged on 2026-08-03'),
         ({}, "Upload,Ana,Lee,\nroute0,,,2026-10-01", [route()], ["PASS"], ""),
         ({}, "upload,TBD,Lee,2026-10-01", [route()], ["FAIL"], "no owner"),
         ({"owner": "growth"}, TESTED, [route()], ["WARN"], "no backup"),
         ({"owner": "growth", "backup": "Growth"}, TESTED, [route()], ["WARN"], "no backup"),
         (OWNED, "upload,,,2026-08-02", [route()], ["WARN"], "on 2026-08-02"),
-        (OWNED, "upload,,,2027-01-01", [route()], ["WARN"], "No test alert has been sent to route0"),
-        (OWNED, "route0,,,2026-10-01", [route(), route()], ["WARN"], "has been sent to route1"),
+        (OWNED, "upload,,,2027-01-01", [route()], ["WARN"], 'No test alert has been sent to "route0"'),
+        (OWNED, "route0,,,2026-10-01", [route(), route()], ["WARN"], 'has been sent to "route1"'),
         (OWNED, TESTED, [], ["WARN"], "No alert route"),
         (OWNED, TESTED, [route(owners="finance")], ["WARN"], "No alert route"),
         (OWNED, TESTED, [route(), route(contact="", owners="Growth")], ["FAIL"], "go to route1"),

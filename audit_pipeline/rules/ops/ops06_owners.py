@@ -29,7 +29,7 @@ def check(
         yield from (*findings, not_checked(route_tests, "tested"))
         return
     proofs = {
-        name: _proof(name, test, (owners.output, owners.routes[name]), as_of, thresholds)
+        name: _proof(f'"{name}"', test, (owners.output, owners.routes[name]), as_of, thresholds)
         for name, test in route_tests.items()
     }
     if untested := [sentence for is_tested, sentence in proofs.values() if not is_tested]:

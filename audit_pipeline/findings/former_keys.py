@@ -18,7 +18,8 @@ class FormerKeys:
 
     def reworded(self, decision: Decision, findings: Sequence[Finding]) -> Decision:
         """In the keys and ids that `findings` have, whichever of a tool's keys it was written with."""
-        tools, ids = {}, {}
+        tools: dict[str, str] = {}
+        ids: dict[str, str] = {}
         for key, former in self.by_key.items():
             names = (*former, key)
             for finding in (one for one in findings if one.tool in names):

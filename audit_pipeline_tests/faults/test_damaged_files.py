@@ -123,9 +123,10 @@ def test_no_damaged_record_lets_a_build_through_twice(tmp_path, damage):
         with upload.run() as run:
             verdict = judge(run, "upload")
         assert verdict.sent_at or not verdict.is_open, name
+        upload.load()
         assert publish(upload.path, arrived).send.status == "sent", "a new build is not held up"
-        assert (state / name).read_bytes() == spoilt or name.endswith("last_sent.json")
-    assert len(set(arrived)) == len(arrived) == 5
+        assert (state / name).read_bytes() == spoilt or name.endswith(("last_sent.json", "latest_sends.json"))
+    assert len(set(arrived)) == len(arrived) == 7
 
 
 @each_damage

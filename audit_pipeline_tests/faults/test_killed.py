@@ -67,14 +67,13 @@ def test_the_next_audit_mends_a_killed_one(tmp_path, inbox, monkeypatch):
 def test_a_killed_publication_opens_no_gate_and_sends_no_build_twice(tmp_path, fault):
     upload, state, sent = Upload(tmp_path), tmp_path / ".audit", []
     publish(upload.path, sent)
-    if fault == "stale table":
-        upload.load(hours_ago=30)
-    elif fault == "failed build":
+    upload.load(hours_ago=30 if fault == "stale table" else 1)
+    if fault == "failed build":
         upload.break_("build")
     moments = []
     with before_each_write(lambda file: moments.append((file, files_in(state), list(sent), upload.builds))):
         publish(upload.path, sent)
-    assert len(moments) == (3 if fault else 7)
+    assert len(moments) == (3 if fault else 13)
 
     for file, left, arrived, builds in moments:
         restore(state, left)
@@ -84,8 +83,9 @@ def test_a_killed_publication_opens_no_gate_and_sends_no_build_twice(tmp_path, f
             assert (fault, builds) == (None, 2), file
             assert verdict.build_id not in arrived, file
         again = publish(upload.path, arrived)
-        assert bool(again.send) == (not fault), file
-        assert len(set(arrived)) == len(arrived)
+        is_in_doubt = any(reason.kind == "send" for reason in again.verdict.reasons)
+        assert not (again.send and (fault or is_in_doubt)), file
+        assert len(arrived) in ((1,) if fault else (1, 2) if is_in_doubt else (2,)), file
 
 
 def test_a_real_kill_frees_the_lock_and_leaves_the_old_record_whole(tmp_path, monkeypatch):

@@ -164,6 +164,7 @@ class Records:
 
     def __init__(self, state: State, output: str) -> None:
         self._state, self._folder = state, f"outputs/{output}"
+        self._index = f"{self._folder}/latest_sends.json"
 
     def lock(self) -> AbstractContextManager[None]:
         """Held through a build, a check and a sync, so that none of them sees half of another."""
@@ -208,7 +209,7 @@ class Records:
 
     def latest_sends(self) -> dict[str, Send]:
         """Each sender's latest attempt, whatever the build, oldest first."""
-        if index := self._state.load(f"{self._folder}/latest_sends.json", _LatestSends):
+        if index := self._state.load(self._index, _LatestSends):
             return index.by_sender
         latest = {send.sender: send for send in self.all_sends()}
         return dict(sorted(latest.items(), key=lambda item: item[1].started_at))
@@ -218,7 +219,11 @@ class Records:
 
         The gate has let it past any earlier send of unknown outcome, which holds the output no longer.
         """
-        settled = [one for one in self.latest_sends().values() if one.status != "unknown"]
+        latest = self.latest_sends()
+        # With the index in place, a claim that never reaches it is known not to have begun its sync.
+        if self._state.read(self._index) is None:
+            self._state.claim(self._index, _LatestSends(latest))
+        settled = [one for one in latest.values() if one.status != "unknown"]
         if is_ours := self._state.claim(self._send_name(send), send):
             self._save_latest(settled, send)
         return is_ours
@@ -280,9 +285,7 @@ class Records:
 
     def _save_latest(self, earlier: Iterable[Send], send: Send) -> None:
         others = {one.sender: one for one in earlier if one.sender != send.sender}
-        self._state.save(
-            f"{self._folder}/latest_sends.json", _LatestSends(others | {send.sender: send}), spare=True
-        )
+        self._state.save(self._index, _LatestSends(others | {send.sender: send}), spare=True)
 
     def _send_name(self, send: Send) -> str:
         return f"{self._folder}/{_sends_folder(send.build_id)}/{send.attempt:06}.json"

@@ -1,4 +1,4 @@
-"""The draft's rows. A demand is made only where every row in every tool met it."""
+"""The draft's rows. But for the occurrence key, a demand is made only where every row in every tool met it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,8 @@ class Rows:
     def add(self, event: ChosenEvent) -> None:
         name = _canonical(event.names)
         copies = {tool: self.closer[tool].events[own] for tool, own in event.names.items()}
-        properties = [self._property(name, spellings, copies) for spellings in event.properties]
+        key = _occurrence_key(event, copies)
+        properties = [self._property(name, spellings, copies, key) for spellings in event.properties]
         self.properties += properties
         self.events.append(
             {
@@ -46,7 +47,7 @@ class Rows:
                 "tier": str(Event.tier),
                 "sources": self._sources(event),
                 "identifiers": cells.joined(_identifiers(list(copies.values()), properties)),
-                "occurrence_key": _occurrence_key(event, copies),
+                "occurrence_key": key,
                 **{f"{tool.lower()}_name": event.names.get(tool, "not sent") for tool in self.windows},
                 "rows_seen": str(max(copy.rows.total for copy in copies.values())),
             }
@@ -77,7 +78,9 @@ class Rows:
             return cells.joined(first)
         return cells.joined(f"{tool.lower()}:{source}" for tool, own in by_tool.items() for source in own)
 
-    def _property(self, event: str, spellings: Spellings, copies: Mapping[str, EventStats]) -> Cells:
+    def _property(
+        self, event: str, spellings: Spellings, copies: Mapping[str, EventStats], occurrence_key: str
+    ) -> Cells:
         name = _canonical(spellings)
         vendors = {tool: VENDORS[self.tools[tool].type] for tool in spellings}
         stats = {tool: copies[tool].properties["event", key] for tool, key in spellings.items()}
@@ -85,7 +88,9 @@ class Rows:
         present = sum(each.present for each in stats.values())
         rows = sum(copies[tool].rows.total for tool in stats)
         senders = _senders([(copies[tool], stats[tool]) for tool in stats])
-        is_required = present >= FEWEST_ROWS and (present >= rows or bool(senders))
+        is_required = name == occurrence_key or (
+            present >= FEWEST_ROWS and (present >= rows or bool(senders))
+        )
         if not kind:
             self.doubts.append(f"{event}, {name}: its values are of several types. Give it the right one")
         if rows >= FEWEST_ROWS and not is_required and present >= NEARLY_ALWAYS * rows:

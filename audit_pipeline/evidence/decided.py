@@ -33,7 +33,7 @@ def decisions_for(run: Run, findings: Sequence[Finding]) -> list[Decision]:
 
 def _former_keys(run: Run, findings: Sequence[Finding]) -> FormerKeys:
     project = run.project
-    history = project.config.decisions and or_missing(lambda: load_history(project.state))
+    history = or_missing(lambda: load_history(project.state)) if project.config.decisions else None
     if not isinstance(history, History):
         return FormerKeys({})
     now = configured(project.config, project.folder, run.calendar.as_of, findings)

@@ -4,10 +4,10 @@ import sys
 from datetime import date
 from pathlib import Path
 
-from audit_pipeline.evidence.events.days import read_days
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.events.days import read_days
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import load_project
+from audit_pipeline.runs.run import Run
 
 if __name__ == "__main__":
     project = load_project(Path("audit.yaml"))

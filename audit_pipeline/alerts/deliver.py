@@ -9,13 +9,13 @@ from audit_pipeline.alerts.message import Message, compose
 from audit_pipeline.alerts.receipts import Receipt, Receipts, open_receipts
 from audit_pipeline.alerts.routing import hears_of_faults, is_for
 from audit_pipeline.alerts.transport import DeliveryError, send
-from audit_pipeline.config.alerts import Route
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.findings.history_store import Bulletin, load_history
-from audit_pipeline.findings.period import ONE_DAY
+from audit_pipeline.findings.history_store import AlertBatch, load_history
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult
 from audit_pipeline.findings.subjects import Subjects
+from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.project.config.alerts import Route
+from audit_pipeline.project.project import Project
 from audit_pipeline.wording import listed
 
 _NUMBERS = re.compile(r"(?<![a-zA-Z])[0-9a-f-]*\d[0-9a-f,.-]*")
@@ -91,7 +91,7 @@ def _deliver(project: Project, receipts: Receipts, draft: _Draft, *, is_recorded
 def _news(
     project: Project,
     result: AuditResult,
-    bulletins: tuple[Bulletin, ...],
+    bulletins: tuple[AlertBatch, ...],
     subjects: Subjects,
     name: str,
     route: Route,
@@ -161,7 +161,7 @@ def _without_secrets(project: Project, text: str) -> str:
     return text
 
 
-def _unrouted(project: Project, bulletins: tuple[Bulletin, ...], receipts: Receipts) -> list[str]:
+def _unrouted(project: Project, bulletins: tuple[AlertBatch, ...], receipts: Receipts) -> list[str]:
     routes = project.config.alerts.routes.values()
     seen = {id for receipt in receipts.routes.values() for id in receipt.bulletins}
     owners = {notice.finding.owner for one in bulletins if one.id not in seen for notice in one.notices}

@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from audit_pipeline.config.alerts import Route
-from audit_pipeline.state.store import State
+from audit_pipeline.project.config.alerts import Route
+from audit_pipeline.storage.state.store import State
 
 RECORD = "alerts/receipts.json"
 

@@ -1,8 +1,8 @@
 """Which route hears of what."""
 
-from audit_pipeline.config.alerts import Alerts, Route
 from audit_pipeline.findings.finding import FAIL
 from audit_pipeline.findings.history import Notice
+from audit_pipeline.project.config.alerts import Alerts, Route
 
 
 def is_for(route: Route, notice: Notice) -> bool:

@@ -10,8 +10,8 @@ from pydantic import SecretStr
 
 from audit_pipeline.alerts.formats import Json, for_email, for_slack, for_teams, for_webhook
 from audit_pipeline.alerts.message import Message
-from audit_pipeline.config.alerts import Alerts, Route, Smtp
-from audit_pipeline.evidence.publication.http import unlogged
+from audit_pipeline.project.config.alerts import Alerts, Route, Smtp
+from audit_pipeline.storage.http import unlogged
 from audit_pipeline.wording import listed
 
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from audit_pipeline.alerts.deliver import title_of
 from audit_pipeline.alerts.message import compose_test
 from audit_pipeline.alerts.transport import DeliveryError, send
-from audit_pipeline.evidence.controls.route_tests import RouteTest, save_route_test
-from audit_pipeline.evidence.project import Project
+from audit_pipeline.outputs.controls.route_tests import RouteTest, save_route_test
+from audit_pipeline.project.project import Project
 
 
 def send_test_alerts(project: Project, key: str, approved_by: str) -> list[str]:

@@ -8,21 +8,21 @@ from audit_pipeline.alerts.deliver import send_alerts
 from audit_pipeline.audit.judging import judged, steps_of
 from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.days import refreshed
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.events.tool_days import ToolDays
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.events.days import refreshed
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.day_store import day_stores
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.result import AuditResult, GateSummary, ToolSummary
-from audit_pipeline.inventory.day_store import day_stores
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import Project
 from audit_pipeline.report.files import render_files
 from audit_pipeline.report.matrix import cross_tool_matrix
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.run import Run
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AuditFiles:
     result: AuditResult
     files: dict[str, bytes]
     """By name."""
@@ -62,7 +62,7 @@ def conclude(run: Run, gates: Sequence[GateSummary] = ()) -> AuditResult:
     )
 
 
-def deliver(run: Run, result: AuditResult) -> Outcome:
+def deliver(run: Run, result: AuditResult) -> AuditFiles:
     state, files = run.project.state, render_files(result)
     folder = str(state.root / "runs" / run.id)
     try:
@@ -71,7 +71,7 @@ def deliver(run: Run, result: AuditResult) -> Outcome:
     except SourceError as error:
         folder, result = "", replace(result, errors=tuple(dict.fromkeys([*result.errors, str(error)])))
         files = render_files(result)
-    return Outcome(result, files, folder, (*send_alerts(run.project, result), *_tidy(run)))
+    return AuditFiles(result, files, folder, (*send_alerts(run.project, result), *_tidy(run)))
 
 
 def has_report(project: Project, run_id: str) -> bool:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field, replace
 
-from audit_pipeline.config.root import Config
 from audit_pipeline.errors import InputError, SourceError, unexpected
-from audit_pipeline.evidence.base import Evidence, Missing
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.publication.first_build import awaits_first_build
-from audit_pipeline.evidence.publication.output import PublicationEvidence
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.result import NOT_BUILT, Chart
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.evidence import PublicationEvidence
+from audit_pipeline.outputs.first_build import awaits_first_build
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import evidence_kinds, rules_for
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.runs.evidence import Evidence, Missing
+from audit_pipeline.runs.run import Run
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from audit_pipeline.alerts.deliver import alert_audit_failure
-from audit_pipeline.config.root import Config, load_config
-from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.errors import InputError, Problems
-from audit_pipeline.evidence.project import Project, planless_project, project_of
 from audit_pipeline.findings.decision_file import load_decisions
 from audit_pipeline.gate import requirements
+from audit_pipeline.project.config.root import Config, load_config
+from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.project.project import Project, planless_project, project_of
 from audit_pipeline.rules.catalog import all_rules, evidence_kinds
 from audit_pipeline.wording import did_you_mean
 

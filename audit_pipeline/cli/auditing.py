@@ -7,10 +7,10 @@ import click
 
 from audit_pipeline.audit.opening import alert_unopened, open_project
 from audit_pipeline.errors import InputError, writing
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.findings.result import AuditResult
+from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.report.terminal import print_summary
-from audit_pipeline.state.files import write_file
+from audit_pipeline.storage.state.files import write_file
 from audit_pipeline.wording import visible
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from audit_pipeline.demo.company import Message, Value
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.tables.writer import csv_bytes
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.storage.tables.writer import csv_bytes
 
 K = TypeVar("K", bound=Hashable)
 Record = dict[str, Any]

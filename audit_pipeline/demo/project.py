@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 
-from audit_pipeline.config.root import Window
 from audit_pipeline.demo import company, controls, defects, exports, marketing, outputs
 from audit_pipeline.errors import refusal
-from audit_pipeline.findings.period import Calendar
-from audit_pipeline.plan.load import load_plan
-from audit_pipeline.tables.writer import csv_bytes
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.config.root import Window
+from audit_pipeline.project.plan.load import load_plan
+from audit_pipeline.storage.tables.writer import csv_bytes
 
 MARKER = ".demo"
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints, model_validator
 
-from audit_pipeline.config.base import OneOrMany, Section
-from audit_pipeline.config.requirements import MaxShare
-from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.findings.releases import release_number
-from audit_pipeline.tables import cells
+from audit_pipeline.project.config.base import OneOrMany, Section
+from audit_pipeline.project.config.requirements import MaxShare
+from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.storage.tables import cells
 
 FINDING_ID = r"[0-9a-f]{12}"
 SCOPE_KEYS = ("finding", "rule", "tool", "event", "property", "source")

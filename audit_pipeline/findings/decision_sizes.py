@@ -9,9 +9,9 @@ from datetime import date
 
 from audit_pipeline.findings.decision_file import Decision
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.size import Size, accepted_size, daily_sizes, size_of
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.storage.state.store import State
 
 AUDIT = ""
 """As the applier of a decision. A gate goes by its output's key."""

@@ -7,9 +7,9 @@ from datetime import date
 from audit_pipeline.findings.decision_file import Decision
 from audit_pipeline.findings.decision_sizes import AcceptedSizes, accepted_sizes, shares
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.releases import rows_before
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.wording import counted, listed, percent
 
 EXPIRED, UNUSED = "DEC-01", "DEC-02"

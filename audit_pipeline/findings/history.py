@@ -13,7 +13,7 @@ from typing import Literal
 from audit_pipeline.findings.decisions import has_outgrown_decision
 from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity, Status
 from audit_pipeline.findings.kinds import is_channel_detail
-from audit_pipeline.findings.period import ONE_DAY, Calendar
+from audit_pipeline.project.calendar import ONE_DAY, Calendar
 
 QUIET = timedelta(days=7)
 """After an alert, the same defect growing worse is not news for this long."""
@@ -26,7 +26,7 @@ Turn = Literal["new", "regressed", "worse", "fixed"]
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """What one audit saw of a defect."""
 
     finding: Finding
@@ -81,7 +81,7 @@ Confirm = Callable[[Case], str | None]
 
 
 def advance(
-    cases: Cases, sightings: Iterable[Sighting], confirm: Confirm, calendar: Calendar, *, is_first: bool
+    cases: Cases, sightings: Iterable[Observation], confirm: Confirm, calendar: Calendar, *, is_first: bool
 ) -> tuple[Cases, list[Notice]]:
     """The cases after one more audit, and what to tell. The same audit again changes nothing."""
     night = _Night(cases, calendar, is_first)
@@ -120,7 +120,7 @@ class _Night:
         for id, case in self.cases.items():
             self._stories.setdefault(case.story, set()).add(id)
 
-    def see(self, sighting: Sighting) -> None:
+    def see(self, sighting: Observation) -> None:
         finding = replace(sighting.finding, tally=None, base=None, course=None)
         case = self.cases.get(finding.id)
         has_outgrown = bool(case and case.finding.citation) and has_outgrown_decision(finding)
@@ -157,14 +157,14 @@ class _Night:
             self.notices.append(Notice("fixed", replace(finding, severity=case.known_as)))
             self.cases |= {other.finding.id: replace(other, told_on=None) for other in told}
 
-    def _has_relapsed(self, case: Case, sighting: Sighting) -> bool:
+    def _has_relapsed(self, case: Case, sighting: Observation) -> bool:
         if case.is_fixed:
             return sighting.last_day > case.last_day
         # A rare event can take months to confirm a fix. A whole window without the defect will do here.
         since = sighting.finding.since
         return since is not None and since - case.last_day > ONE_DAY * len(self.window)
 
-    def _tell(self, case: Case, sighting: Sighting, has_outgrown: bool) -> Case:
+    def _tell(self, case: Case, sighting: Observation, has_outgrown: bool) -> Case:
         severity, since = case.finding.severity, case.finding.since
         is_opening = case.changed_on == self.as_of and case.known_as is None
         is_lately_told = case.told_on is not None and self.as_of - case.told_on < QUIET

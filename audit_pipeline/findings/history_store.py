@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case, Notice
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.findings.subjects import Subject, Subjects, carried_over, renames
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.storage.state.store import State
 
 RECORD = "history/cases.json"
 MOST_BULLETINS = 30
@@ -34,7 +34,7 @@ _FINDING_COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Bulletin:
+class AlertBatch:
     """What one audit had to tell. It is saved with the cases, so no crash can come between the two."""
 
     id: str
@@ -50,7 +50,7 @@ class History:
     window_end: date
     data_version: str
     cases: dict[str, Case] = field(default_factory=dict)
-    bulletins: tuple[Bulletin, ...] = ()
+    bulletins: tuple[AlertBatch, ...] = ()
     previous_as_of: date | None = None
     """None in the first audit."""
     subjects: dict[str, Subject] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.wording import counted, listed
 
 NOT_BUILT = "not built yet"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from audit_pipeline.config.root import Config
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Cases
+from audit_pipeline.project.config.root import Config
 
 GRACE = timedelta(days=7)
 """The cases of a subject that left audit.yaml wait this long for it to come back."""

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
-from audit_pipeline.config.outputs import Output
 from audit_pipeline.errors import InputError, SourceError, unexpected
-from audit_pipeline.evidence.publication.records import Label, Override, Reason, ReasonKind, Records, Verdict
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.size import Size, size_of
+from audit_pipeline.outputs.records import Label, Override, Reason, ReasonKind, Records, Verdict
+from audit_pipeline.project.config.outputs import Output
+from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import moment
 
 

@@ -2,13 +2,13 @@
 
 import hashlib
 
-from audit_pipeline.evidence.dbt.artifacts import Artifacts
-from audit_pipeline.evidence.dbt.loads import missed_loads, read_times, record_loads
-from audit_pipeline.evidence.dbt.readiness import lineage_of, stale_sources
-from audit_pipeline.evidence.publication.records import Reason
-from audit_pipeline.evidence.publication.settings import dbt_settings
-from audit_pipeline.gate.build import AssetBuilds, latest_attempt
 from audit_pipeline.gate.case import Case
+from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
+from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.dbt.loads import missed_loads, read_times, record_loads
+from audit_pipeline.outputs.dbt.readiness import lineage_of, stale_sources
+from audit_pipeline.outputs.records import Reason
+from audit_pipeline.outputs.settings import dbt_settings
 
 
 def check_build(case: Case, asset_builds: AssetBuilds) -> None:

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from audit_pipeline.config.requirements import Requirement
-from audit_pipeline.evidence.decided import decided
 from audit_pipeline.findings.decisions import PERSONAL_DATA
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
 from audit_pipeline.findings.kinds import is_shortfall
 from audit_pipeline.findings.size import size_of
 from audit_pipeline.gate.case import Case, describe
 from audit_pipeline.gate.required_rules import judge_requirement
+from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.rules.grading import low_sample
+from audit_pipeline.runs.decisions import decided
 
 
 def check_rules(case: Case) -> None:

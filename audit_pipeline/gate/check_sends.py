@@ -1,9 +1,9 @@
 """The gate's check of earlier sends."""
 
-from audit_pipeline.evidence.publication.loads import profiles
-from audit_pipeline.evidence.publication.profile import is_unchanged
-from audit_pipeline.evidence.publication.records import Reason, Send
 from audit_pipeline.gate.case import Case
+from audit_pipeline.outputs.loads import profiles
+from audit_pipeline.outputs.profile import is_unchanged
+from audit_pipeline.outputs.records import Reason, Send
 from audit_pipeline.wording import moment
 
 

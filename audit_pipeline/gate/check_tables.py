@@ -3,15 +3,15 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.publication.loads import Load, read_table
-from audit_pipeline.evidence.publication.records import Reason
-from audit_pipeline.evidence.publication.settings import checks_freshness, freshness_remedy
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED
 from audit_pipeline.findings.size import HOURS, Size
 from audit_pipeline.gate.case import Case
+from audit_pipeline.outputs.loads import Load, read_table
+from audit_pipeline.outputs.records import Reason
+from audit_pipeline.outputs.settings import checks_freshness, freshness_remedy
+from audit_pipeline.rules.loads import src03_load_freshness, src04_table_grain, src07_table_profile
 from audit_pipeline.rules.runner import not_checked
-from audit_pipeline.rules.sources import src03_load_freshness, src04_table_grain, src07_table_profile
+from audit_pipeline.runs.evidence import Missing
 
 
 def check_freshness_is_set(case: Case) -> None:

@@ -6,7 +6,7 @@ from datetime import date
 from statistics import median_low
 
 from audit_pipeline.findings.finding import FAIL, Finding
-from audit_pipeline.findings.period import Period
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.wording import counted
 
 LEAST_SHARE = 1 / 5

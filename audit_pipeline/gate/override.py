@@ -6,14 +6,14 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from pydantic import TypeAdapter
 
-from audit_pipeline.config.base import Duration
 from audit_pipeline.errors import Problems
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.records import Override, Records, Verdict
 from audit_pipeline.findings.size import accepted_size
-from audit_pipeline.gate.build import AssetBuilds
 from audit_pipeline.gate.recording import judge_on_record
 from audit_pipeline.gate.verdict import judge, run_now
+from audit_pipeline.outputs.build import AssetBuilds
+from audit_pipeline.outputs.records import Override, Records, Verdict
+from audit_pipeline.project.config.base import Duration
+from audit_pipeline.project.project import Project
 from audit_pipeline.wording import moment
 
 

@@ -3,11 +3,11 @@
 import json
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.records import Records, Verdict
-from audit_pipeline.gate.build import AssetBuilds
 from audit_pipeline.gate.verdict import judge, run_now
-from audit_pipeline.state.files import write_file
+from audit_pipeline.outputs.build import AssetBuilds
+from audit_pipeline.outputs.records import Records, Verdict
+from audit_pipeline.project.project import Project
+from audit_pipeline.storage.state.files import write_file
 
 
 def judge_on_record(project: Project, key: str, run_id: str, asset_builds: AssetBuilds) -> Verdict:

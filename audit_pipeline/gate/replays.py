@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.wording import counted, percent
 
 

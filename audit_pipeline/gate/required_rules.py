@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from audit_pipeline.config.requirements import Requirement
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.run import Run
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.tool_plan import Focus
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.kinds import is_by_day, is_silence
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.tally import add_up
-from audit_pipeline.gate.reach import JudgedDays
+from audit_pipeline.gate.judged_days import JudgedDays
 from audit_pipeline.gate.replays import with_replays
 from audit_pipeline.gate.requirements import events_sent, required_rules, subjects_judged
 from audit_pipeline.gate.stops import STOPS, stops
-from audit_pipeline.inventory.model import Inventory
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.rules.drift import d12_volume_and_duplicates
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked, run_rule
-from audit_pipeline.sources.tool_plan import Focus
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import listed
 
 DUPLICATES = d12_volume_and_duplicates.RULE

@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from audit_pipeline.config.outputs import Output
-from audit_pipeline.config.requirements import Requirement
-from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.errors import InputError, Problem
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.plan.model import EVERY_EVENT
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.tool_plan import plan_for_tool
+from audit_pipeline.events.vendors.catalog import VENDORS
+from audit_pipeline.project.config.outputs import Output
+from audit_pipeline.project.config.requirements import Requirement
+from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.project.plan.model import EVERY_EVENT
+from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.sources.catalog import VENDORS
-from audit_pipeline.sources.tool_plan import plan_for_tool
 from audit_pipeline.wording import did_you_mean, listed
 
 

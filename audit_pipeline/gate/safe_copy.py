@@ -11,14 +11,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from audit_pipeline.config.outputs import Read
-from audit_pipeline.config.root import Config
-from audit_pipeline.evidence.base import or_missing
-from audit_pipeline.evidence.dbt.artifacts import Artifacts
-from audit_pipeline.evidence.dbt.readiness import has_freshness_limit
-from audit_pipeline.evidence.publication.settings import dbt_settings
 from audit_pipeline.gate.stand_ins import EventFault, TableFault, purchases, table_rows
-from audit_pipeline.tables.writer import csv_bytes
+from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.dbt.readiness import has_freshness_limit
+from audit_pipeline.outputs.settings import dbt_settings
+from audit_pipeline.project.config.outputs import Read
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.runs.evidence import or_missing
+from audit_pipeline.storage.tables.writer import csv_bytes
 
 Fault = (
     Literal["", "build", "unchanged", "no limit", "no rebuild", "destination", "killed"]

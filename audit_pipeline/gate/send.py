@@ -5,26 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.base import Missing, or_missing
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.loads import changed_tables, profiles
-from audit_pipeline.evidence.publication.profile import Profiles
-from audit_pipeline.evidence.publication.records import Records, Send, SendStatus, Verdict
-from audit_pipeline.evidence.publication.settings import dbt_settings
-from audit_pipeline.gate.build import AssetBuilds, latest_attempt
 from audit_pipeline.gate.recording import record_verdict
 from audit_pipeline.gate.verdict import judge, run_now
+from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
+from audit_pipeline.outputs.loads import changed_tables, profiles
+from audit_pipeline.outputs.profile import Profiles
+from audit_pipeline.outputs.records import Delivery, Records, Send, Verdict
+from audit_pipeline.outputs.settings import dbt_settings
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.evidence import Missing, or_missing
 
 
 @dataclass(frozen=True)
-class Delivery:
-    status: SendStatus
-    detail: str = ""
-    vendor_run_id: str = ""
-
-
-@dataclass(frozen=True)
-class Passage:
+class SendResult:
     verdict: Verdict
     send: Send | None = None
     """None when the gate was closed, or the build had been sent before."""
@@ -39,7 +32,7 @@ def send_once(
     sender: str = "",
     *,
     again: bool = False,
-) -> Passage:
+) -> SendResult:
     """An exception from `deliver` is a failed sync. A timeout or an interruption leaves the send's end unknown.
 
     Each `sender` has a destination of its own, and sends the build once, unless asked to `again`.
@@ -62,7 +55,7 @@ def send_once(
         with run_now(project, run_id) as run:
             verdict = record_verdict(project, judge(run, key, asset_builds, sender))
             if not verdict.is_open or (verdict.sent_at and not again):
-                return Passage(verdict)
+                return SendResult(verdict)
             tables = profiles(run, key)
         # The lock holds back our own builds. Dagster's, dbt's and a loader's can start at any time.
         # A table with no version in its metadata is not worth a second scan so soon.
@@ -85,7 +78,7 @@ def send_once(
             send = replace(send, rebuilt_meanwhile=is_rebuilt(), changed_meanwhile=changed(tables))
             if send.overlap:
                 records.finish_send(send)
-    return Passage(verdict, send)
+    return SendResult(verdict, send)
 
 
 def _after_exception(error: Exception) -> Delivery:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.finding import FAIL, Finding
-from audit_pipeline.findings.period import ONE_DAY
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.gate.collapse import collapse
-from audit_pipeline.gate.reach import JudgedDays
+from audit_pipeline.gate.judged_days import JudgedDays
+from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.rules.drift import d01_planned_unseen
+from audit_pipeline.rules.loads import src01_export_gaps
+from audit_pipeline.rules.monitors import vol01_volume
 from audit_pipeline.rules.runner import run_rule
-from audit_pipeline.rules.sources import src01_export_gaps, vol01_volume
+from audit_pipeline.runs.evidence import Missing
 
 STOPS, GAPS, VOLUME = d01_planned_unseen.RULE, src01_export_gaps.RULE, vol01_volume.RULE
 MOST_DAYS_BEHIND = 3

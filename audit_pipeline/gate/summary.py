@@ -1,13 +1,13 @@
 """What each gate would say now, for the report. Builds nothing, sends nothing and records nothing."""
 
-from audit_pipeline.evidence.base import or_missing
-from audit_pipeline.evidence.publication.first_build import awaits_first_build
-from audit_pipeline.evidence.publication.records import Records, Send
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.result import NOT_BUILT, GateSummary
-from audit_pipeline.gate.build import AssetBuilds, without_dagster
 from audit_pipeline.gate.text import reason_line
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.outputs.build import AssetBuilds, without_dagster
+from audit_pipeline.outputs.first_build import awaits_first_build
+from audit_pipeline.outputs.records import Records, Send
+from audit_pipeline.runs.evidence import or_missing
+from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import moment
 
 

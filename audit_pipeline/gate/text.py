@@ -1,7 +1,7 @@
 """Verdicts, sends, overrides and drills as plain text, for the terminal and for Dagster."""
 
-from audit_pipeline.evidence.publication.records import Drill, Label, Override, Reason, Verdict
-from audit_pipeline.gate.send import Passage
+from audit_pipeline.gate.send import SendResult
+from audit_pipeline.outputs.records import Drill, Label, Override, Reason, Verdict
 from audit_pipeline.wording import counted, moment, visible
 
 MOST_LINES = 20
@@ -47,7 +47,7 @@ def verdict_text(verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def passage_text(passage: Passage) -> str:
+def passage_text(passage: SendResult) -> str:
     verdict, send = passage.verdict, passage.send
     if send is None:
         ending = "Nothing was sent."

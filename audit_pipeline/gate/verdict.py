@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime, timedelta
 
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.records import Verdict
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
-from audit_pipeline.gate.build import AssetBuilds, without_dagster
 from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_build import check_build, check_dbt_sources
 from audit_pipeline.gate.check_events import check_rules
 from audit_pipeline.gate.check_sends import check_sends
 from audit_pipeline.gate.check_tables import check_freshness_is_set, check_profiles, check_tables
+from audit_pipeline.outputs.build import AssetBuilds, without_dagster
+from audit_pipeline.outputs.records import Verdict
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.run import Run
 
 LONGEST_VALIDITY = timedelta(days=1)
 """Of a verdict on an output with no SLA."""

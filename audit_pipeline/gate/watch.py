@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from audit_pipeline.config.controls import Dbt
-from audit_pipeline.config.outputs import Read
-from audit_pipeline.evidence.dbt.artifacts import Artifacts
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.loads import measure, name_of
-from audit_pipeline.evidence.publication.settings import dbt_settings
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import ONE_DAY, Period
-from audit_pipeline.gate.build import AssetBuilds
+from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.gate.requirements import tools_judged
-from audit_pipeline.sources.catalog import open_source
+from audit_pipeline.outputs.build import AssetBuilds
+from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.loads import measure, name_of
+from audit_pipeline.outputs.settings import dbt_settings
+from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.config.controls import Dbt
+from audit_pipeline.project.config.outputs import Read
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.run import Run
 
 Versions = dict[str, str]
 """By part of a source, such as a day. A load adds a part or changes one."""

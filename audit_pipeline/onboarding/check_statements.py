@@ -7,18 +7,18 @@ from typing import Any
 
 import pyarrow as pa
 
-from audit_pipeline.config.base import Location
-from audit_pipeline.evidence.base import Missing, or_missing
-from audit_pipeline.evidence.channels.warehouse_channels import read_model
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.events.references import records_for
-from audit_pipeline.evidence.events.statements import script_of
-from audit_pipeline.evidence.marketing.crm_sources import crm_sources
-from audit_pipeline.evidence.marketing.spend import spend_by_source
-from audit_pipeline.evidence.marketing.subjects import MetaEvidence
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.loads import read_table
-from audit_pipeline.evidence.run import Run
+from audit_pipeline.events.references import records_for
+from audit_pipeline.events.statements import script_of
+from audit_pipeline.marketing.ads.spend import spend_by_source
+from audit_pipeline.marketing.channels.warehouse_channels import read_model
+from audit_pipeline.marketing.crm.sources import crm_sources
+from audit_pipeline.marketing.evidence import MetaEvidence
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.loads import read_table
+from audit_pipeline.project.config.base import Location
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Columns, Table, Warehouse
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.warehouses.dataset import Dataset

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import date
 
-from audit_pipeline.config.root import Window
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import ONE_DAY, Calendar, Period
-from audit_pipeline.sources.base import Day
-from audit_pipeline.sources.catalog import open_source
+from audit_pipeline.events.vendors.base import Day
+from audit_pipeline.events.vendors.catalog import open_source
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
+from audit_pipeline.project.config.root import Window
+from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import counted
 
 LONG_AGO = date(2010, 1, 1)

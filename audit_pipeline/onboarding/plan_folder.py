@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from audit_pipeline.errors import InputError, Problem, writing
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.load import load_plan
-from audit_pipeline.state.files import write_file
-from audit_pipeline.tables import Layout, Table, csv_bytes, read_tables
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.load import load_plan
+from audit_pipeline.storage.state.files import write_file
+from audit_pipeline.storage.tables import Layout, Table, csv_bytes, read_tables
 
 Cells = dict[str, str]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.plan_folder import Cells, PlanFolder
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.model import Event
-from audit_pipeline.tables import Table, cells
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.model import Event
+from audit_pipeline.storage.tables import Table, cells
 
 DEFAULTS = {"status": Event.status, "tier": str(Event.tier)}
 _ORIGIN = "imported_from"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit_pipeline.evidence.channels.mix import NO_ATTRIBUTION, ChannelMix, Classified
-from audit_pipeline.evidence.channels.traffic_file import TrafficFile
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.marketing.channels.mix import NO_ATTRIBUTION, ChannelMix, Classified
+from audit_pipeline.marketing.channels.traffic_file import TrafficFile
 from audit_pipeline.report.text import shortened
-from audit_pipeline.tables import csv_bytes
+from audit_pipeline.storage.tables import csv_bytes
 from audit_pipeline.wording import counted, percent, visible
 
 MOST_DETAILS, LONGEST_LINE = 3, 400

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.period import Calendar, Period
+from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.report.text import day_and_month
 from audit_pipeline.wording import counted
 

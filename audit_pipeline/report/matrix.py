@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from audit_pipeline.evidence.events.tool_days import ToolDays
+from audit_pipeline.events.inventory.model import EventStats, PropertyStats
+from audit_pipeline.events.tool_days import ToolDays
+from audit_pipeline.events.tool_plan import ToolProperty
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.result import MatrixLine
-from audit_pipeline.inventory.model import EventStats, PropertyStats
 from audit_pipeline.report.verdict import by_priority
-from audit_pipeline.sources.tool_plan import ToolProperty
 from audit_pipeline.wording import listed, percent
 
 PROPERTY_RULES = ("D07", "D10", "D11")

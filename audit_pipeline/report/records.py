@@ -8,11 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.result import AuditResult, ToolSummary
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.report.verdict import by_priority, verdict_of
-from audit_pipeline.tables.writer import csv_bytes
+from audit_pipeline.storage.tables.writer import csv_bytes
 
 FORMAT_VERSION = 1
 """Goes up when a key of findings.json is removed or changes its meaning, not when one is added."""

@@ -11,7 +11,7 @@ from audit_pipeline.findings.result import AuditResult, ChangeRequest
 from audit_pipeline.report.brief import brief_of
 from audit_pipeline.report.problems import change_summary, changed, problems
 from audit_pipeline.report.reference import rules_by_family
-from audit_pipeline.report.verdict import Verdict, by_priority
+from audit_pipeline.report.verdict import Headline, by_priority
 
 MOST_LISTED = 5000
 """Findings in one list of the page. A browser slows down past this, and findings.csv has them all."""
@@ -42,7 +42,7 @@ class RuleResult:
 
 
 class Sections:
-    def __init__(self, result: AuditResult, verdict: Verdict) -> None:
+    def __init__(self, result: AuditResult, verdict: Headline) -> None:
         ordered = by_priority(result.findings)
         self.flagged = [finding for finding in ordered if finding.is_flagged]
         self.listed = _fair_share(self.flagged)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Severity
-from audit_pipeline.findings.period import Period
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.wording import counted
 
 

@@ -15,7 +15,7 @@ _DEFAULT_TIER = 2
 
 
 @dataclass(frozen=True)
-class Coverage:
+class CheckCounts:
     """A check is one rule on one tool or output. Those that do not apply are left out."""
 
     whole: int
@@ -37,17 +37,17 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Headline:
     state: State
     headline: str
     counts: dict[Severity, int]
     """Findings on the frozen window."""
-    coverage: Coverage
+    coverage: CheckCounts
     fresh: list[Finding]
     """Defects of the recent days that the frozen window does not show, or shows as milder."""
 
 
-def verdict_of(result: AuditResult) -> Verdict:
+def verdict_of(result: AuditResult) -> Headline:
     found = Counter(finding.severity for finding in result.findings)
     counts = {severity: found[severity] for severity in Severity}
     coverage, fresh = _coverage(result.findings), _fresh(result)
@@ -69,7 +69,7 @@ def verdict_of(result: AuditResult) -> Verdict:
         state, headline = "partial", "No defect was found, but not everything was checked"
     else:
         state, headline = "pass", "Every check ran, and none found a defect"
-    return Verdict(state, headline, counts, coverage, fresh)
+    return Headline(state, headline, counts, coverage, fresh)
 
 
 def by_priority(findings: Iterable[Finding]) -> list[Finding]:
@@ -101,14 +101,14 @@ def _priority(finding: Finding) -> tuple[object, ...]:
     )
 
 
-def _coverage(findings: Iterable[Finding]) -> Coverage:
+def _coverage(findings: Iterable[Finding]) -> CheckCounts:
     ran, skipped = set(), set()
     for finding in findings:
         if finding.severity is NOT_CHECKED:
             skipped.add((finding.rule, finding.tool))
         elif finding.severity is not NOT_APPLICABLE:
             ran.add((finding.rule, finding.tool))
-    return Coverage(len(ran - skipped), len(ran & skipped), len(skipped - ran))
+    return CheckCounts(len(ran - skipped), len(ran & skipped), len(skipped - ran))
 
 
 def _fresh(result: AuditResult) -> list[Finding]:

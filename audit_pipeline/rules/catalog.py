@@ -4,11 +4,11 @@ import importlib
 import pkgutil
 from functools import cache
 
-from audit_pipeline.config.root import Config
-from audit_pipeline.evidence.base import Evidence
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.rule import Rule
+from audit_pipeline.runs.evidence import Evidence
 
-FAMILIES = ("drift", "sources", "channels", "ops")
+FAMILIES = ("drift", "loads", "monitors", "channels", "ops")
 
 
 @cache

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args, get_type_hints
 
-from audit_pipeline.config.base import Section
-from audit_pipeline.evidence.base import Evidence, Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.tool_plan import ToolEvent
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.sources.tool_plan import ToolEvent
+from audit_pipeline.project.config.base import Section
+from audit_pipeline.runs.evidence import Evidence, Missing
 
 
 class Thresholds(Section):

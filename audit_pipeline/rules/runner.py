@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from audit_pipeline.evidence.base import Evidence, Missing, NotApplicable
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
 from audit_pipeline.rules.rule import Rule
+from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
 
 
 def run_rule(rule: Rule, evidence: Evidence) -> list[Finding]:

@@ -17,10 +17,10 @@ from google.auth.credentials import AnonymousCredentials, Credentials
 from google.cloud import bigquery
 from google.oauth2 import service_account
 
-from audit_pipeline.config.warehouses import BigQueryConfig
 from audit_pipeline.errors import SourceError
 from audit_pipeline.findings.result import WarehouseUse
-from audit_pipeline.state.store import State
+from audit_pipeline.project.config.warehouses import BigQueryConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
 from audit_pipeline.warehouses.bigquery_errors import FAULTS, explain, is_passing_job_fault
 from audit_pipeline.warehouses.budget import Budget, Charge

@@ -5,8 +5,8 @@ import re
 from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError, RetryError
 from google.auth.exceptions import GoogleAuthError, TransportError
 
-from audit_pipeline.config.warehouses import BigQueryConfig
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.warehouses import BigQueryConfig
 from audit_pipeline.warehouses.deadline import timed_out
 from audit_pipeline.warehouses.statement import Statement
 

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from pydantic import ByteSize
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.state.store import State
+from audit_pipeline.storage.state.store import State
 
 
 def size(count: int) -> str:

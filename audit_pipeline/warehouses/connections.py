@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from audit_pipeline.config.base import Location
-from audit_pipeline.config.warehouses import WarehouseConfig
 from audit_pipeline.findings.result import WarehouseUse
-from audit_pipeline.state.store import State
+from audit_pipeline.project.config.base import Location
+from audit_pipeline.project.config.warehouses import WarehouseConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Warehouse
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB

@@ -21,7 +21,7 @@ from typing import Any
 import pyarrow as pa
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.tables.reader import MOST_TITLE_ROWS, SEPARATORS
+from audit_pipeline.storage.tables.reader import MOST_TITLE_ROWS, SEPARATORS
 
 LONGEST_ROW = 2_000_000
 """DuckDB's limit, in bytes."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from audit_pipeline.config.base import Location
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.base import Location
 from audit_pipeline.warehouses.base import Columns, Table, Warehouse
 from audit_pipeline.warehouses.files import as_one, find_files
 from audit_pipeline.wording import did_you_mean, listed

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.tables.table import column_name
+from audit_pipeline.storage.tables.table import column_name
 from audit_pipeline.warehouses.archives import members
 from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.wording import listed

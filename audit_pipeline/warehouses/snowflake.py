@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 from snowflake.connector.cursor import ResultMetadata, SnowflakeCursor
 
-from audit_pipeline.config.warehouses import SnowflakeConfig
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.warehouses import SnowflakeConfig
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
 from audit_pipeline.warehouses.deadline import within
 from audit_pipeline.warehouses.literals import SNOWFLAKE_SESSION

@@ -4,8 +4,8 @@ import re
 
 from snowflake.connector import errors
 
-from audit_pipeline.config.warehouses import SnowflakeConfig
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.warehouses import SnowflakeConfig
 from audit_pipeline.warehouses.deadline import timed_out
 from audit_pipeline.warehouses.statement import Statement
 

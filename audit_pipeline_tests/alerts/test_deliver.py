@@ -18,14 +18,14 @@ from audit_pipeline.alerts.trial import send_test_alerts
 from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.cli.main import main
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.controls.route_tests import load_route_test
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice
-from audit_pipeline.findings.history_store import Bulletin, History, load_history, save_history
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.findings.history_store import AlertBatch, History, load_history, save_history
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult, GateSummary
+from audit_pipeline.outputs.controls.route_tests import load_route_test
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import load_project
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.inbox import Inbox
 
 GAP = Finding(
@@ -73,7 +73,7 @@ def audit(project, night, *news, errors=(), is_first=False):
     """Advances the history as an audit does, and sends nothing."""
     result, before = result_of(project, night, errors), load_history(project.state)
     notices = tuple(one if isinstance(one, Notice) else Notice("new", one) for one in news)
-    bulletin = Bulletin(result.run_id, tuple(project.config.alerts.routes), notices, is_first)
+    bulletin = AlertBatch(result.run_id, tuple(project.config.alerts.routes), notices, is_first)
     bulletins = (*(before.bulletins if before else ()), bulletin)
     history = History(result.calendar.as_of, result.calendar.window.end, "", {}, bulletins)
     save_history(project.state, history, result.run_id, {})

@@ -9,8 +9,8 @@ import yaml
 
 from audit_pipeline.audit.conclusion import conclude
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline_tests.support.exports import days_to, deal, load_ga4
 from audit_pipeline_tests.support.json_exports import load_export

@@ -8,8 +8,8 @@ import pytest
 from audit_pipeline.audit.conclusion import conclude
 from audit_pipeline.findings.finding import PASS, Finding
 from audit_pipeline.findings.result import AuditResult, GateSummary
-from audit_pipeline.gate.build import run_build
 from audit_pipeline.gate.summary import gate_summaries
+from audit_pipeline.outputs.build import run_build
 from audit_pipeline.report.verdict import verdict_of
 from audit_pipeline_tests.support.outputs import Upload
 

@@ -7,14 +7,14 @@ import pytest
 import yaml
 
 from audit_pipeline.audit.review.reviewing import review
-from audit_pipeline.evidence.decided import decided
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import FAIL, Finding
 from audit_pipeline.findings.history import Case
 from audit_pipeline.findings.history_store import History, load_history
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.findings.subjects import Subject
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import load_project
+from audit_pipeline.runs.decisions import decided
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.inbox import Inbox
 from audit_pipeline_tests.support.nights import AS_OF, night, remember_answers, shop
 

@@ -17,13 +17,13 @@ from audit_pipeline.alerts.deliver import send_alerts
 from audit_pipeline.audit.conclusion import conclude
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.audit.review import reviewing
-from audit_pipeline.config.root import Window
 from audit_pipeline.demo import company, defects, exports
-from audit_pipeline.evidence.events.days import refreshed
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
-from audit_pipeline.inventory import merge
-from audit_pipeline.inventory.model import Export
+from audit_pipeline.events.days import refreshed
+from audit_pipeline.events.inventory import merge
+from audit_pipeline.events.inventory.model import Export
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.config.root import Window
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.inbox import Inbox
 
 # Night N audits the days up to N - 1.

@@ -8,11 +8,11 @@ import pytest
 
 from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.audit.review.versions import Split, split_by_release
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.history_store import load_history
-from audit_pipeline.plan.model import Event, Plan
+from audit_pipeline.project.plan.model import Event, Plan
+from audit_pipeline.project.project import load_project
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.day_counts import calendar_after, day, rows_in, tool_days, tool_plan
 
 EVENTS = (

@@ -9,11 +9,11 @@ import pytest
 from s3fs import S3FileSystem
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.publication.records import Records
 from audit_pipeline.gate import send
-from audit_pipeline.gate.build import without_dagster
-from audit_pipeline.state import locks
-from audit_pipeline.state.store import State
+from audit_pipeline.outputs.build import without_dagster
+from audit_pipeline.outputs.records import Records
+from audit_pipeline.storage.state import locks
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.outputs import Upload
 from audit_pipeline_tests.support.projects import call
 from audit_pipeline_tests.support.servers import BUCKET

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from audit_pipeline.state.store import State
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 from audit_pipeline_tests.support.outputs import Upload
 from audit_pipeline_tests.support.projects import call

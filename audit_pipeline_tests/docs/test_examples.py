@@ -13,11 +13,11 @@ import yaml
 
 from audit_pipeline.audit.opening import check_thresholds
 from audit_pipeline.cli.main import main
-from audit_pipeline.config.root import Config
-from audit_pipeline.config.yaml_file import YamlFile
-from audit_pipeline.evidence.controls import registers
 from audit_pipeline.findings.decision_file import load_decisions
-from audit_pipeline.plan.load import load_plan
+from audit_pipeline.outputs.controls import registers
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 from audit_pipeline_tests.support.judging import judge, verdicts

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from audit_pipeline.config.root import Config
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline_tests.support.manual import FENCE, PAGES, ROOT
 

@@ -6,7 +6,7 @@ import pytest
 from botocore.exceptions import ClientError
 from s3fs.errors import translate_boto_error
 
-from audit_pipeline.state import objects
+from audit_pipeline.storage.state import objects
 
 CODES = {409: "ConditionalRequestConflict", 412: "PreconditionFailed"}
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.publication.records import Drill
+from audit_pipeline.events.inventory.day_store import DayStore, Label
 from audit_pipeline.gate.verdict import judge
-from audit_pipeline.inventory.day_store import DayStore, Label
-from audit_pipeline.state.store import State
+from audit_pipeline.outputs.records import Drill
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.budget import Budget
 from audit_pipeline_tests.support.nights import (
     AS_OF,

@@ -14,13 +14,13 @@ import pytest
 
 from audit_pipeline import build_definitions
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.publication.records import Records
+from audit_pipeline.events.inventory.day_store import DayStore
 from audit_pipeline.findings.history_store import load_history
-from audit_pipeline.gate.build import without_dagster
 from audit_pipeline.gate.send import send_once
-from audit_pipeline.inventory.day_store import DayStore
-from audit_pipeline.state.store import FORMAT, State
+from audit_pipeline.outputs.build import without_dagster
+from audit_pipeline.outputs.records import Records
+from audit_pipeline.project.project import load_project
+from audit_pipeline.storage.state.store import FORMAT, State
 from audit_pipeline.warehouses.budget import Budget
 from audit_pipeline_tests.support.nights import AS_OF, SHOP_FIGURES, WINDOW, figures, files_in, night
 from audit_pipeline_tests.support.projects import call

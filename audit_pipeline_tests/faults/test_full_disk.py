@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.state.store import State
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.disk import filling_at, no_space
 from audit_pipeline_tests.support.exports import by_day
 from audit_pipeline_tests.support.json_exports import write_export
@@ -60,7 +60,7 @@ def test_an_audit_says_so_loses_nothing_and_is_mended_by_the_next(tmp_path, inbo
 def test_the_command_exits_3_and_still_gives_its_report(tmp_path):
     path = shop(tmp_path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("audit_pipeline.state.store.write_file", no_space)
+        patch.setattr("audit_pipeline.storage.state.store.write_file", no_space)
         done = audit(path, AS_OF)
     assert done.status == 3
     assert "No space left on device. Check its free space" in done.output

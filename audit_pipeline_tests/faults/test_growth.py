@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 
-from audit_pipeline.inventory.day_store import DayStore, Label
-from audit_pipeline.state.store import State
+from audit_pipeline.events.inventory.day_store import DayStore, Label
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.exports import days_to
 from audit_pipeline_tests.support.json_exports import write_export
 from audit_pipeline_tests.support.nights import AS_OF, files_in, night, purchases, shop

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from audit_pipeline.audit.conclusion import has_report
-from audit_pipeline.evidence.project import load_project
 from audit_pipeline.findings.history_store import load_history
 from audit_pipeline.gate.verdict import judge
-from audit_pipeline.state.store import State
+from audit_pipeline.project.project import load_project
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.disk import before_each_write
 from audit_pipeline_tests.support.nights import (
     AS_OF,
@@ -36,7 +36,7 @@ from audit_pipeline_tests.support.outputs import Upload
 def test_the_next_audit_mends_a_killed_one(tmp_path, inbox, monkeypatch):
     # One salt, so that the runs send the same statement.
     monkeypatch.setattr(
-        "audit_pipeline.state.store.secrets", SimpleNamespace(token_hex=lambda size: "a1" * size)
+        "audit_pipeline.storage.state.store.secrets", SimpleNamespace(token_hex=lambda size: "a1" * size)
     )
     remember_answers(monkeypatch)
     path, state = shop(tmp_path, alerts={"routes": {"all": {"webhook": inbox.url}}}), tmp_path / ".audit"
@@ -92,12 +92,12 @@ def test_a_real_kill_frees_the_lock_and_leaves_the_old_record_whole(tmp_path, mo
     state = State(str(tmp_path))
     state.save("counts.json", {"rows": 1})
     code = (
-        "import os, sys; from audit_pipeline.state.store import State; state = State(sys.argv[1])\n"
+        "import os, sys; from audit_pipeline.storage.state.store import State; state = State(sys.argv[1])\n"
         "os.fsync = lambda file: os.kill(os.getpid(), 9)\n"
         "with state.lock('history'): state.save('counts.json', {'rows': 2})"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path]).returncode == -signal.SIGKILL
-    monkeypatch.setattr("audit_pipeline.state.locks.WAIT_SECONDS", 0)
+    monkeypatch.setattr("audit_pipeline.storage.state.locks.WAIT_SECONDS", 0)
     with state.lock("history"):
         assert state.load("counts.json", dict) == {"rows": 1}
 

@@ -10,17 +10,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from audit_pipeline.config import yaml_file
-from audit_pipeline.config.root import load_config
 from audit_pipeline.errors import InputError, SourceError
-from audit_pipeline.evidence.controls.registers import read_owner_register
-from audit_pipeline.evidence.dbt import files as dbt_files
-from audit_pipeline.evidence.dbt.manifest import Manifest
 from audit_pipeline.findings.decision_file import load_decisions
 from audit_pipeline.onboarding.importers.detect import import_plan
-from audit_pipeline.plan import columns, json_file
-from audit_pipeline.plan import load as plan
-from audit_pipeline.tables import files as tables
+from audit_pipeline.outputs.controls.registers import read_owner_register
+from audit_pipeline.outputs.dbt import files as dbt_files
+from audit_pipeline.outputs.dbt.manifest import Manifest
+from audit_pipeline.project.config import yaml_file
+from audit_pipeline.project.config.root import load_config
+from audit_pipeline.project.plan import columns, json_file
+from audit_pipeline.project.plan import load as plan
+from audit_pipeline.storage.tables import files as tables
 from audit_pipeline_tests.support.nights import night, shop
 from audit_pipeline_tests.support.projects import call
 

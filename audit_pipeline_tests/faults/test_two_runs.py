@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.state.store import State
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.budget import Budget
 from audit_pipeline_tests.support.nights import SHOP_FIGURES, figures, night, shop
 
@@ -61,7 +61,7 @@ def test_a_reader_never_sees_half_of_a_write(tmp_path):
 
 
 def test_a_run_does_not_wait_for_ever(tmp_path, monkeypatch):
-    monkeypatch.setattr("audit_pipeline.state.locks.WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("audit_pipeline.storage.state.locks.WAIT_SECONDS", 0.05)
 
     def enter():
         with State(str(tmp_path)).lock("history"):

@@ -3,9 +3,9 @@
 import pytest
 
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.json_exports import load_export
 from audit_pipeline_tests.support.nights import (
     SHOP_FIGURES,

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from audit_pipeline.config.root import Window
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
-from audit_pipeline.findings.history import Sighting, advance, changes, is_news
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.findings.history import Observation, advance, changes, is_news
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.config.root import Window
 
 GAP = Finding(FAIL, "Missing.", rule="D07", tool="ga4", event="purchase", property="currency")
 DROP = Finding(WARN, "Fewer.", rule="VOL-01", tool="ga4", event="purchase")
@@ -32,7 +32,7 @@ def replay(nights):
     cases, told = {}, []
     for night, letter in enumerate(nights):
         sightings = [
-            Sighting(one, day(night), story="" if one.property else "rows") for one in LETTERS[letter]
+            Observation(one, day(night), story="" if one.property else "rows") for one in LETTERS[letter]
         ]
 
         def confirm(case, night=night):
@@ -88,7 +88,7 @@ def test_what_an_alert_tells_of_is_among_that_nights_changes():
     for night, finding in enumerate((slight, replace(slight, affected=16, since=day(0)))):
         calendar = Calendar.of(Window(), day(night))
         cases, notices = advance(
-            cases, [Sighting(finding, day(night))], lambda _: None, calendar, is_first=False
+            cases, [Observation(finding, day(night))], lambda _: None, calendar, is_first=False
         )
     assert [one.finding.id for one in notices] == [one.id for one in changes(cases, day(1))] == [GAP.id]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from audit_pipeline.evidence.project import load_project
 from audit_pipeline.orchestration.instance import QUIET
 from audit_pipeline.orchestration.publication.definitions import publication_definitions
+from audit_pipeline.project.project import load_project
 
 BUILD, SYNC = (dg.AssetKey(["outputs", "upload", step]) for step in ("build", "sync"))
 SYNC_STEP = "outputs__upload__sync"

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 import pytest
 
-from audit_pipeline.evidence.publication.records import BuildAttempt
 from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_build import check_build, check_dbt_sources
+from audit_pipeline.outputs.records import BuildAttempt
 from audit_pipeline_tests.support import dbt
 
 RAW = dbt.source("orders", dbt.DAY_LIMIT)

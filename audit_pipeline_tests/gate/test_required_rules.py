@@ -8,10 +8,10 @@ import pytest
 
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.publication.records import Send
+from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.gate.text import verdict_text
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.outputs.records import Send
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4

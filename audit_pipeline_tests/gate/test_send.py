@@ -15,13 +15,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.publication.profile import Profile
-from audit_pipeline.evidence.publication.records import BuildAttempt, Records, Send
-from audit_pipeline.gate.build import latest_attempt, run_build, without_dagster
 from audit_pipeline.gate.override import draft_override, grant_override
-from audit_pipeline.gate.send import Delivery, send_once
-from audit_pipeline.gate.syncs import deliver
+from audit_pipeline.gate.send import send_once
 from audit_pipeline.gate.text import passage_text
+from audit_pipeline.outputs.build import latest_attempt, run_build, without_dagster
+from audit_pipeline.outputs.destinations.syncs import deliver
+from audit_pipeline.outputs.profile import Profile
+from audit_pipeline.outputs.records import BuildAttempt, Delivery, Records, Send
 from audit_pipeline_tests.support.outputs import READ, shell
 
 
@@ -96,7 +96,7 @@ def killed_in(upload, function):
     """Runs one of this module's functions in a process that its own command kills."""
     code = (
         f"import pathlib, types; from audit_pipeline_tests.gate.test_send import {function}; "
-        "from audit_pipeline.evidence.project import load_project; "
+        "from audit_pipeline.project.project import load_project; "
         f"folder = pathlib.Path({str(upload.folder)!r}); "
         f"{function}(types.SimpleNamespace(folder=folder, project=load_project(folder / 'audit.yaml')))"
     )

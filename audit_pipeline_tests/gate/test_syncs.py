@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from audit_pipeline.config.steps import Sync
-from audit_pipeline.evidence.publication.records import Verdict
-from audit_pipeline.gate.syncs import deliver
+from audit_pipeline.outputs.destinations.syncs import deliver
+from audit_pipeline.outputs.records import Verdict
+from audit_pipeline.project.config.steps import Sync
 from audit_pipeline_tests.support.outputs import shell
 from audit_pipeline_tests.support.vendors import HANG_UP, Vendor
 
@@ -78,8 +78,8 @@ def test_the_children_of_a_killed_command_are_ended(sync, tmp_path):
 
 PIPELINE = """
 import pathlib, signal, sys
-from audit_pipeline.config.steps import Step
-from audit_pipeline.gate.commands import run_command
+from audit_pipeline.project.config.steps import Step
+from audit_pipeline.outputs.commands import run_command
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 run_command(Step(command=["sh", "-c", sys.argv[1]], log=pathlib.Path("/dev/stdout")), pathlib.Path(), {})
 """

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.publication.bypasses import compare_runs
-from audit_pipeline.evidence.publication.records import Send, Verdict
+from audit_pipeline.outputs.destinations.bypasses import compare_runs
+from audit_pipeline.outputs.records import Send, Verdict
 from audit_pipeline_tests.support.vendors import Vendor
 
 NOW = datetime(2026, 11, 20, tzinfo=UTC)

@@ -6,17 +6,17 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from audit_pipeline.evidence.decided import decided
-from audit_pipeline.evidence.publication.records import Override
 from audit_pipeline.findings.decision_sizes import AUDIT
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.size import HOURS, Size, accepted_size
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.gate.build import without_dagster
 from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_events import check_rules
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.outputs.build import without_dagster
+from audit_pipeline.outputs.records import Override
+from audit_pipeline.runs.decisions import decided
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 
 TODAY = date(2026, 11, 20)

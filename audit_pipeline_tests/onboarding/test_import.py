@@ -4,7 +4,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from audit_pipeline.plan.load import load_plan
+from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline_tests.support.projects import output_of, read_rows
 from audit_pipeline_tests.support.samples import SAMPLES, needs_samples
 

@@ -8,7 +8,7 @@ import pytest
 from audit_pipeline.errors import InputError
 from audit_pipeline.onboarding.importers.detect import import_plan
 from audit_pipeline.onboarding.importers.sheet.headings import proposed
-from audit_pipeline.plan.load import load_plan
+from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline_tests.support.projects import output_of, read_rows
 
 

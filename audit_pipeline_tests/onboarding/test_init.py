@@ -7,11 +7,11 @@ import jsonschema
 import pytest
 import yaml
 
-from audit_pipeline.config.root import load_config
 from audit_pipeline.onboarding.setup import start
 from audit_pipeline.onboarding.setup.in_warehouse import survey_warehouse
 from audit_pipeline.onboarding.setup.recognize import Survey
 from audit_pipeline.onboarding.setup.schema import config_schema
+from audit_pipeline.project.config.root import load_config
 from audit_pipeline_tests.support.exports import deal, load_ga4, write_ga4
 from audit_pipeline_tests.support.fixture import FIRST
 from audit_pipeline_tests.support.json_exports import inventory_of, load_export, write_export

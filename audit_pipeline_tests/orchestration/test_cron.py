@@ -7,8 +7,8 @@ import pytest
 from dagster._utils.schedules import cron_string_iterator, is_valid_cron_string
 from pydantic import TypeAdapter, ValidationError
 
-from audit_pipeline.config.base import Cron, ExternalCron
-from audit_pipeline.evidence.controls.schedules import CheckSchedule
+from audit_pipeline.outputs.controls.schedules import CheckSchedule
+from audit_pipeline.project.config.base import Cron, ExternalCron
 from audit_pipeline.rules.ops.ops03_check_schedule import Limits, check
 
 FIELDS = (

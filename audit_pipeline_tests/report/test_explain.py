@@ -8,11 +8,11 @@ import yaml
 from click.testing import CliRunner
 
 from audit_pipeline.cli.main import main
-from audit_pipeline.config.base import Duration, Percent
-from audit_pipeline.evidence.base import Evidence
+from audit_pipeline.project.config.base import Duration, Percent
 from audit_pipeline.report.reference import reference_page, thresholds_of
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.runs.evidence import Evidence
 
 every_rule = pytest.mark.parametrize("rule", all_rules().values(), ids=list(all_rules()))
 

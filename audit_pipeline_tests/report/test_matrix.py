@@ -2,10 +2,10 @@
 
 import pytest
 
+from audit_pipeline.events.inventory.model import PropertyStats, Values
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, Finding
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.inventory.model import PropertyStats, Values
-from audit_pipeline.plan.model import Event, Property
+from audit_pipeline.project.plan.model import Event, Property
 from audit_pipeline.report.matrix import UNDECIDED, cross_tool_matrix
 from audit_pipeline_tests.support.day_counts import calendar_after, tool_days, tool_plan
 

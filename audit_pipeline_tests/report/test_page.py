@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 import pytest
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.tally import Course
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.report import sections
 from audit_pipeline.report.daily_chart import finding_chart
 from audit_pipeline.report.files import render_files

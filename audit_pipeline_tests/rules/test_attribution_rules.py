@@ -5,20 +5,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit_pipeline.config.marketing import Channels, CustomRule
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.channels.classifier import Classifier
-from audit_pipeline.evidence.channels.registry import Registry
-from audit_pipeline.evidence.channels.warehouse_channels import Labelled, WarehouseChannels, compare
-from audit_pipeline.evidence.marketing.coverage import Coverage
-from audit_pipeline.evidence.marketing.crm_sources import CrmSources, SourceStates
-from audit_pipeline.evidence.marketing.meta_windows import MetaReports, RemovedWindow
-from audit_pipeline.evidence.marketing.spend import CampaignSpend, Spend
-from audit_pipeline.evidence.marketing.spend_gaps import platform_days, unlisted_platforms
-from audit_pipeline.evidence.marketing.spend_join import SpendJoin, join_spend
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.marketing.ads.coverage import CoveredDays
+from audit_pipeline.marketing.ads.meta_windows import MetaReports, RemovedWindow
+from audit_pipeline.marketing.ads.spend import CampaignSpend, Spend
+from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_platforms
+from audit_pipeline.marketing.ads.spend_join import SpendJoin, join_spend
+from audit_pipeline.marketing.channels.classifier import Classifier
+from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.marketing.channels.warehouse_channels import Labelled, WarehouseChannels, compare
+from audit_pipeline.marketing.crm.sources import CrmSources, SourceStates
+from audit_pipeline.project.config.marketing import Channels, CustomRule
+from audit_pipeline.rules.loads import src05_meta_windows
 from audit_pipeline.rules.runner import run_rule
-from audit_pipeline.rules.sources import src05_meta_windows
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline_tests.support.marketing import OCTOBER, judged, mix_of
 from audit_pipeline_tests.support.marketing import visits as v
 
@@ -96,8 +96,8 @@ def daily(pair, counts, **more):
 def covered(spent_on, *traffic, silent=(), expects_all=False):
     """Google Ads spent on these days of October, and the `silent` platforms on none."""
     days = frozenset(OCTOBER.days[number - 1] for number in spent_on)
-    sources = [Spend("google_ads", [spent(5)], {"google_ads": Coverage(OCTOBER, days)})]
-    sources += [Spend(name, [], {name: Coverage(OCTOBER)}) for name in silent]
+    sources = [Spend("google_ads", [spent(5)], {"google_ads": CoveredDays(OCTOBER, days)})]
+    sources += [Spend(name, [], {name: CoveredDays(OCTOBER)}) for name in silent]
     rows = mix_of(*traffic).rows
     spend = SpendJoin(
         joined([spent(5)], *traffic),

@@ -6,12 +6,12 @@ from datetime import date
 import pytest
 
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
-from audit_pipeline.inventory.model import Export, Inventory, Sessions
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
+from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.cases import AS_OF, Case, feb, judged, sent
 from audit_pipeline_tests.support.exports import deal, write_ga4
 from audit_pipeline_tests.support.judging import judge, said, verdicts

@@ -8,8 +8,8 @@ import pytest
 from audit_pipeline.audit.judging import judged, steps_of
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.exports import deal, write_ga4
 
 DAY, LATER, AS_OF = date(2026, 10, 28), date(2026, 10, 30), date(2026, 11, 1)

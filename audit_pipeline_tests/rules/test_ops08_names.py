@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit_pipeline.plan.personal import holds_peoples_names
+from audit_pipeline.project.plan.personal import holds_peoples_names
 from audit_pipeline_tests.support.controls import judge, read
 
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from audit_pipeline.config.alerts import Route
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.controls.registers import read_run_log
-from audit_pipeline.evidence.controls.route_tests import RouteTest, save_route_test
-from audit_pipeline.evidence.publication.records import Drill, Records
-from audit_pipeline.state.store import State
+from audit_pipeline.outputs.controls.registers import read_run_log
+from audit_pipeline.outputs.controls.route_tests import RouteTest, save_route_test
+from audit_pipeline.outputs.records import Drill, Records
+from audit_pipeline.project.config.alerts import Route
+from audit_pipeline.storage.state.store import State
 from audit_pipeline_tests.support.controls import judge, read, said, severities
 from audit_pipeline_tests.support.dbt import NOW
 

@@ -6,8 +6,8 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from audit_pipeline.evidence.controls import restricted
-from audit_pipeline.evidence.controls.registers import Grant, read_access_lists
+from audit_pipeline.outputs.controls import restricted
+from audit_pipeline.outputs.controls.registers import Grant, read_access_lists
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline_tests.support import dbt

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from audit_pipeline.evidence.publication.output import PublicationEvidence
-from audit_pipeline.evidence.publication.profile import Profile
-from audit_pipeline.evidence.publication.records import Drill, DrillCase, Send
-from audit_pipeline.evidence.publication.settings import gate_digest
+from audit_pipeline.outputs.evidence import PublicationEvidence
+from audit_pipeline.outputs.profile import Profile
+from audit_pipeline.outputs.records import Drill, DrillCase, Send
+from audit_pipeline.outputs.settings import gate_digest
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline_tests.support import dbt

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from audit_pipeline.evidence.publication.profile import ColumnProfile, Profile, SentProfile, is_quantity
-from audit_pipeline.rules.sources.src07_table_profile import Comparison, Limits
+from audit_pipeline.outputs.profile import ColumnProfile, Profile, SentProfile, is_quantity
+from audit_pipeline.rules.loads.src07_table_profile import Comparison, Limits
 from audit_pipeline.warehouses.base import Column
 
 NOW = datetime(2026, 11, 3, 12, tzinfo=UTC)

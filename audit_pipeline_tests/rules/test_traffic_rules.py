@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from audit_pipeline.config.marketing import CustomRule
-from audit_pipeline.evidence.channels.channel_files import NO_REGISTRY
-from audit_pipeline.evidence.channels.classifier import Classifier
-from audit_pipeline.evidence.channels.mix import KeyEvents
-from audit_pipeline.evidence.channels.registry import Registry
+from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY
+from audit_pipeline.marketing.channels.classifier import Classifier
+from audit_pipeline.marketing.channels.mix import KeyEvents
+from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.project.config.marketing import CustomRule
 from audit_pipeline_tests.support.marketing import judged, mix_of
 from audit_pipeline_tests.support.marketing import visits as v
 

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN
-from audit_pipeline.plan.model import Event
-from audit_pipeline.rules.sources.vol01_like_weekdays import Limits
-from audit_pipeline.rules.sources.vol01_volume import check
+from audit_pipeline.project.plan.model import Event
+from audit_pipeline.rules.monitors.vol01_like_weekdays import Limits
+from audit_pipeline.rules.monitors.vol01_volume import check
 from audit_pipeline_tests.support.day_counts import VENDOR, calendar_after, day, inventory, tool_plan
 
 USUAL = {"page web": 4000, "page ios": 1000, "cart web": 600, "cart ios": 200, "buy web": 240, "buy ios": 80}

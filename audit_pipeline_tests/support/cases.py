@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from audit_pipeline.tables.writer import csv_bytes
+from audit_pipeline.storage.tables.writer import csv_bytes
 from audit_pipeline_tests.support.exports import deal, write_ga4
 from audit_pipeline_tests.support.json_exports import write_export
 from audit_pipeline_tests.support.judging import judge

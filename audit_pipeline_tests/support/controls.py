@@ -4,12 +4,12 @@ from contextlib import contextmanager
 
 import yaml
 
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import load_project
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.dbt import NOW
 
 

@@ -5,7 +5,7 @@ import os
 from contextlib import contextmanager
 from unittest import mock
 
-from audit_pipeline.state import files
+from audit_pipeline.storage.state import files
 
 
 @contextmanager

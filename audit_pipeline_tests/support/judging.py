@@ -1,11 +1,11 @@
 """Runs the rules about one tool, on a project that `fixture.write_project` made."""
 
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.runs.run import Run
 
 
 def judge(path, as_of, period="window"):

@@ -5,8 +5,8 @@ import json
 from google.cloud import bigquery
 from pydantic import TypeAdapter
 
-from audit_pipeline.config.warehouses import WarehouseConfig
-from audit_pipeline.state.store import State
+from audit_pipeline.project.config.warehouses import WarehouseConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.bigquery import BigQuery
 from audit_pipeline.warehouses.snowflake import Snowflake
 from audit_pipeline_tests.support.bigquery_rig import INGESTION_TIME, schema_fields

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 
-from audit_pipeline.config.root import Config
-from audit_pipeline.evidence.channels.classifier import Classifier
-from audit_pipeline.evidence.channels.mix import classify
-from audit_pipeline.findings.period import Period
+from audit_pipeline.events.inventory.model import Sessions, Traffic
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.inventory.model import Sessions, Traffic
+from audit_pipeline.marketing.channels.classifier import Classifier
+from audit_pipeline.marketing.channels.mix import classify
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.warehouses.dataset import Dataset

@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime, timedelta
 
 from audit_pipeline.audit.conclusion import conclude, deliver
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
-from audit_pipeline.gate.build import run_build, without_dagster
-from audit_pipeline.gate.send import Delivery, send_once
+from audit_pipeline.gate.send import send_once
+from audit_pipeline.outputs.build import run_build, without_dagster
+from audit_pipeline.outputs.records import Delivery
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.duckdb import DuckDB
 from audit_pipeline_tests.support.exports import days_to, deal
 from audit_pipeline_tests.support.json_exports import write_export

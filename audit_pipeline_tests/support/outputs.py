@@ -3,10 +3,10 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from audit_pipeline.evidence.project import load_project
-from audit_pipeline.evidence.publication.records import Records
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
+from audit_pipeline.outputs.records import Records
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import load_project
+from audit_pipeline.runs.run import Run
 
 READ = {"files": "orders.csv", "loaded_at": "loaded_at", "sla": "24h", "grain": "id"}
 

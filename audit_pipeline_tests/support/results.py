@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.findings.period import Calendar, Period
 from audit_pipeline.findings.result import (
     AuditResult,
     Bar,
@@ -16,6 +15,7 @@ from audit_pipeline.findings.result import (
     WarehouseUse,
 )
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.project.calendar import Calendar, Period
 
 WINDOW = Period(date(2026, 10, 3), date(2026, 10, 30))
 CALENDAR = Calendar(date(2026, 11, 3), WINDOW, date(2026, 8, 2), WINDOW.end)

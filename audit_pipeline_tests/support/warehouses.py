@@ -11,8 +11,8 @@ import duckdb
 import pytest
 from pydantic import TypeAdapter
 
-from audit_pipeline.config.warehouses import WarehouseConfig
-from audit_pipeline.state.store import State
+from audit_pipeline.project.config.warehouses import WarehouseConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.warehouses.duckdb import DuckDB
 

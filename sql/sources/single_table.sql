@@ -1,5 +1,5 @@
 {# What the tools share that keep every event in one table, with its properties as JSON.
-   `shard.details` comes from sources/single_table.py. #}
+   `shard.details` comes from events/vendors/single_table.py. #}
 {% import 'inventory/macros.sql' as inventory %}
 {% import 'sources/senders.sql' as senders %}
 

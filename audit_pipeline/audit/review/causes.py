@@ -6,11 +6,11 @@ from datetime import date
 from audit_pipeline.audit.review.onset import CHANCE_ROWS, LOOK_BACK_DAYS
 from audit_pipeline.audit.review.timeline import Timeline, own_rows
 from audit_pipeline.audit.review.versions import Split, split_by_release
-from audit_pipeline.evidence.events.tool_days import ToolDays
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.kinds import VOLUME, is_shortfall, is_silence, is_unwanted
-from audit_pipeline.findings.period import ONE_DAY, Period
 from audit_pipeline.findings.tally import add_up
+from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.wording import counted, listed, percent
 
 SILENT_DAYS = 7

@@ -7,13 +7,13 @@ from datetime import date
 
 from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.days import reader, refreshed
-from audit_pipeline.evidence.events.tool_days import ToolDays
-from audit_pipeline.evidence.run import Run
+from audit_pipeline.events.days import reader, refreshed
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.kinds import OBSERVED_NAMES
-from audit_pipeline.findings.period import ONE_DAY
+from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.literals import pasteable
 from audit_pipeline.warehouses.statement import render
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from audit_pipeline.audit.review.coverage import Coverage
+from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.timeline import Timeline
-from audit_pipeline.evidence.events.tool_days import ToolDays
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.decisions import EXPIRED
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case
 from audit_pipeline.findings.kinds import OBSERVED_NAMES, VOLUME, is_silence
-from audit_pipeline.findings.period import Calendar, Period
+from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.wording import counted
 
 CLEAN_DAYS, CLEAN_ROWS = 7, 1000
@@ -23,8 +23,8 @@ SOURCE_ROWS = 100
 class Confirmation:
     calendar: Calendar
     tools: Mapping[str, ToolDays]
-    window: Coverage
-    recent: Coverage
+    window: CheckedSubjects
+    recent: CheckedSubjects
     timelines: Mapping[str, Timeline]
     """Of the defects that this audit found."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
 
 
-class Coverage:
+class CheckedSubjects:
     """What the rules looked at in one period."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:

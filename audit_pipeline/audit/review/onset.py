@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from itertools import accumulate
 
-from audit_pipeline.findings.period import Period
+from audit_pipeline.project.calendar import Period
 
 CHANCE_ROWS = 7
 """Days prove that a defect is absent when its usual rate would have put this many rows in them."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from audit_pipeline.evidence.events.tool_days import ToolDays
-from audit_pipeline.evidence.project import Project
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.plan.model import Event
-from audit_pipeline.plan.spelling import normalized
+from audit_pipeline.project.plan.model import Event
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.project import Project
 
 
 class Ownership:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from audit_pipeline.audit.review.causes import release_of, renamed_to
 from audit_pipeline.audit.review.producers import SecondProducer
 from audit_pipeline.audit.review.timeline import Timeline
-from audit_pipeline.evidence.events.tool_days import ToolDays
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import FAIL, Finding
 from audit_pipeline.findings.kinds import is_past, is_set_once, is_shortfall, is_unwanted
 from audit_pipeline.findings.result import ChangeRequest

@@ -8,22 +8,22 @@ from functools import partial
 from audit_pipeline.audit.review.causes import cause_notes
 from audit_pipeline.audit.review.confirm_sql import confirm_sql
 from audit_pipeline.audit.review.confirmation import Confirmation
-from audit_pipeline.audit.review.coverage import Coverage
+from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.ownership import Ownership
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
 from audit_pipeline.audit.review.timeline import Look, Timeline, timeline_of
 from audit_pipeline.audit.review.tracking import sighting_of, track, with_status
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.decided import decided, decisions_for
-from audit_pipeline.evidence.events.tool_days import ToolDays
-from audit_pipeline.evidence.run import Run
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.decision_sizes import AUDIT
 from audit_pipeline.findings.decisions import check_decisions
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import changes
-from audit_pipeline.findings.period import ONE_DAY
 from audit_pipeline.findings.result import ChangeRequest
+from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.runs.decisions import decided, decisions_for
+from audit_pipeline.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def review(
 ) -> Review:
     """Takes the rules' findings on the window and on the recent days, and moves the history on."""
     today, decisions = run.calendar.as_of, decisions_for(run, [*findings, *recent])
-    coverage = Coverage(findings), Coverage(recent)
+    coverage = CheckedSubjects(findings), CheckedSubjects(recent)
     timelines = _timelines(run, (findings, recent), coverage, tools)
     ownership = Ownership(run.project, tools)
     producers = [list(second_producers(found)) for found in (findings, recent)]
@@ -86,7 +86,7 @@ def review(
 def _timelines(
     run: Run,
     findings: Sequence[Sequence[Finding]],
-    coverage: Sequence[Coverage],
+    coverage: Sequence[CheckedSubjects],
     tools: Mapping[str, ToolDays],
 ) -> dict[str, Timeline]:
     """By the id of each defect. The arguments hold the window first, and then the recent days."""

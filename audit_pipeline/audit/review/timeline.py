@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.audit.review.onset import CHANCE_ROWS, Days
-from audit_pipeline.evidence.events.tool_days import ToolDays
+from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.kinds import (
     OBSERVED_NAMES,
@@ -16,8 +16,8 @@ from audit_pipeline.findings.kinds import (
     is_silence,
     is_unwanted,
 )
-from audit_pipeline.findings.period import Period
 from audit_pipeline.findings.tally import Course, Tally
+from audit_pipeline.project.calendar import Period
 
 
 @dataclass(frozen=True)

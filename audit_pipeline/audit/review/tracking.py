@@ -6,26 +6,26 @@ from dataclasses import replace
 from datetime import timedelta
 
 from audit_pipeline.audit.review.timeline import Timeline
-from audit_pipeline.evidence.run import Run
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.history import QUIET, Cases, Confirm, Notice, Sighting, advance
+from audit_pipeline.findings.history import QUIET, Cases, Confirm, Notice, Observation, advance
 from audit_pipeline.findings.history_store import (
     MOST_BULLETINS,
-    Bulletin,
+    AlertBatch,
     History,
     load_history,
     save_history,
 )
 from audit_pipeline.findings.kinds import VOLUME, is_set_once, is_shortfall, is_silence
-from audit_pipeline.findings.period import ONE_DAY
 from audit_pipeline.findings.subjects import configured
+from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.runs.run import Run
 
 NEW_NORMAL = timedelta(weeks=5)
 HOLIDAY = timedelta(days=3)
 """From the first low day of a long weekend to its last."""
 
 
-def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeline: Timeline) -> Sighting:
+def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeline: Timeline) -> Observation:
     """The recent days speak for a defect, unless the window shows the same spell as worse."""
     calendar, finding = run.calendar, window or recent
     assert finding
@@ -35,7 +35,7 @@ def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeli
         finding = recent if is_silence(recent) else replace(recent, notes=(*recent.notes, note))
     last_day = timeline.last_day or (calendar.window.end if window else calendar.as_of)
     minimum_sample = run.project.config.window.minimum_sample
-    return Sighting(
+    return Observation(
         replace(finding, since=timeline.latest_since or finding.since),
         last_day,
         is_dated=timeline.last_day is not None,
@@ -47,7 +47,7 @@ def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeli
 
 
 def track(
-    run: Run, findings: Mapping[str, Sequence[Finding]], sightings: Sequence[Sighting], confirm: Confirm
+    run: Run, findings: Mapping[str, Sequence[Finding]], sightings: Sequence[Observation], confirm: Confirm
 ) -> History | None:
     """The history as of this audit, or None when it has moved past it. `findings` is by period."""
     state, calendar = run.project.state, run.calendar
@@ -69,7 +69,7 @@ def track(
         bulletins = before.bulletins if before else ()
         if notices := tuple(notice for notice in turns if _is_worth_telling(notice, cases)):
             routes = tuple(run.project.config.alerts.routes)
-            bulletins = (*bulletins, Bulletin(run.id, routes, notices, not before))[-MOST_BULLETINS:]
+            bulletins = (*bulletins, AlertBatch(run.id, routes, notices, not before))[-MOST_BULLETINS:]
         previous = None
         if before:
             previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of

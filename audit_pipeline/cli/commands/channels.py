@@ -23,14 +23,14 @@ def command(file: Path, out: Path, fail_on: str, **settings: Path | None) -> Non
     FILE has source and medium, and optionally campaign and sessions. A report saved from the GA4
     interface works as it is. Writes channels.csv and findings.csv.
     """
-    from audit_pipeline.config.marketing import Channels
-    from audit_pipeline.evidence.channels.traffic_file import read_traffic
-    from audit_pipeline.evidence.marketing.saved_traffic import SavedTraffic
+    from audit_pipeline.marketing.channels.saved_traffic import SavedTraffic
+    from audit_pipeline.marketing.channels.traffic_file import read_traffic
+    from audit_pipeline.project.config.marketing import Channels
     from audit_pipeline.report.channel_table import channels_csv, summary_lines
     from audit_pipeline.report.records import findings_csv
     from audit_pipeline.rules.catalog import all_rules
     from audit_pipeline.rules.runner import run_rule
-    from audit_pipeline.state.files import write_file
+    from audit_pipeline.storage.state.files import write_file
 
     traffic = read_traffic(file)
     evidence = SavedTraffic(traffic, Channels.model_validate(settings))

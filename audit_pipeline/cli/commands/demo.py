@@ -14,11 +14,11 @@ from audit_pipeline.cli.options import FOLDER, Exit
 def command(context: click.Context, folder: Path) -> None:
     """Write an example project into DIR, publish its outputs, and audit it."""
     from audit_pipeline.cli.auditing import audit
-    from audit_pipeline.config.root import load_config
     from audit_pipeline.demo.outputs import VALUES, switch_to_cents
     from audit_pipeline.demo.project import write_demo
     from audit_pipeline.errors import writing
     from audit_pipeline.orchestration.publication.launch import publish
+    from audit_pipeline.project.config.root import load_config
 
     today = datetime.now(UTC).date()
     with writing(folder):

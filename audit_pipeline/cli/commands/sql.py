@@ -26,11 +26,11 @@ def command(
     not: a stand-in takes its place, and only the hashes differ.
     """
     from audit_pipeline.errors import InputError, Problem, SourceError
-    from audit_pipeline.evidence.events.statements import script
-    from audit_pipeline.evidence.project import load_project
-    from audit_pipeline.evidence.run import Run
-    from audit_pipeline.findings.period import Calendar
+    from audit_pipeline.events.statements import script
     from audit_pipeline.onboarding.check_statements import check_scripts
+    from audit_pipeline.project.calendar import Calendar
+    from audit_pipeline.project.project import load_project
+    from audit_pipeline.runs.run import Run
     from audit_pipeline.wording import did_you_mean
 
     project = load_project(config_path)

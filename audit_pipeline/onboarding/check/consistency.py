@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
+from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.onboarding.check.remark import Remark
-from audit_pipeline.plan.model import EVERY_EVENT, Plan, Property
-from audit_pipeline.plan.personal import is_personal_name
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.sources.tool_plan import ToolPlan
+from audit_pipeline.project.plan.model import EVERY_EVENT, Plan, Property
+from audit_pipeline.project.plan.personal import is_personal_name
+from audit_pipeline.project.plan.spelling import normalized
 
 T = TypeVar("T")
 

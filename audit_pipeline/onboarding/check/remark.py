@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from audit_pipeline.plan.model import Event, Property
+from audit_pipeline.project.plan.model import Event, Property
 
 
 @dataclass(frozen=True)

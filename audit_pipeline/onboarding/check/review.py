@@ -9,20 +9,20 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from audit_pipeline.config.root import Config, PlanFiles
-from audit_pipeline.config.tools import STANDARD_PARAMETER_LIMIT, TOOL_TYPES
-from audit_pipeline.config.yaml_file import UNSET_VARIABLE, YamlFile
 from audit_pipeline.errors import InputError, Problem, refusal
+from audit_pipeline.events.tool_plan import plan_for_tool
+from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.check.consistency import check_plan, check_tool_plan
 from audit_pipeline.onboarding.check.ga4 import check_ga4
 from audit_pipeline.onboarding.check.remark import Remark
 from audit_pipeline.onboarding.plan_folder import PlanFolder
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.load import plan_from, read_plan_tables
-from audit_pipeline.plan.model import Event, Plan, Property
-from audit_pipeline.sources.catalog import VENDORS
-from audit_pipeline.sources.tool_plan import plan_for_tool
-from audit_pipeline.tables import Layout, Table
+from audit_pipeline.project.config.root import Config, PlanFiles
+from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT, TOOL_TYPES
+from audit_pipeline.project.config.yaml_file import UNSET_VARIABLE, YamlFile
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.load import plan_from, read_plan_tables
+from audit_pipeline.project.plan.model import Event, Plan, Property
+from audit_pipeline.storage.tables import Layout, Table
 
 
 class _Tool(BaseModel):

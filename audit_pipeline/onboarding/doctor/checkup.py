@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.config.root import load_config
 from audit_pipeline.errors import InputError, Problems, SourceError
-from audit_pipeline.evidence.project import Project, planless_project, project_of
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.onboarding.dates import better_as_of, days_held
 from audit_pipeline.onboarding.doctor.inputs import input_lines
 from audit_pipeline.onboarding.doctor.line import Line, tried
 from audit_pipeline.onboarding.doctor.tables import table_lines
 from audit_pipeline.onboarding.doctor.tools import listing_line, tool_line
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.config.root import load_config
+from audit_pipeline.project.project import Project, planless_project, project_of
+from audit_pipeline.runs.run import Run
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.budget import size
 from audit_pipeline.wording import counted
 

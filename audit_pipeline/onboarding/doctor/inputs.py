@@ -6,18 +6,18 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from audit_pipeline.config.root import Config
 from audit_pipeline.errors import InputError, Problem
-from audit_pipeline.evidence.controls.registers import (
+from audit_pipeline.onboarding.doctor.line import Line
+from audit_pipeline.outputs.controls.registers import (
     read_access_lists,
     read_api_calendar,
     read_owner_register,
 )
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.onboarding.doctor.line import Line
-from audit_pipeline.plan.definitions import load_definitions
-from audit_pipeline.plan.load import load_plan
-from audit_pipeline.plan.references import load_references
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.plan.definitions import load_definitions
+from audit_pipeline.project.plan.load import load_plan
+from audit_pipeline.project.plan.references import load_references
+from audit_pipeline.project.project import Project
 from audit_pipeline.wording import counted
 
 

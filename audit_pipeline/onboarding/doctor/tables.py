@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from audit_pipeline.config.base import Location
-from audit_pipeline.config.marketing import Ads, Crm, SystemOfRecord
-from audit_pipeline.evidence.marketing.spend_file import read_reports, saved_reports
-from audit_pipeline.evidence.run import Run
+from audit_pipeline.marketing.ads.connectors import ad_tables
+from audit_pipeline.marketing.ads.spend_file import read_reports, saved_reports
+from audit_pipeline.marketing.crm.tables import crm_tables
 from audit_pipeline.onboarding.doctor.line import Line, tried
-from audit_pipeline.sources.connectors.ads import ad_tables
-from audit_pipeline.sources.connectors.crm import crm_tables
-from audit_pipeline.sources.connectors.stripe import stripe_tables
+from audit_pipeline.project.config.base import Location
+from audit_pipeline.project.config.marketing import Ads, Crm, SystemOfRecord
+from audit_pipeline.runs.run import Run
+from audit_pipeline.systems_of_record.stripe import stripe_tables
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.budget import size
 from audit_pipeline.warehouses.dataset import Dataset

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from audit_pipeline.config.warehouses import BigQueryConfig
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events import days as stored
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.inventory.reader import Reader
-from audit_pipeline.inventory.refresh import pending_batches
+from audit_pipeline.events import days as stored
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.reader import Reader
+from audit_pipeline.events.inventory.refresh import pending_batches
+from audit_pipeline.events.vendors.base import Day
+from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.dates import describe_days
 from audit_pipeline.onboarding.doctor.line import Line
+from audit_pipeline.project.config.warehouses import BigQueryConfig
+from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import all_rules
-from audit_pipeline.sources.base import Day
-from audit_pipeline.sources.catalog import VENDORS
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.budget import size
 from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline.wording import counted, listed

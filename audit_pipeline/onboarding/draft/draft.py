@@ -6,15 +6,15 @@ from datetime import date
 from pathlib import Path
 
 from audit_pipeline.audit.opening import check_thresholds
-from audit_pipeline.config.root import load_config
 from audit_pipeline.errors import SourceError, refusal
-from audit_pipeline.evidence.project import Project, planless_project, project_of
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar, Period
 from audit_pipeline.onboarding.dates import better_as_of, days_held
 from audit_pipeline.onboarding.draft.choice import Choice
 from audit_pipeline.onboarding.draft.looks import closer_look, first_look
 from audit_pipeline.onboarding.draft.rows import Rows
+from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.config.root import load_config
+from audit_pipeline.project.project import Project, planless_project, project_of
+from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import listed
 
 

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from audit_pipeline.inventory.model import PropertyStats
-from audit_pipeline.plan.columns import fits_a_cell
-from audit_pipeline.plan.model import Property, PropertyType, Role
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.plan.value_types import accepted_types
-from audit_pipeline.sources.vendor import Vendor
-from audit_pipeline.tables import cells
+from audit_pipeline.events.inventory.model import PropertyStats
+from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.project.plan.columns import fits_a_cell
+from audit_pipeline.project.plan.model import Property, PropertyType, Role
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.plan.value_types import accepted_types
+from audit_pipeline.storage.tables import cells
 
 MOST_VALUES = 20
 FEWEST_ROWS_OF_A_VALUE = 5

@@ -5,21 +5,21 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from audit_pipeline.evidence.events.days import read_days
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Period
-from audit_pipeline.inventory.merge import Merge
-from audit_pipeline.inventory.model import Inventory
-from audit_pipeline.inventory.reader import Reader
-from audit_pipeline.inventory.refresh import refresh
-from audit_pipeline.inventory.wanted import wanted_from
+from audit_pipeline.events.days import read_days
+from audit_pipeline.events.inventory.merge import Merge
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.inventory.reader import Reader
+from audit_pipeline.events.inventory.refresh import refresh
+from audit_pipeline.events.inventory.wanted import wanted_from
+from audit_pipeline.events.tool_plan import plan_for_tool
+from audit_pipeline.events.vendors.catalog import VENDORS, open_source
 from audit_pipeline.onboarding.draft.choice import ChosenEvent
 from audit_pipeline.onboarding.draft.guesses import OCCURRENCE_KEYS, may_be_enum
-from audit_pipeline.plan.model import Event, Plan, Property
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.sources.catalog import VENDORS, open_source
-from audit_pipeline.sources.tool_plan import plan_for_tool
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.plan.model import Event, Plan, Property
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.runs.run import Run
+from audit_pipeline.storage.state.store import State
 
 
 def first_look(run: Run, tool: str) -> Inventory:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty, LeftOut
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
-from audit_pipeline.plan.model import EVERY_EVENT
-from audit_pipeline.tables import Layout, Row, Table, cells
+from audit_pipeline.project.plan.model import EVERY_EVENT
+from audit_pipeline.storage.tables import Layout, Row, Table, cells
 
 VENDOR = "Amplitude Data"
 _CONSTRAINTS = {

@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from audit_pipeline.config.tools import TOOL_TYPES
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
 from audit_pipeline.onboarding.importers.json_schema import (
     Document,
@@ -21,8 +20,9 @@ from audit_pipeline.onboarding.importers.json_schema import (
     payload_of,
     validated,
 )
-from audit_pipeline.plan.columns import sources_named_in
-from audit_pipeline.tables.files import unpadded
+from audit_pipeline.project.config.tools import TOOL_TYPES
+from audit_pipeline.project.plan.columns import sources_named_in
+from audit_pipeline.storage.tables.files import unpadded
 
 VENDOR = "Avo"
 _GA4 = re.compile(r"firebase|googleanalytics|ga4")

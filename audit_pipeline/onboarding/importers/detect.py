@@ -8,8 +8,8 @@ from audit_pipeline.errors import refusal
 from audit_pipeline.onboarding.importers import amplitude, avo, mixpanel, rudderstack, segment
 from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.importers.sheet import importer as sheet
-from audit_pipeline.plan.json_file import holds_json, read_documents
-from audit_pipeline.tables import Layout, NoHeader, Table, read_tables
+from audit_pipeline.project.plan.json_file import holds_json, read_documents
+from audit_pipeline.storage.tables import Layout, NoHeader, Table, read_tables
 
 _VENDOR_TABLES: list[tuple[Layout, Callable[[Table], Imported]]] = [
     (amplitude.LAYOUT, amplitude.from_table),

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from audit_pipeline.onboarding.plan_folder import Cells
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.model import EVERY_EVENT, PropertyType, Scope
-from audit_pipeline.tables import cells
-from audit_pipeline.tables.files import unpadded
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.model import EVERY_EVENT, PropertyType, Scope
+from audit_pipeline.storage.tables import cells
+from audit_pipeline.storage.tables.files import unpadded
 from audit_pipeline.wording import counted, listed
 
 _LABELS: dict[str, Callable[[str], object]] = {"tier": columns.tier, "status": columns.status, "owner": str}

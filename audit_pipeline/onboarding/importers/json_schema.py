@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
-from audit_pipeline.config.base import OneOrMany
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.onboarding.importers.imported import ImportedEvent, ImportedProperty
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.model import PropertyType
-from audit_pipeline.tables import cells
+from audit_pipeline.project.config.base import OneOrMany
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.model import PropertyType
+from audit_pipeline.storage.tables import cells
 
 T = TypeVar("T")
 

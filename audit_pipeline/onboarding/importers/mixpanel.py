@@ -3,7 +3,7 @@
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, LeftOut
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
-from audit_pipeline.tables import Layout, Row, Table, cells
+from audit_pipeline.storage.tables import Layout, Row, Table, cells
 
 VENDOR = "Mixpanel Lexicon"
 LAYOUT = Layout(required=("entity_type", "entity_name"), exact_when=("entity_name", "property_name"))

@@ -4,7 +4,7 @@ import csv
 import json
 from contextlib import suppress
 
-from audit_pipeline.tables import Row, Table
+from audit_pipeline.storage.tables import Row, Table
 
 
 def grouped(table: Table, name: str, *more: str) -> list[list[Row]]:

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from audit_pipeline.config.base import OneOrMany
-from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.errors import Problems, refusal
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty
 from audit_pipeline.onboarding.importers.json_schema import ALLOWS_OTHERS, Document, Schema, property_from
-from audit_pipeline.tables.files import read_bytes
+from audit_pipeline.project.config.base import OneOrMany
+from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.storage.tables.files import read_bytes
 
 VENDOR = "RudderStack"
 _VERSION = re.compile(rb"""^(\xef\xbb\xbf)?\s*["']?version["']?\s*:\s*["']?rudder/""", re.MULTILINE)

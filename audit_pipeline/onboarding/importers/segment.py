@@ -16,8 +16,8 @@ from audit_pipeline.onboarding.importers.json_schema import (
     validated,
 )
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
-from audit_pipeline.plan.model import EVERY_EVENT
-from audit_pipeline.tables import Layout, Row, Table, cells
+from audit_pipeline.project.plan.model import EVERY_EVENT
+from audit_pipeline.storage.tables import Layout, Row, Table, cells
 
 VENDOR = "Segment Protocols"
 LAYOUT = Layout(

@@ -12,12 +12,12 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
 
-from audit_pipeline.config.root import PlanFiles
-from audit_pipeline.config.yaml_file import YamlFile
 from audit_pipeline.errors import InputError
 from audit_pipeline.onboarding.plan_folder import PlanFolder, write_or_refuse
 from audit_pipeline.onboarding.setup.recognize import Found
 from audit_pipeline.onboarding.setup.schema import SCHEMA_FILE, config_schema
+from audit_pipeline.project.config.root import PlanFiles
+from audit_pipeline.project.config.yaml_file import YamlFile
 
 USUAL_PLAN_FOLDER = Path("plan")
 _NO_PLAN_YET = "# plan: {events: plan/events.csv, properties: plan/properties.csv}"

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from audit_pipeline.errors import SourceError, refusal
+from audit_pipeline.events.vendors.segment.roles import roles_of
 from audit_pipeline.onboarding.setup.recognize import (
     TABLE_PER_EVENT,
     Found,
@@ -17,8 +18,7 @@ from audit_pipeline.onboarding.setup.recognize import (
     connectors,
     tool_type,
 )
-from audit_pipeline.sources.segment.roles import roles_of
-from audit_pipeline.tables.table import column_name
+from audit_pipeline.storage.tables.table import column_name
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.duckdb import DuckDB
 from audit_pipeline.warehouses.files import find_files

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from audit_pipeline.sources.connectors.ads import PLATFORMS
-from audit_pipeline.sources.segment.names import PAGE_TABLES
+from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
+from audit_pipeline.marketing.ads.connectors import PLATFORMS
 from audit_pipeline.wording import counted, listed
 
 MOST_REASONS = 12

@@ -5,9 +5,9 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from audit_pipeline.config.controls import Category
-from audit_pipeline.config.root import Config, PlanFiles
-from audit_pipeline.config.steps import Webhook
+from audit_pipeline.project.config.controls import Category
+from audit_pipeline.project.config.root import Config, PlanFiles
+from audit_pipeline.project.config.steps import Webhook
 
 SCHEMA_FILE = ".audit.schema.json"
 """Hidden, so that a glob over exports in the project's own folder does not match it."""

@@ -8,13 +8,7 @@ from pathlib import Path
 import click
 from pydantic import TypeAdapter, ValidationError
 
-from audit_pipeline.config.base import TimeZone
-from audit_pipeline.config.root import Config, load_config
-from audit_pipeline.config.warehouses import WarehouseConfig
 from audit_pipeline.errors import InputError, Problem, SourceError
-from audit_pipeline.evidence.project import planless_project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.onboarding.dates import better_as_of, days_held, describe_days
 from audit_pipeline.onboarding.doctor.tables import table_lines
 from audit_pipeline.onboarding.setup.config_file import USUAL_PLAN_FOLDER, give_keys, write_config
@@ -22,7 +16,13 @@ from audit_pipeline.onboarding.setup.in_files import survey_files
 from audit_pipeline.onboarding.setup.in_warehouse import survey_warehouse
 from audit_pipeline.onboarding.setup.recognize import Found, Survey
 from audit_pipeline.onboarding.terminal import command_line, print_section, progress
-from audit_pipeline.state.store import State
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.config.base import TimeZone
+from audit_pipeline.project.config.root import Config, load_config
+from audit_pipeline.project.config.warehouses import WarehouseConfig
+from audit_pipeline.project.project import planless_project
+from audit_pipeline.runs.run import Run
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.wording import listed
 

@@ -7,13 +7,13 @@ import dagster as dg
 from audit_pipeline.alerts.deliver import alert_audit_failure
 from audit_pipeline.audit.conclusion import has_report
 from audit_pipeline.audit.judging import steps_of
-from audit_pipeline.evidence.project import Project
 from audit_pipeline.orchestration.auditing.resource import RESOURCE, Caller, run_config, run_resource
 from audit_pipeline.orchestration.auditing.results import findings_asset, report_asset
 from audit_pipeline.orchestration.auditing.sources import source_specs
 from audit_pipeline.orchestration.auditing.tools import days_asset, inventory_asset
 from audit_pipeline.orchestration.auditing.verdicts import verdicts_asset, verdicts_key
 from audit_pipeline.orchestration.live_runs import unless_live
+from audit_pipeline.project.project import Project
 
 AUDIT_JOB = "audit"
 

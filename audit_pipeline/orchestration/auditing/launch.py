@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import date
 
 from audit_pipeline.alerts.deliver import alert_audit_failure
-from audit_pipeline.audit.conclusion import Outcome
+from audit_pipeline.audit.conclusion import AuditFiles
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.orchestration.auditing.job import AUDIT_JOB, audit_definitions
 from audit_pipeline.orchestration.auditing.resource import Caller, run_config
 from audit_pipeline.orchestration.instance import QUIET, open_instance
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import Project
 
 
 def run_audit(
@@ -19,9 +19,9 @@ def run_audit(
     window_end: date | None = None,
     refresh: bool = False,
     progress: Callable[[str], None] = lambda message: None,
-) -> Outcome:
+) -> AuditFiles:
     calendar = Calendar.of(project.config.window, as_of, window_end)
-    outcomes: list[Outcome] = []
+    outcomes: list[AuditFiles] = []
     job = audit_definitions(project, Caller(project, progress, outcomes.append)).resolve_job_def(AUDIT_JOB)
     with open_instance() as instance:
         config = run_config(calendar.as_of, calendar.window.end, refresh) | QUIET

@@ -9,13 +9,13 @@ from typing import Any
 
 import dagster as dg
 
-from audit_pipeline.audit.conclusion import Outcome
+from audit_pipeline.audit.conclusion import AuditFiles
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.run import Run
-from audit_pipeline.findings.period import Calendar
 from audit_pipeline.orchestration.schedule_history import scheduled_runs
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.run import Run
 
 RESOURCE = "audit_pipeline"
 
@@ -32,7 +32,7 @@ class Caller:
 
     project: Project
     progress: Callable[[str], None]
-    receive: Callable[[Outcome], None]
+    receive: Callable[[AuditFiles], None]
 
 
 def run_config(as_of: date | None, window_end: date | None = None, refresh: bool = False) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from typing import Any
 import dagster as dg
 
 from audit_pipeline.audit.conclusion import tool_summary
-from audit_pipeline.config.root import Config
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.days import read_days, refreshed
-from audit_pipeline.findings.period import Calendar, Period
-from audit_pipeline.inventory.parts import COLUMNS
-from audit_pipeline.inventory.refresh import Refreshed
+from audit_pipeline.events.days import read_days, refreshed
+from audit_pipeline.events.inventory.parts import COLUMNS
+from audit_pipeline.events.inventory.refresh import Refreshed
 from audit_pipeline.orchestration.auditing.resource import RESOURCE, run_of
 from audit_pipeline.orchestration.auditing.sources import source_key
 from audit_pipeline.orchestration.owners import owners
+from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.runs.evidence import Missing
 
 MOST_SQL_SHOWN = 200_000
 

@@ -8,19 +8,19 @@ from typing import Any
 import dagster as dg
 
 from audit_pipeline.audit.judging import Step, judged
-from audit_pipeline.config.root import Config
 from audit_pipeline.errors import SourceError
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.decided import decided
-from audit_pipeline.evidence.marketing.subjects import AttributionEvidence, CrmEvidence, MetaEvidence
-from audit_pipeline.evidence.publication.output import PublicationEvidence
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, worst
+from audit_pipeline.marketing.evidence import AttributionEvidence, CrmEvidence, MetaEvidence
 from audit_pipeline.orchestration.auditing.resource import RESOURCE, run_of
 from audit_pipeline.orchestration.auditing.sources import ads_key, crm_key
 from audit_pipeline.orchestration.auditing.tools import inventory_key
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.orchestration.publication.assets import OUTPUTS
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.evidence import PublicationEvidence
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import rules_for
+from audit_pipeline.runs.decisions import decided
 from audit_pipeline.wording import counted
 
 MOST_ROWS_SHOWN = 50

@@ -9,8 +9,8 @@ from functools import partial
 
 import dagster as dg
 
-from audit_pipeline.evidence.publication.records import BuildAttempt
-from audit_pipeline.gate.build import AssetBuilds
+from audit_pipeline.outputs.build import AssetBuilds
+from audit_pipeline.outputs.records import BuildAttempt
 
 MOST_LATER_RUNS = 200
 

@@ -8,13 +8,8 @@ from typing import Any
 
 import dagster as dg
 
-from audit_pipeline.config.outputs import Output
-from audit_pipeline.evidence.publication.loads import name_of
-from audit_pipeline.evidence.publication.records import Records, Verdict
-from audit_pipeline.gate.build import run_build
 from audit_pipeline.gate.recording import judge_on_record
-from audit_pipeline.gate.send import Passage
-from audit_pipeline.gate.syncs import deliver
+from audit_pipeline.gate.send import SendResult
 from audit_pipeline.gate.text import headline, verdict_text
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
@@ -25,6 +20,11 @@ from audit_pipeline.orchestration.publication.steps import (
     refusal,
     verdict_metadata,
 )
+from audit_pipeline.outputs.build import run_build
+from audit_pipeline.outputs.destinations.syncs import deliver
+from audit_pipeline.outputs.loads import name_of
+from audit_pipeline.outputs.records import Records, Verdict
+from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.wording import length, listed
 
 OUTPUTS = "outputs"
@@ -150,4 +150,4 @@ def _asked_at(context: dg.AssetExecutionContext) -> datetime:
 
 
 def _refused(verdict: Verdict) -> dict[str, Any]:
-    return passage_metadata(Passage(verdict))
+    return passage_metadata(SendResult(verdict))

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from audit_pipeline.evidence.project import Project
 from audit_pipeline.orchestration.publication.approvals import drill_job, override_job
 from audit_pipeline.orchestration.publication.jobs import output_definitions
 from audit_pipeline.orchestration.sensors import Job, load_sensors
+from audit_pipeline.project.project import Project
 
 
 def publication_definitions(project: Project, audit: Job | None = None) -> dg.Definitions:

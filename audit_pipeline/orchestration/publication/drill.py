@@ -11,15 +11,15 @@ from pathlib import Path
 import dagster as dg
 
 from audit_pipeline.errors import InputError, Problem
-from audit_pipeline.evidence.project import Project, load_project
-from audit_pipeline.evidence.publication.records import Drill, DrillCase, Records
-from audit_pipeline.evidence.publication.settings import gate_digest
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.safe_copy import BUILD_ASSET, Fault, SafeCopy
 from audit_pipeline.orchestration.instance import QUIET
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.assets import CHECK, build_key, sync_key
 from audit_pipeline.orchestration.publication.jobs import output_definitions, publish_name
+from audit_pipeline.outputs.records import Drill, DrillCase, Records
+from audit_pipeline.outputs.settings import gate_digest
+from audit_pipeline.project.project import Project, load_project
 
 SENT, REFUSED, NOT_REPEATED = "sent", "refused", "not sent again"
 FRESH, STALE = "found fresh", "found stale"

@@ -8,9 +8,8 @@ from typing import Any, TypeVar, cast
 
 import dagster as dg
 
-from audit_pipeline.evidence.publication.records import Verdict
-from audit_pipeline.gate.send import Delivery
 from audit_pipeline.orchestration.publication.steps import opened, pass_gate
+from audit_pipeline.outputs.records import Delivery, Verdict
 
 F = TypeVar("F", bound=Callable[..., Any])
 

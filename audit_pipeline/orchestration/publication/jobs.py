@@ -2,11 +2,11 @@
 
 import dagster as dg
 
-from audit_pipeline.evidence.project import Project
 from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.orchestration.auditing.sources import source_key
 from audit_pipeline.orchestration.live_runs import unless_live
 from audit_pipeline.orchestration.publication.assets import build_asset, gate_check, sync_asset
+from audit_pipeline.project.project import Project
 
 
 def publish_name(key: str) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 import dagster as dg
 
 from audit_pipeline.audit.opening import open_project
-from audit_pipeline.evidence.project import Project
 from audit_pipeline.gate.override import draft_override
 from audit_pipeline.gate.requirements import require_output
 from audit_pipeline.gate.text import verdict_text
@@ -22,36 +21,37 @@ from audit_pipeline.orchestration.publication.assets import ASKED_AT
 from audit_pipeline.orchestration.publication.drill import require_approver
 from audit_pipeline.orchestration.publication.jobs import output_definitions, publish_name
 from audit_pipeline.orchestration.publication.steps import AGAIN, OUTCOME, SEND_STATUS
+from audit_pipeline.project.project import Project
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     text: str
     succeeded: bool
     sync_failed: bool = False
 
 
-def publish(path: Path, key: str, asked_at: datetime, *, again: bool = False) -> Outcome:
+def publish(path: Path, key: str, asked_at: datetime, *, again: bool = False) -> CommandResult:
     definitions = output_definitions(_open(path, key), key)
     tags = {ASKED_AT: asked_at.isoformat()} | ({AGAIN: "true"} if again else {})
     return _execute(definitions.resolve_job_def(publish_name(key)), tags=tags)
 
 
-def preview(path: Path, key: str) -> Outcome:
+def preview(path: Path, key: str) -> CommandResult:
     """Builds nothing, sends nothing and records no verdict."""
     with run_now(_open(path, key), str(uuid.uuid4())) as run, open_instance() as instance:
         verdict = judge(run, key, asset_builds(instance))
-    return Outcome(verdict_text(verdict), verdict.is_open)
+    return CommandResult(verdict_text(verdict), verdict.is_open)
 
 
-def override(path: Path, key: str, by: str, reason: str, until: str) -> Outcome:
+def override(path: Path, key: str, by: str, reason: str, until: str) -> CommandResult:
     draft_override(by, reason, until, datetime.now(UTC))
     return _execute(
         override_job(_open(path, key).path), {"output": key, "by": by, "reason": reason, "until": until}
     )
 
 
-def drill(path: Path, key: str, approved_by: str) -> Outcome:
+def drill(path: Path, key: str, approved_by: str) -> CommandResult:
     settings = {"output": key, "approved_by": require_approver(approved_by)}
     return _execute(drill_job(_open(path, key).path), settings)
 
@@ -64,7 +64,7 @@ def _open(path: Path, key: str) -> Project:
 
 def _execute(
     job: dg.JobDefinition, settings: dict[str, str] | None = None, tags: dict[str, str] | None = None
-) -> Outcome:
+) -> CommandResult:
     """`settings` are the config of a job's only op."""
     ops = {"ops": {job.nodes[0].name: {"config": settings}}} if settings else {}
     with open_instance() as instance:
@@ -73,7 +73,7 @@ def _execute(
     last = {name: entry.value for name, entry in told[-1].items()} if told else {}
     lines = [last[OUTCOME]] if last else []
     lines += _mishaps(result)
-    return Outcome("\n".join(lines), result.success, last.get(SEND_STATUS, "sent") != "sent")
+    return CommandResult("\n".join(lines), result.success, last.get(SEND_STATUS, "sent") != "sent")
 
 
 def _metadata(result: dg.ExecuteInProcessResult) -> Iterator[Mapping[str, Any]]:

@@ -9,12 +9,12 @@ import dagster as dg
 
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError, SourceError
-from audit_pipeline.evidence.project import Project
-from audit_pipeline.evidence.publication.records import Verdict
 from audit_pipeline.gate.requirements import require_output
-from audit_pipeline.gate.send import Delivery, Passage, send_once
+from audit_pipeline.gate.send import SendResult, send_once
 from audit_pipeline.gate.text import passage_text, verdict_sections, verdict_text
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
+from audit_pipeline.outputs.records import Delivery, Verdict
+from audit_pipeline.project.project import Project
 
 OUTCOME = "outcome"
 """The metadata that the command line prints."""
@@ -57,7 +57,7 @@ def verdict_metadata(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def passage_metadata(passage: Passage) -> dict[str, Any]:
+def passage_metadata(passage: SendResult) -> dict[str, Any]:
     status = {SEND_STATUS: passage.send.status} if passage.send else {}
     return verdict_metadata(passage.verdict) | status | {OUTCOME: passage_text(passage)}
 
@@ -68,7 +68,7 @@ def pass_gate(
     key: str,
     deliver: Callable[[Verdict], Delivery],
     sender: str = "",
-) -> Passage:
+) -> SendResult:
     """Returns only when the build has been sent, now or before."""
     run_id = context.run.run_id
     # A re-execution inherits its parent's tags, and must not repeat a send that arrived.

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.channels.classifier import UNASSIGNED, default_channel
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
-from audit_pipeline.evidence.channels.registry import Registry
-from audit_pipeline.evidence.channels.utm import folded, is_automatic, is_unset
-from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
 from audit_pipeline.findings.finding import PASS, WARN, Finding
+from audit_pipeline.marketing.channels.classifier import UNASSIGNED, default_channel
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.marketing.channels.utm import folded, is_automatic, is_unset
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share, worse
 from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, out_of, sentences
 
 

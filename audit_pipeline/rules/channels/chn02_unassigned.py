@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pydantic import PositiveInt
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.channels.classifier import UNASSIGNED, channel_key
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
-from audit_pipeline.evidence.channels.utm import folded, is_campaign, is_unset
-from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
+from audit_pipeline.marketing.channels.classifier import UNASSIGNED, channel_key
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.marketing.channels.utm import folded, is_campaign, is_unset
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share, worse

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
-from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
-from audit_pipeline.evidence.channels.registry import Registry
-from audit_pipeline.evidence.channels.utm import AUTOMATIC_MEDIA, is_unset, spelling_key
-from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
 from audit_pipeline.findings.finding import PASS, WARN, Finding
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.marketing.channels.utm import AUTOMATIC_MEDIA, is_unset, spelling_key
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import share, worse
 from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import listed, out_of, sentences
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified, sessions_of
-from audit_pipeline.evidence.marketing.traffic import TrafficEvidence
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import share

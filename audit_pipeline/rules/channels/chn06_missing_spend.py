@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_pipeline.evidence.marketing.coverage import runs
-from audit_pipeline.evidence.marketing.spend_gaps import PlatformDays
-from audit_pipeline.evidence.marketing.spend_join import SpendJoin
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, WARN, Finding
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.marketing.ads.coverage import runs
+from audit_pipeline.marketing.ads.spend_gaps import PlatformDays
+from audit_pipeline.marketing.ads.spend_join import SpendJoin
 from audit_pipeline.wording import counted, listed
 
 _NEXT_STEP = "Check that the connector still syncs, or download the report again for the whole window."

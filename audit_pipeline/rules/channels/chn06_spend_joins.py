@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from pydantic import PositiveInt
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.marketing.spend_join import Outcome, SpendJoin, SpendLine
-from audit_pipeline.evidence.marketing.subjects import AttributionEvidence
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, Finding
+from audit_pipeline.marketing.ads.spend_join import JoinStatus, SpendJoin, SpendLine
+from audit_pipeline.marketing.evidence import AttributionEvidence
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.chn06_missing_spend import missing_spend
 from audit_pipeline.rules.grading import grade, share, worse
@@ -17,23 +17,23 @@ from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent, sentences
 
 _CAUSES = {
-    Outcome.RENAMED: (
+    JoinStatus.RENAMED: (
         "its traffic carries a former name",
         "Add utm_id with the campaign's ID, which survives a rename.",
     ),
-    Outcome.MACRO: (
+    JoinStatus.MACRO: (
         "the platform's traffic arrives with an unresolved macro",
         "Fix the macro that CHN-05 lists.",
     ),
-    Outcome.NO_UTM_ID: (
+    JoinStatus.NO_UTM_ID: (
         "the platform's traffic has no utm_id, and no name that matches",
         "Add utm_id with the campaign's ID to the ads' URL parameters.",
     ),
-    Outcome.NO_TRAFFIC: (
+    JoinStatus.NO_TRAFFIC: (
         "no session or lead carries its ID or its name",
         "See that the ads are tagged, and land on a page that GA4 measures.",
     ),
-    Outcome.NO_CAMPAIGN: (
+    JoinStatus.NO_CAMPAIGN: (
         "the platform's tables do not say which campaign spent it",
         "Re-sync the connector's history tables.",
     ),
@@ -136,7 +136,9 @@ def _by_campaign(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
 def _detail(group: list[SpendLine], lines: list[SpendLine], limits: Limits, about: str, what: str) -> Finding:
     cause, next_step = _CAUSES[group[0].outcome]
     finding = _graded(group, lines, limits)
-    because = "probably because" if group[0].outcome in (Outcome.MACRO, Outcome.NO_UTM_ID) else "because"
+    because = (
+        "probably because" if group[0].outcome in (JoinStatus.MACRO, JoinStatus.NO_UTM_ID) else "because"
+    )
     message = f"{what}: {_figures(group, lines)} does not join, {because} {cause}."
     return replace(finding, message=message, property=about, aspect=finding.unit, disposition=next_step)
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.channels.classifier import channel_key, is_unassigned
-from audit_pipeline.evidence.channels.warehouse_channels import Compared, Comparison
-from audit_pipeline.evidence.marketing.subjects import AttributionEvidence
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.marketing.channels.classifier import channel_key, is_unassigned
+from audit_pipeline.marketing.channels.warehouse_channels import Compared, Comparison
+from audit_pipeline.marketing.evidence import AttributionEvidence
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.marketing.crm_sources import CrmSources, SourceStates
-from audit_pipeline.evidence.marketing.subjects import CrmEvidence
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.marketing.crm.sources import CrmSources, SourceStates
+from audit_pipeline.marketing.evidence import CrmEvidence
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import grade, share, worse
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, out_of, sentences

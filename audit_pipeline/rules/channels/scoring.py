@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from audit_pipeline.evidence.channels.mix import ChannelMix, Classified
-from audit_pipeline.evidence.channels.utm import is_unset
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified
+from audit_pipeline.marketing.channels.utm import is_unset
 from audit_pipeline.wording import counted, listed, sentences
 
 K = TypeVar("K", bound=Hashable)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from pydantic import NonNegativeInt, PositiveFloat
 
-from audit_pipeline.evidence.events.tool import ToolEvidence
-from audit_pipeline.evidence.events.volumes import Volumes
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import EventStats, Inventory
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
+from audit_pipeline.events.vendors.ga4.names import event_name_fault
+from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.inventory.model import EventStats, Inventory
-from audit_pipeline.plan.spelling import normalized
+from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.ga4.names import event_name_fault
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.sources.vendor import Vendor
 from audit_pipeline.wording import counted, listed
 
 _NEVER_SEEN = "Decide: fix the emitter, or move the status back to approved. Search every emitter first."

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import EventStats, Inventory
+from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
-from audit_pipeline.inventory.model import EventStats, Inventory
-from audit_pipeline.plan.spelling import masked
+from audit_pipeline.project.plan.spelling import masked
 from audit_pipeline.rules.drift.names import EventNames, key_patterns, named_events, unplanned_keys
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.tool_plan import ToolPlan
-from audit_pipeline.sources.vendor import Vendor
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed
 
 _TRACK_ALL_PAGES = "Move the reports that read these names, then set the destination to Track All Pages."

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import EventStats, Inventory
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import EventStats, Inventory
 from audit_pipeline.rules.drift.shared import seen_events
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.wording import counted, listed, percent
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from pydantic import PositiveInt
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory, PropertyStats
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import Inventory, PropertyStats
-from audit_pipeline.plan.model import EVERY_EVENT
+from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan, ToolProperty
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed
 
 CHANCE_ROWS = 7

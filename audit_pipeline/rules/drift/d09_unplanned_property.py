@@ -3,20 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory, PropertyKey, PropertyStats
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import Inventory, PropertyKey, PropertyStats
-from audit_pipeline.plan.spelling import masked
+from audit_pipeline.project.config.base import Percent
+from audit_pipeline.project.plan.spelling import masked
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import key_patterns, unplanned_keys
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
 from audit_pipeline.rules.grading import share
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.sources.vendor import Vendor
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted
 
 

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory, PropertyStats
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import Inventory, PropertyStats
-from audit_pipeline.plan.value_types import FAMILIES
+from audit_pipeline.project.config.base import Percent
+from audit_pipeline.project.plan.value_types import FAMILIES
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.sources.vendor import Vendor
 from audit_pipeline.wording import counted, listed, out_of
 
 _NUMBERS_AS_TEXT = ("numeric_string", "zero_one_string")

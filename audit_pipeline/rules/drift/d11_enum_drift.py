@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory, Values
+from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import Inventory, Values
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.sources.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.wording import counted, listed, out_of
 
 MOST_VALUES_NAMED = 5

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 from pydantic import Field
 
-from audit_pipeline.config.tools import Tool
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
-from audit_pipeline.findings.period import Calendar, Period
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.inventory.model import Inventory
-from audit_pipeline.plan.references import Reference
-from audit_pipeline.plan.spelling import normalized
+from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.plan.references import Reference
+from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.rules.rule import Thresholds
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.wording import counted, listed, percent
 
 _ROUTES = dict.fromkeys(

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.config.tools import Tool
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import EventStats, Inventory, Occurrences
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.findings.period import Calendar, Period
-from audit_pipeline.inventory.model import EventStats, Inventory, Occurrences
-from audit_pipeline.plan.references import Reference
+from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.rules.drift.d12_ratios import Limits, Ratios
 from audit_pipeline.rules.drift.shared import seen_events, unread
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.sources.vendor import Vendor
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed, percent
 
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import (
+    EventStats,
+    Inventory,
+    PersonalKind,
+    PropertyKey,
+    PropertyStats,
+)
+from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.inventory.model import EventStats, Inventory, PersonalKind, PropertyKey, PropertyStats
-from audit_pipeline.plan.personal import is_personal_name, is_personal_path
-from audit_pipeline.plan.value_types import BOOLEAN_LIKE
+from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
+from audit_pipeline.project.plan.value_types import BOOLEAN_LIKE
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.sources.tool_plan import ToolPlan
-from audit_pipeline.sources.vendor import Vendor
 from audit_pipeline.wording import counted, listed
 
 _KINDS: dict[PersonalKind, str] = {

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit_pipeline.evidence.events.tool import ToolEvidence
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.inventory.wanted import is_entity_id
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
+from audit_pipeline.events.vendors.ga4.names import PREDEFINED_PARAMETERS, UNREGISTRABLE_PARAMETERS
+from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.inventory.model import Inventory
-from audit_pipeline.inventory.wanted import is_entity_id
-from audit_pipeline.plan.definitions import Definition
+from audit_pipeline.project.plan.definitions import Definition
 from audit_pipeline.rules.drift.shared import scope_aspect
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.sources.ga4.names import PREDEFINED_PARAMETERS, UNREGISTRABLE_PARAMETERS
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.sources.vendor import Vendor
 from audit_pipeline.wording import counted, listed
 
 Uses = list[tuple[ToolEvent, ToolProperty]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
+from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
-from audit_pipeline.inventory.model import EventStats, Inventory, PropertyStats
-from audit_pipeline.plan.model import Property
-from audit_pipeline.sources.tool_plan import ToolEvent, ToolPlan, ToolProperty
+from audit_pipeline.project.plan.model import Property
 from audit_pipeline.wording import counted, listed
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.evidence.controls.coverage import Coverage, CriticalModels
-from audit_pipeline.evidence.controls.output import ControlEvidence
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.controls.model_tests import CriticalModels, ModelTests
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import listed
 
 
-def check(critical: CriticalModels, coverage: list[Coverage]) -> Iterator[Finding]:
+def check(critical: CriticalModels, coverage: list[ModelTests]) -> Iterator[Finding]:
     for name, suggestion in critical.absent:
         yield Finding(
             NOT_CHECKED,
@@ -24,7 +24,7 @@ def check(critical: CriticalModels, coverage: list[Coverage]) -> Iterator[Findin
         yield _judge(model, nothing_tested=nothing_tested)
 
 
-def _judge(model: Coverage, *, nothing_tested: bool) -> Finding:
+def _judge(model: ModelTests, *, nothing_tested: bool) -> Finding:
     subject = f"The {'money or conversion ' if model.is_money else ''}model {model.model}"
     if not (gaps := list(_gaps(model))):
         return Finding(PASS, f"{subject} tests {listed(_tested(model))}.", property=model.model)
@@ -36,7 +36,7 @@ def _judge(model: Coverage, *, nothing_tested: bool) -> Finding:
     return Finding(FAIL if fails else WARN, message, property=model.model, affected=len(gaps), unit="tests")
 
 
-def _tested(model: Coverage) -> Iterator[str]:
+def _tested(model: ModelTests) -> Iterator[str]:
     yield f"its grain ({listed(model.grain)})" if model.grain else "its grain"
     if model.tested_categories:
         yield f"the values of {listed(model.tested_categories)}"
@@ -46,7 +46,7 @@ def _tested(model: Coverage) -> Iterator[str]:
         yield "its completeness"
 
 
-def _gaps(model: Coverage) -> Iterator[str]:
+def _gaps(model: ModelTests) -> Iterator[str]:
     if model.grain is None:
         yield "a test that its rows are unique"
     for column in model.nullable:

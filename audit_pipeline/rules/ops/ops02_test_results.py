@@ -6,14 +6,14 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import NonNegativeInt
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.controls.coverage import CriticalModels
-from audit_pipeline.evidence.controls.dbt_tests import DbtTest, DbtTests
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.dbt.readiness import FreshnessDoubt
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.outputs.controls.dbt_tests import DbtTest, DbtTests
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.controls.model_tests import CriticalModels
+from audit_pipeline.outputs.dbt.readiness import FreshnessDoubt
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, length, listed, moment
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.publication.bypasses import LOOKBACK, RunComparison
 from audit_pipeline.findings.finding import FAIL, Finding
+from audit_pipeline.outputs.destinations.bypasses import LOOKBACK, RunComparison
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, length, moment
 
 

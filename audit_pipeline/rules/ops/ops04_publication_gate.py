@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from audit_pipeline.config.outputs import Output
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.publication.bypasses import RunComparison
-from audit_pipeline.evidence.publication.output import PublicationEvidence
-from audit_pipeline.evidence.publication.records import Drill, Send
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.outputs.destinations.bypasses import RunComparison
+from audit_pipeline.outputs.evidence import PublicationEvidence
+from audit_pipeline.outputs.records import Drill, Send
+from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.rules.ops.ops04_bypasses import bypass_findings, runs_compared
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed, moment, sentences
 
 PAUSE = "Its owner should consider pausing the sync until then; the audit pauses nothing."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-from audit_pipeline.config.base import Percent
-from audit_pipeline.evidence.base import Missing, NotApplicable
-from audit_pipeline.evidence.controls.categories import CategoryCounts
-from audit_pipeline.evidence.controls.output import ControlEvidence
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.outputs.controls.categories import CategoryCounts
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import share
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted, listed, percent
 
 

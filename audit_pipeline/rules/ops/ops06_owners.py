@@ -5,14 +5,14 @@ from datetime import date
 
 from pydantic import PositiveInt
 
-from audit_pipeline.evidence.base import Missing
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.controls.owners import Owners
-from audit_pipeline.evidence.controls.registers import Ownership
-from audit_pipeline.evidence.controls.route_tests import RouteTest
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.controls.owners import Owners
+from audit_pipeline.outputs.controls.registers import Ownership
+from audit_pipeline.outputs.controls.route_tests import RouteTest
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import listed
 
 

@@ -5,12 +5,12 @@ from datetime import date
 
 from pydantic import NonNegativeInt
 
-from audit_pipeline.evidence.base import Missing, NotApplicable
-from audit_pipeline.evidence.controls.output import ControlEvidence
-from audit_pipeline.evidence.controls.registers import ApiJob
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding, Severity
+from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.controls.registers import ApiJob
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted
 
 

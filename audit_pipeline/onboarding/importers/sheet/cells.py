@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import get_args
 
 from audit_pipeline.onboarding.importers.rows import comma_list
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.model import Scope, Status
-from audit_pipeline.tables import cells
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.model import Scope, Status
+from audit_pipeline.storage.tables import cells
 
 MOST_WORDS_IN_A_NAME = 6
 

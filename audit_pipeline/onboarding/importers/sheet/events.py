@@ -12,10 +12,10 @@ from audit_pipeline.onboarding.importers.sheet import cells
 from audit_pipeline.onboarding.importers.sheet.cells import Mention
 from audit_pipeline.onboarding.importers.sheet.headings import PARSERS, Column, sources_in
 from audit_pipeline.onboarding.importers.sheet.rows import Block, Group
-from audit_pipeline.plan import columns
-from audit_pipeline.tables import Row
-from audit_pipeline.tables.cells import joined
-from audit_pipeline.tables.table import column_name
+from audit_pipeline.project.plan import columns
+from audit_pipeline.storage.tables import Row
+from audit_pipeline.storage.tables.cells import joined
+from audit_pipeline.storage.tables.table import column_name
 
 _CONVERTED = {
     "event",

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from audit_pipeline.config.tools import TOOL_TYPES
 from audit_pipeline.onboarding.importers.sheet import cells
-from audit_pipeline.plan import columns
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.tables import Layout, Row
-from audit_pipeline.tables.table import column_name
+from audit_pipeline.project.config.tools import TOOL_TYPES
+from audit_pipeline.project.plan import columns
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.storage.tables import Layout, Row
+from audit_pipeline.storage.tables.table import column_name
 
 _MOST_WORDS = 6
 _PLURALS = "properties props parameters params attributes fields traits variables metadata payload"

@@ -11,7 +11,7 @@ from audit_pipeline.onboarding.importers.sheet.cells import is_blank
 from audit_pipeline.onboarding.importers.sheet.events import EventReader, names_in, per_property
 from audit_pipeline.onboarding.importers.sheet.headings import Column, SheetLayout, heading_key
 from audit_pipeline.onboarding.importers.sheet.rows import Block, Group, blocks, outline
-from audit_pipeline.tables import NoHeader, Row, Table, read_tables
+from audit_pipeline.storage.tables import NoHeader, Row, Table, read_tables
 from audit_pipeline.wording import did_you_mean, listed
 
 VENDOR = "spreadsheet"

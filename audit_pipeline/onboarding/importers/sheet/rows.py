@@ -13,9 +13,9 @@ from audit_pipeline.onboarding.importers.sheet.headings import (
     proposed,
     read_columns,
 )
-from audit_pipeline.plan.model import EVERY_EVENT
-from audit_pipeline.plan.spelling import normalized
-from audit_pipeline.tables import Row, Table
+from audit_pipeline.project.plan.model import EVERY_EVENT
+from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.storage.tables import Row, Table
 
 _DECORATION = re.compile(r"^(?:[^\w\s$%\[({<*`\"'/@.]+\s*|\*+\s+|\d+[.)]\s+)+|\s+[^\w\s)\]}>]{2,}$")
 _ALL_EVENTS = re.compile(
@@ -76,7 +76,7 @@ def blocks(table: Table, choices: Choices) -> Iterator[Block]:
     for row in table.rows:
         if not rows and row["event"].lower() == "name":
             # A header of two rows, where "Event" and "Property" each span several columns.
-            spans = accumulate(headings.values(), lambda before, heading: heading or before)
+            spans = accumulate(headings.values(), _or_before)
             headings = {
                 key: f"{span} {row[key]}".strip() if row[key] else headings[key]
                 for key, span in zip(headings, spans, strict=True)
@@ -205,3 +205,7 @@ def _filled(row: Row) -> int:
 def _is_tick(cell: str) -> bool:
     """A column of checkboxes, or of row numbers, is filled on every row."""
     return cell.lower() in ("true", "false") or cell.isdigit()
+
+
+def _or_before(before: str, heading: str) -> str:
+    return heading or before

@@ -1,0 +1,53 @@
+"""A tool's stored days, brought up to date once in a run."""
+
+import tempfile
+from collections.abc import Collection
+from datetime import date
+from pathlib import Path
+
+from audit_pipeline.events.inventory.merge import Merge
+from audit_pipeline.events.inventory.reader import Reader
+from audit_pipeline.events.inventory.refresh import Refreshed, refresh, scratch_space
+from audit_pipeline.events.inventory.wanted import wanted_from
+from audit_pipeline.events.tool_plan import ToolPlan, plan_for_tool
+from audit_pipeline.events.vendors.catalog import VENDORS, open_source
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.runs.evidence import Missing, NotApplicable, or_missing
+from audit_pipeline.runs.run import Run
+
+
+def tool_plan(run: Run, tool: str) -> ToolPlan:
+    vendor = VENDORS[run.project.config.tools[tool].type]
+    return run.once(("plan", tool), lambda: plan_for_tool(run.project.plan, tool, vendor))
+
+
+def reader(run: Run, tool: str) -> Reader:
+    config, state = run.project.config, run.project.state
+    profile = config.tools[tool]
+    key_events = config.channels.key_events if config.channels.enabled else None
+    wanted = wanted_from(
+        tool_plan(run, tool), VENDORS[profile.type], key_events, config.privacy.withhold_values
+    )
+    return Reader(open_source(tool, profile, run.connections, state), wanted, state.salt)
+
+
+def refreshed(run: Run, tool: str) -> Refreshed | Missing:
+    """No older inventory stands in for a source that cannot be read."""
+    if run.project.config.tools[tool].listing:
+        return NotApplicable(f"{tool} is read from a listing, and has no export.")
+    forced = run.calendar.span.days if run.refresh else ()
+    return run.once(("days", tool), lambda: or_missing(lambda: read_days(run, tool, forced)))
+
+
+def read_days(run: Run, tool: str, forced: Collection[date], span: Period | None = None) -> Refreshed:
+    with scratch_space():
+        folder = Path(run.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="audit-pipeline-")))
+    return refresh(reader(run, tool), run.calendar, folder, forced, run.progress, span)
+
+
+def occurrence_hashes(run: Run, tool: str, period: Period, event: str) -> set[int] | None:
+    """Of a planned event's keys. None when they are not all known."""
+    days, planned = refreshed(run, tool), tool_plan(run, tool).by_canonical_name.get(event)
+    if isinstance(days, Missing) or not (planned and planned.planned.occurrence_key):
+        return None
+    return Merge(days, run.calendar, period).key_hashes(planned.name)

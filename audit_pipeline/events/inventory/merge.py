@@ -1,0 +1,188 @@
+"""Merges stored days into a period's totals, on embedded DuckDB."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+from audit_pipeline.events.inventory.model import (
+    EventStats,
+    Inventory,
+    NameKind,
+    Occurrences,
+    PropertyStats,
+    Sessions,
+    Traffic,
+    Values,
+)
+from audit_pipeline.events.inventory.parts import Caps
+from audit_pipeline.events.inventory.refresh import Refreshed
+from audit_pipeline.findings.tally import Tally
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
+from audit_pipeline.warehouses.duckdb import embedded
+from audit_pipeline.warehouses.statement import render
+
+_Replaced = tuple[NameKind, int]
+
+
+@dataclass(frozen=True)
+class Merge:
+    refreshed: Refreshed
+    calendar: Calendar
+    period: Period
+    sources: tuple[str, ...] = ()
+    """Only rows from these, when there are any."""
+    any_source_events: tuple[str, ...] = ()
+    """Events that `sources` does not narrow."""
+
+    def inventory(self) -> Inventory:
+        events: dict[str, EventStats] = _Events()
+        self._add_tallies(events)
+        self._add_totals(events)
+        return Inventory(dict(events), self.refreshed.export)
+
+    def sessions(self) -> Sessions:
+        by_day: dict[tuple[Any, ...], Counter[date]] = defaultdict(Counter)
+        by_source: dict[tuple[Any, ...], Counter[str]] = defaultdict(Counter)
+        key_events: Counter[tuple[Any, ...]] = Counter()
+        sessionless: Counter[str] = Counter()
+        capped = set()
+        for part, *attribution, day, source, is_capped, rows, conversions in self._rows("sessions"):
+            key = tuple(attribution) if part == "sessions" else ()
+            key_events[key] += conversions
+            if not key:
+                sessionless[source] += rows
+                continue
+            by_day[key][day] += rows
+            by_source[key][source] += rows
+            if is_capped:
+                capped.add(day)
+        traffic = tuple(
+            Traffic(*key, Tally(days.total(), dict(days), dict(by_source[key])), key_events[key])  # type: ignore[call-arg]
+            for key, days in by_day.items()
+        )
+        return Sessions(traffic, dict(sessionless), key_events[()], tuple(sorted(capped)))
+
+    def key_hashes(self, event: str) -> set[int] | None:
+        """None when a day had more keys than are kept."""
+        hashes = {key_hash for (key_hash,) in self._rows("keys", event=event)}
+        return None if None in hashes else hashes
+
+    def _add_tallies(self, events: dict[str, EventStats]) -> None:
+        keys: dict[str, dict[str, Tally]] = defaultdict(dict)
+        dates = [self.period.end - ONE_DAY * ago for ago in range(len(self.calendar.span) + 1)]
+        for kind, name, scope, key, label, days_ago, day_rows, sources, versions in self._rows("tallies"):
+            days = {dates[ago]: rows for ago, rows in zip(days_ago, day_rows, strict=True)}
+            tally, event = Tally(sum(day_rows), days, dict(sources), dict(versions)), events[name]
+            match kind:
+                case "rows":
+                    event.by_source[label] = tally
+                case "earlier":
+                    event.earlier[label] = tally
+                case "crowded":
+                    event.crowded = tally
+                case "transport":
+                    event.transport_duplicates = tally
+                case "identifiers":
+                    event.identifiers.setdefault((scope, key), {})[label] = tally
+                case "gaps":
+                    _property(event, scope, key).missing[label] = tally
+                case "types":
+                    _property(event, scope, key).mismatched = tally
+                case "personal":
+                    _property(event, scope, key).personal = tally
+                case "nested_keys":
+                    stats = _property(event, scope, key)
+                    stats.nested_keys = {**(stats.nested_keys or {}), label: tally}
+                case "values" if label == "unknown":
+                    _values(event, scope, key).unknown = tally
+                case "values":
+                    _values(event, scope, key).outside = tally
+                case _:
+                    keys[name][kind] = tally
+        for name, found in keys.items():
+            occurrences, repeats, across, capped = (
+                found.get(kind, Tally()) for kind in ("occurrences", "repeats", "across_sources", "capped")
+            )
+            events[name].occurrences = Occurrences(
+                occurrences.total, repeats, across.total, tuple(capped.days)
+            )
+
+    def _add_totals(self, events: dict[str, EventStats]) -> None:
+        replaced_keys: dict[str, _Replaced] = {}
+        for kind, name, scope, key, label, value, total, first_day, last_day in self._rows("totals"):
+            match kind:
+                case "types":
+                    stats = _property(events[name], scope, key)
+                    stats.types[label] = total
+                    stats.first_day = min(stats.first_day or first_day, first_day)
+                    stats.last_day = max(stats.last_day or last_day, last_day)
+                case "values":
+                    values = _values(events[name], scope, key)
+                    (values.allowed if label == "allowed" else values.others)[value] = total
+                case "personal":
+                    stats = _property(events[name], scope, key)
+                    stats.personal_kinds = (*stats.personal_kinds, label)
+                case "item":
+                    events[name].items[label] = total
+                case "unread":
+                    events[name].unread[label] = total
+                case "most_parameters":
+                    events[name].most_parameters = total
+                case "event_names" if name in events:
+                    event = events[name]
+                    event.kind, event.folded_names = _replaced((event.kind, event.folded_names), label, total)
+                case "property_names":
+                    replaced_keys[key] = _replaced(replaced_keys.get(key, ("plain", 0)), label, total)
+        for event in events.values() if replaced_keys else ():
+            for (_, key), stats in event.properties.items():
+                stats.kind, stats.folded_names = replaced_keys.get(key, ("plain", 0))
+
+    def _rows(self, template: str, **context: object) -> Iterator[tuple[Any, ...]]:
+        files = {
+            "stored": self._files_from(min(self.calendar.lookback_start, self.period.start)),
+            "detailed": self._files_from(self.calendar.window.start),
+            "period": self._files_from(self.period.start),
+        }
+        if not files["stored"]:
+            return
+        statement = render(
+            "duckdb",
+            f"merge/{template}.sql",
+            files=files,
+            period=self.period,
+            detail_start=self.calendar.window.start,
+            sources=self.sources,
+            any_source_events=self.any_source_events,
+            caps=Caps(),
+            **context,
+        )
+        with embedded() as connection:
+            yield from connection.execute(statement.sql, dict(statement.parameters)).fetchall()
+
+    def _files_from(self, first_day: date) -> list[str]:
+        days = sorted(day for day in self.refreshed.labels if first_day <= day <= self.period.end)
+        return [str(self.refreshed.file(day)) for day in days]
+
+
+class _Events(dict[str, EventStats]):
+    def __missing__(self, name: str) -> EventStats:
+        return self.setdefault(name, EventStats(name))
+
+
+def _replaced(known: _Replaced, label: NameKind | Literal["masked"], names: int) -> _Replaced:
+    """A masked name is judged like any other, and differs only in standing for several."""
+    return known[0] if label == "masked" else label, max(known[1], names)
+
+
+def _property(event: EventStats, scope: str, key: str) -> PropertyStats:
+    if (stats := event.properties.get((scope, key))) is None:
+        stats = event.properties[scope, key] = PropertyStats()
+    return stats
+
+
+def _values(event: EventStats, scope: str, key: str) -> Values:
+    stats = _property(event, scope, key)
+    stats.values = stats.values or Values()
+    return stats.values

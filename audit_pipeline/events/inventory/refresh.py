@@ -1,0 +1,199 @@
+"""Brings a tool's stored days up to date, reading only those that changed."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.inventory.day_store import DayStore, Label
+from audit_pipeline.events.inventory.model import Export
+from audit_pipeline.events.inventory.parts import SCHEMA
+from audit_pipeline.events.inventory.reader import Reader
+from audit_pipeline.events.vendors.base import Day
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
+from audit_pipeline.warehouses.statement import Statement
+from audit_pipeline.wording import counted
+
+GRACE_DAYS = 2
+"""Today and yesterday may not have been exported yet."""
+MOST_PLANNED_ROWS = 300_000
+"""Days times planned properties, per statement over files: a large plan fills memory even from small ones."""
+STRAY_SHARE = 0.1
+"""Of the busiest day's rows. A lone day with fewer does not show that the export had begun."""
+
+
+@dataclass
+class Refreshed:
+    """A private copy of a tool's days, which no other run can change while the rules read it."""
+
+    folder: Path
+    labels: dict[date, Label] = field(default_factory=dict)
+    delivered: dict[date, Day] = field(default_factory=dict)
+    """Where each day lies in the source."""
+    unseen: dict[tuple[str, str], str] = field(default_factory=dict)
+    """As in Source."""
+    days_read: list[date] = field(default_factory=list)
+    last_statement: Statement | None = None
+    bytes_billed: int | None = None
+    export: Export = field(default_factory=Export)
+
+    def keep(self, day: date, label: Label, content: bytes) -> None:
+        self.labels[day] = label
+        with scratch_space():
+            self.file(day).write_bytes(content)
+
+    def file(self, day: date) -> Path:
+        return self.folder / f"{day}.parquet"
+
+
+@contextmanager
+def scratch_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = f"The folder for temporary files cannot be written: {error.strerror}."
+        raise SourceError(reason, "Free some space there, or set TMPDIR to another folder.") from None
+
+
+def refresh(
+    reader: Reader,
+    calendar: Calendar,
+    folder: Path,
+    forced: Collection[date] = (),
+    progress: Callable[[str], None] = lambda message: None,
+    span: Period | None = None,
+) -> Refreshed:
+    """`span` narrows the work to some of the calendar's days."""
+    source, span = reader.source, span or calendar.span
+    store, refreshed = DayStore(source.state, source.key), Refreshed(folder)
+    billed_before = source.warehouse.use().bytes_billed or 0
+    # A second run waits, and then finds the days that the first one paid for.
+    with source.state.lock(f"days-{source.key}"):
+        delivered = refreshed.delivered = source.days(span)
+        refreshed.unseen = source.unseen
+        stale = {}
+        for day, held in delivered.items():
+            if day not in span:
+                continue
+            if day not in forced and (stored := _current(day, held, reader, calendar)):
+                refreshed.keep(day, *stored)
+            else:
+                stale[day] = held
+
+        for days, statements in _batches(reader, calendar, stale):
+            done = f"{len(refreshed.days_read):,} of {counted(len(stale), 'day')} done"
+            progress(f"Reading {source.key}: {Period(days[0], days[-1])} ({done})")
+            result = pa.concat_tables(source.warehouse.query(s).cast(SCHEMA) for s in statements)
+            for day in days:
+                parts = result.filter(pc.equal(result["day"], day))
+                label = _label(parts, day, stale[day], reader, calendar)
+                refreshed.keep(day, label, store.write(day, label, parts))
+                refreshed.days_read.append(day)
+            # Such a statement names a table for each event and a column for each key, unredacted.
+            if not source.has_table_per_file:
+                refreshed.last_statement = statements[-1]
+        if refreshed.labels and span == calendar.span:
+            store.drop_before(calendar.lookback_start)
+    if (billed := source.warehouse.use().bytes_billed) is not None:
+        refreshed.bytes_billed = billed - billed_before
+    begun = _steady_days(refreshed.labels) if source.has_stray_days else delivered
+    export = _export(refreshed.labels, min(begun, default=span.end), calendar)
+    refreshed.export = replace(export, last_day=max(delivered, default=None))
+    return refreshed
+
+
+def pending_statements(reader: Reader, calendar: Calendar, forced: Collection[date] = ()) -> list[Statement]:
+    """What `refresh` would send now."""
+    batches = pending_batches(reader, calendar, reader.source.days(calendar.span), forced)
+    return [statement for _, statements in batches for statement in statements]
+
+
+def pending_batches(
+    reader: Reader, calendar: Calendar, delivered: Mapping[date, Day], forced: Collection[date] = ()
+) -> list[tuple[list[date], list[Statement]]]:
+    """The days that `refresh` would read together, with their statements."""
+    stale = {
+        day: held
+        for day, held in delivered.items()
+        if day in calendar.span and (day in forced or not _current(day, held, reader, calendar))
+    }
+    return list(_batches(reader, calendar, stale))
+
+
+def _current(day: date, held: Day, reader: Reader, calendar: Calendar) -> tuple[Label, bytes] | None:
+    """The stored day, unless it must be read again."""
+    if not (stored := DayStore(reader.source.state, reader.source.key).read(day)):
+        return None
+    label, content = stored
+    if label.settings != reader.settings or (day >= calendar.window.start and label.detail != reader.detail):
+        return None
+    is_partial = _is_partial(day, held, calendar)
+    is_still_loading = label.is_partial and is_partial
+    was_just_read = datetime.now(UTC) - label.read_at < reader.source.warehouse.intraday_interval
+    if label.version == held.version or (is_still_loading and was_just_read):
+        # A day that was read on the day itself, and has not grown since, is whole by now.
+        return replace(label, is_partial=is_partial), content
+    return None
+
+
+def _is_partial(day: date, held: Day, calendar: Calendar) -> bool:
+    return held.is_partial or day >= calendar.as_of
+
+
+def _batches(
+    reader: Reader, calendar: Calendar, stale: Mapping[date, Day]
+) -> Iterator[tuple[list[date], list[Statement]]]:
+    most_days = MOST_PLANNED_ROWS // max(1, len(reader.wanted.properties))
+    for days in reader.source.batches(stale, most_days):
+        detailed = {day: stale[day] for day in days if day >= calendar.window.start}
+        light = {day: stale[day] for day in days if day not in detailed}
+        yield list(days), reader.statements(detailed, light)
+
+
+def _label(parts: pa.Table, day: date, held: Day, reader: Reader, calendar: Calendar) -> Label:
+    def total(is_counted: pa.ChunkedArray) -> int:
+        return int(pc.sum(parts["row_count"].filter(is_counted)).as_py() or 0)
+
+    is_event = pc.equal(parts["part"], "events")
+    rows = total(is_event)
+    if rows and rows == total(pc.and_(is_event, pc.equal(parts["event"], ""))):
+        reason = f"No row of {held.tables[0]} has an event name."
+        raise SourceError(reason, f"Check that it is an export of type {reader.source.tool.type}.")
+    return Label(
+        version=held.version,
+        settings=reader.settings,
+        detail=reader.detail if day >= calendar.window.start else "",
+        read_at=datetime.now(UTC),
+        rows=rows,
+        excluded_rows=total(pc.equal(parts["part"], "excluded")),
+        is_partial=_is_partial(day, held, calendar),
+    )
+
+
+def _steady_days(labels: Mapping[date, Label]) -> Iterator[date]:
+    """Those that show a running export: a day of some size, or the start of a week without a gap."""
+    rows = {day: label.rows + label.excluded_rows for day, label in labels.items()}
+    least = max(1, STRAY_SHARE * max(rows.values(), default=0))
+    for day, total in rows.items():
+        if total >= least or all(rows.get(day + ONE_DAY * later) for later in range(7)):
+            yield day
+
+
+def _export(labels: Mapping[date, Label], first_day: date, calendar: Calendar) -> Export:
+    rows = {
+        day: total for day, label in sorted(labels.items()) if (total := label.rows + label.excluded_rows)
+    }
+    due = Period(max(first_day, calendar.lookback_start), calendar.as_of - ONE_DAY * GRACE_DAYS)
+    partial = frozenset(day for day in rows if labels[day].is_partial)
+    return Export(
+        rows_by_day=rows,
+        excluded_by_day={day: label.excluded_rows for day, label in labels.items() if label.excluded_rows},
+        missing_days=frozenset(due.days) - rows.keys(),
+        provisional_days=partial | {day for day in rows if day > calendar.last_final_day},
+        partial_days=partial,
+    )

@@ -1,0 +1,40 @@
+"""A tool's inventory statements, as a script for a console."""
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.days import reader
+from audit_pipeline.events.inventory.refresh import pending_statements
+from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.base import Warehouse
+from audit_pipeline.warehouses.budget import size
+from audit_pipeline.warehouses.literals import pasteable, session_setup
+from audit_pipeline.warehouses.statement import Statement
+
+
+def script(run: Run, tool: str, only_pending: bool) -> str:
+    if run.project.config.tools[tool].listing:
+        return f"-- {tool} is a listing, and needs no statement.\n"
+    tool_reader, span = reader(run, tool), run.calendar.span
+    warehouse = tool_reader.source.warehouse
+    statements = pending_statements(tool_reader, run.calendar, () if only_pending else span.days)
+    if not statements:
+        return f"-- {tool} has no {'unread ' if only_pending else ''}days from {span}.\n"
+    return "\n".join(
+        script_of(warehouse, statement, tool, f", {number} of {len(statements)}")
+        for number, statement in enumerate(statements, 1)
+    )
+
+
+def script_of(warehouse: Warehouse, statement: Statement, subject: str, place: str = "") -> str:
+    """It can be pasted alone."""
+    setup = f"{setup};\n\n" if (setup := session_setup(warehouse.dialect)) else ""
+    title = f"{subject} on {warehouse.name} ({warehouse.dialect}){place}.{_cost(warehouse, statement)}"
+    return f"{setup}-- {title}\n{pasteable(statement)};\n"
+
+
+def _cost(warehouse: Warehouse, statement: Statement) -> str:
+    """A statement that the warehouse refuses is the one that a person most needs to see."""
+    try:
+        estimate = warehouse.estimate(statement)
+    except SourceError:
+        return " Its dry run failed."
+    return "" if estimate is None else f" It would read {size(estimate)}."

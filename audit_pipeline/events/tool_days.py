@@ -1,0 +1,63 @@
+"""A tool's rows by day from the lookback to the audit, for the steps that come after the rules."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.findings.tally import Tally, add_up
+
+
+@dataclass(frozen=True)
+class ToolDays:
+    plan: ToolPlan
+    window: Inventory
+    recent: Inventory | None = None
+
+    @cached_property
+    def whole_days(self) -> list[date]:
+        """The days that were delivered in full, in order. Only these can show a silence."""
+        export = self.window.export
+        return sorted(export.rows_by_day.keys() - export.partial_days)
+
+    def days_after(self, day: date) -> list[date]:
+        return [later for later in self.whole_days if later > day]
+
+    def rows_named(self, name: str, source: str = "") -> Tally:
+        """By the tool's own name. No source means all of them."""
+        by_source = self._rows.get(name, {})
+        return by_source.get(source, Tally()) if source else add_up(by_source.values())
+
+    def rows_of(self, event: str, source: str = "") -> Tally:
+        """By the plan's name, where the plan has one."""
+        planned = self.plan.by_canonical_name.get(event)
+        return self.rows_named(planned.name if planned else event, source)
+
+    @cached_property
+    def rows_by_source(self) -> dict[str, Tally]:
+        sources = {source for by_source in self._rows.values() for source in by_source}
+        return {
+            source: add_up(by_source[source] for by_source in self._rows.values() if source in by_source)
+            for source in sources
+        }
+
+    @cached_property
+    def names_by_first_day(self) -> dict[date, list[str]]:
+        names: dict[date, list[str]] = {}
+        for name in self._rows:
+            if day := self.rows_named(name).first_day:
+                names.setdefault(day, []).append(name)
+        return names
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, Tally]]:
+        parts = [(name, event.earlier) for name, event in self.window.events.items()]
+        for inventory in filter(None, (self.window, self.recent)):
+            parts += [(name, event.by_source) for name, event in inventory.events.items()]
+        rows: dict[str, dict[str, Tally]] = {}
+        for name, by_source in parts:
+            held = rows.setdefault(name, {})
+            for source, tally in by_source.items():
+                held[source] = add_up([held[source], tally]) if source in held else tally
+        return rows

@@ -1,0 +1,214 @@
+"""GA4's export in its daily, fresh and intraday copies: a table or file per day, or a loader's tables."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.vendors.base import Day, Shard, Source
+from audit_pipeline.events.vendors.ga4.loaders import (
+    Cells,
+    from_fivetran,
+    in_variants,
+    is_fivetran,
+    unseen_in_fivetran,
+)
+from audit_pipeline.events.vendors.ga4.schema import JSON_COLUMNS
+from audit_pipeline.events.vendors.probe import Holding, as_days, probe_files, probe_tables
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.warehouses.base import Columns, Table
+from audit_pipeline.warehouses.dataset import require_columns
+from audit_pipeline.warehouses.files import as_one, place_of
+from audit_pipeline.wording import listed
+
+COPIES = DAILY, FRESH, INTRADAY = ("events_", "events_fresh_", "events_intraday_")
+"""Best first. A day is read from one of them only."""
+
+# An extract of a large table is cut into numbered files.
+_NAME = re.compile(r"(events_(?:fresh_|intraday_)?)(2\d{7})([-_.]\d+)?")
+_USER_TABLE = re.compile(r"(pseudonymous_)?users_2\d{7}")
+"""Google's user data export shares the dataset."""
+_CONNECTOR_NAME = re.compile(r"analytics_(\d+)(__view)?")
+_STREAMED = " (intraday)"
+"""Ends the name of a loader's table where it stands for its intraday rows."""
+_CARRIED = (
+    *("event_params", "user_properties", "items", "item_count", "event_timestamp"),
+    *("collected_traffic_source", "session_traffic_source_last_click"),
+)
+"""What the staging query still needs after its first pass."""
+
+
+def copy_and_day(table: Table) -> tuple[str, date] | None:
+    """None for a table that is not named after a day."""
+    match = _NAME.fullmatch(table.name.lower())
+    if not match or (match[3] and not table.files):
+        return None
+    try:
+        return match[1], date.fromisoformat(match[2])
+    except ValueError:
+        return None
+
+
+class Ga4Export(Source):
+    staging_file = "sources/ga4.sql"
+    shared_files = ("sources/ga4_",)
+    has_sessions = True
+
+    def days(self, span: Period) -> dict[date, Day]:
+        holdings: list[Holding] = []
+        unversioned = []
+        for table in self._tables:
+            if not (named := copy_and_day(table)):
+                continue
+            if table.version or named[1] not in span:
+                holdings.append((named[1], table, f"{table.name}:{table.version}"))
+            else:
+                unversioned.append(self._shard(table, (named[1],)))
+        holdings += probe_tables(self, unversioned)
+        if self.tool.files or not holdings:
+            holdings += self._by_rows(span)
+
+        days: dict[date, Day] = {}
+        for copy in reversed(COPIES):
+            own = as_days(holding for holding in holdings if _copy(holding[1]) == copy)
+            days |= {day: replace(held, is_partial=copy != DAILY) for day, held in own.items()}
+        return days
+
+    def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
+        groups: dict[tuple[str, str], dict[Table, list[date]]] = defaultdict(lambda: defaultdict(list))
+        for day, held in days.items():
+            if len({table.format for table in held.tables if copy_and_day(table)}) > 1:
+                remedy = "Narrow `files` in audit.yaml to one of them."
+                raise SourceError(f"{held.tables[0].name} is there in two formats.", remedy)
+            for table in held.tables:
+                groups[self._layout(table)][table].append(day)
+
+        shards = []
+        for (layout, _), tables in groups.items():
+            own_days = tuple(sorted({day for held in tables.values() for day in held}))
+            table = next(iter(tables))
+            if layout == "wildcard":
+                shard = replace(self._wildcards[_copy(table)], days=own_days)
+            else:
+                shard = self._shard(as_one(table.name, tables) if table.files else table, own_days)
+            shards.append(replace(shard, is_detailed=is_detailed, layout=layout))
+        return shards
+
+    @cached_property
+    def _tables(self) -> list[Table]:
+        if self.tool.files:
+            return [
+                replace(file, json_columns=JSON_COLUMNS) if file.format == "json" else file
+                for file in self.dataset.files
+                if not _USER_TABLE.match(file.name.lower())
+            ]
+        return [self.dataset.only_table()] if self.tool.table else list(self.dataset.tables.values())
+
+    def _by_rows(self, span: Period) -> list[Holding]:
+        """The days of the tables and files that are not named after one."""
+        files = [file for file in self._tables if file.files and not copy_and_day(file)]
+        # A glob over Fivetran's tables takes in `item` too.
+        events = [file for file in files if not file.name.lower().startswith("item")]
+        if not self.tool.files:
+            tables = self._loaded_tables()
+        elif events and is_fivetran(self._columns(events[0])):
+            tables = [as_one(events[0].name, events)]
+        else:
+            return probe_files(self, files, lambda table: self._shard(table, ())) if files else []
+        if is_fivetran(columns := self._columns(tables[0])):
+            self.unseen = unseen_in_fivetran(columns)
+        if "is_intraday" in columns:
+            tables.append(replace(tables[0], name=tables[0].name + _STREAMED))
+        found = probe_tables(self, [self._shard(table, tuple(span.days)) for table in tables])
+        return [(day, table, mark + table.version if table.files else mark) for day, table, mark in found]
+
+    def _loaded_tables(self) -> list[Table]:
+        """The one table of daily rows, and then that of intraday rows if they lie apart."""
+        tables = self.dataset.tables
+        found = [name for name in tables if re.fullmatch(r"analytics_\d+|event", name)]
+        if self.tool.table:
+            found = [self._tables[0].name.lower()]
+        elif not found:
+            remedy = "Check `dataset`, and that the audit may list its tables."
+            raise SourceError(f"{self.dataset} has no table named events_YYYYMMDD.", remedy)
+        elif len(found) > 1:
+            remedy = "Set `table` to one of them, and make each property a tool of its own."
+            raise SourceError(f"{self.dataset} holds several exports: {listed(sorted(found))}.", remedy)
+        if not (match := _CONNECTOR_NAME.fullmatch(found[0])):
+            return [tables[found[0]]]
+        daily = self.dataset.table(f"analytics_{match[1]}")
+        intraday = tables.get(f"analytics_intraday_{match[1]}")
+        return [daily, replace(intraday, name=daily.name + _STREAMED)] if intraday else [daily]
+
+    @cached_property
+    def _wildcards(self) -> dict[str, Shard]:
+        """`events_2*` leaves out the other copies, and has the columns of the match that was made last.
+
+        There is none where that is an old table or a stray copy with other columns, or where a view matches.
+        """
+        if self.warehouse.dialect != "bigquery" or self.tool.table:
+            return {}
+        wildcards = {}
+        for copy in COPIES:
+            matches = [table for table in self._tables if table.name.startswith(f"{copy}2")]
+            newest = max(filter(copy_and_day, matches), key=lambda table: table.name, default=None)
+            if not newest or any(table.is_view for table in matches):
+                continue
+            last = max(matches, key=lambda table: table.modified_at.timestamp() if table.modified_at else 0)
+            if self._columns(last).keys() >= self._columns(newest).keys():
+                wildcard = Table(f"{copy}2*", (*newest.path[:-1], f"{copy}2*"))
+                wildcards[copy] = replace(self._shard(newest, ()), table=wildcard)
+        return wildcards
+
+    def _layout(self, table: Table) -> tuple[str, str]:
+        """Its layout, and a key that is the same for the tables that one shard reads together."""
+        if not copy_and_day(table):
+            return "rows", _copy(table) + table.format
+        if table.files:
+            return "named_files", table.format
+        return ("wildcard", _copy(table)) if _copy(table) in self._wildcards else ("named_table", table.name)
+
+    def _shard(self, table: Table, days: tuple[date, ...]) -> Shard:
+        columns, layout = self._columns(table), "named_table" if copy_and_day(table) else "rows"
+        details: dict[str, object] = {"shape": "nested", "is_intraday": _copy(table) == INTRADAY}
+        carried = []
+        if is_fivetran(columns):
+            cells, columns = Cells(columns), from_fivetran(columns)
+            if not cells.parameters:
+                remedy = "Set the connection's sync mode to Columns, or audit Google's own export."
+                raise SourceError(f"{table} has no param_ columns, so its parameters cannot be read.", remedy)
+            details |= {"shape": "fivetran", "cells": cells}
+            carried = [column.name for column in cells.named.values()]
+        elif table.format == "csv":
+            reason = f"{place_of(table)} is CSV, which cannot hold GA4's nested parameters."
+            raise SourceError(
+                reason, "Save the table as JSON or Parquet. For a report of counts, use `listing`."
+            )
+        else:
+            columns = in_variants(columns) if self.warehouse.dialect == "snowflake" else columns
+            needed = ["event_name", "event_timestamp", "event_params.key"]
+            require_columns(table, columns, [*needed, "event_date"] if layout == "rows" else needed)
+        carried += [
+            c.name.partition(".")[0] for name, c in columns.items() if name.partition(".")[0] in _CARRIED
+        ]
+        details["carried"] = list(dict.fromkeys(carried))
+        return Shard(table, columns, days, layout=layout, details=details)
+
+    def _columns(self, table: Table) -> Columns:
+        place = table.path or table.files
+        if place not in self._described:
+            self._described[place] = self.dataset.columns(table)
+        return self._described[place]
+
+    @cached_property
+    def _described(self) -> dict[tuple[str, ...], Columns]:
+        return {}
+
+
+def _copy(table: Table) -> str:
+    if table.name.endswith(_STREAMED):
+        return INTRADAY
+    return named[0] if (named := copy_and_day(table)) else DAILY

@@ -1,0 +1,56 @@
+"""The fields of GA4's export that the audit reads, for JSON files and VARIANTs, which declare none."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from audit_pipeline.events.vendors.ga4.names import ITEM_FIELDS
+from audit_pipeline.warehouses.base import ColumnType
+
+_DUCKDB_TYPES = {"text": "VARCHAR", "integer": "BIGINT", "number": "DOUBLE"}
+
+
+def _record(*texts: str, **typed: object) -> dict[str, Any]:
+    return dict.fromkeys(texts, "text") | typed
+
+
+_SLOTS = _record("string_value", int_value="integer", float_value="number", double_value="number")
+_PAIRS = [_record("key", value=_SLOTS)]
+_CAMPAIGN = ("source", "medium", "campaign_name", "campaign_id")
+_EVENT = _record(
+    *("event_date", "event_name", "user_id", "user_pseudo_id", "platform", "stream_id"),
+    event_timestamp="integer",
+    event_params=_PAIRS,
+    user_properties=_PAIRS,
+    items=[_record(*sorted(ITEM_FIELDS), price="number", quantity="integer", item_params=_PAIRS)],
+    app_info=_record("id", "version"),
+    device=_record(web_info=_record("hostname")),
+    collected_traffic_source=_record("gclid", "dclid", *(f"manual_{field}" for field in _CAMPAIGN)),
+    session_traffic_source_last_click=_record(
+        cross_channel_campaign=_record(*_CAMPAIGN, "default_channel_group"),
+        manual_campaign=_record(*_CAMPAIGN),
+        google_ads_campaign=_record("campaign_id", "campaign_name"),
+    ),
+)
+
+
+def _duckdb_type(kind: Any) -> str:
+    if isinstance(kind, list):
+        return f"{_duckdb_type(kind[0])}[]"
+    if isinstance(kind, dict):
+        return f"STRUCT({', '.join(f'{name} {_duckdb_type(inner)}' for name, inner in kind.items())})"
+    return _DUCKDB_TYPES[kind]
+
+
+def _fields(record: dict[str, Any], parent: str = "") -> Iterator[tuple[str, ColumnType]]:
+    for name, kind in record.items():
+        if isinstance(kind, str):
+            yield parent + name, record[name]
+        else:
+            yield parent + name, "array" if isinstance(kind, list) else "record"
+            yield from _fields(kind[0] if isinstance(kind, list) else kind, f"{parent}{name}.")
+
+
+JSON_COLUMNS = {name: _duckdb_type(kind) for name, kind in _EVENT.items()}
+"""A JSON extract quotes integers and leaves out nulls, so its types cannot be inferred."""
+FIELDS = dict(_fields(_EVENT))
+"""By dotted path."""

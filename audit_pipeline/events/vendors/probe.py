@@ -1,0 +1,104 @@
+"""Finds the days in tables and files whose names do not tell."""
+
+import glob
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, TypeVar
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source
+from audit_pipeline.warehouses.base import Table
+from audit_pipeline.warehouses.csv_files import original_of
+from audit_pipeline.warehouses.files import as_one, path_of
+from audit_pipeline.wording import counted
+
+T = TypeVar("T")
+Holding = tuple[date, Table, str]
+"""A day, a table that holds some of it, and the version of that part."""
+
+
+@dataclass(frozen=True)
+class FileIndex:
+    """The days in each file, kept so that an unchanged file is not opened again."""
+
+    timezone: str
+    days: dict[str, list[date]]
+    """By the `index_key` of the file's path and version."""
+
+
+def index_key(name: str) -> str:
+    """A table or file can be named after an event, and that after a person, so no index keeps the name."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
+
+
+def kept_index(source: Source, name: str, kind: type[T]) -> T | None:
+    """An index is only a cache, so a damaged one is as good as none."""
+    try:
+        return source.state.load(name, kind)
+    except SourceError:
+        return None
+
+
+def as_days(holdings: Iterable[Holding]) -> dict[date, Day]:
+    parts = defaultdict(list)
+    for day, table, version in holdings:
+        parts[day].append((version, table))
+    return {
+        day: Day(
+            hashlib.sha256(repr(sorted(version for version, _ in held)).encode()).hexdigest(),
+            tuple(table for _, table in held),
+        )
+        for day, held in sorted(parts.items())
+    }
+
+
+def probe_tables(source: Source, shards: Sequence[Shard]) -> list[Holding]:
+    """A day's version is its row count and its latest load time."""
+    return [
+        (row["day"], shard.table, f"{shard.table.name}:{row['row_count']}:{row['mark']}")
+        for shard, row in probe_rows(source, shards)
+    ]
+
+
+def probe_files(
+    source: Source, files: Sequence[Table], shard_of: Callable[[Table], Shard | None]
+) -> list[Holding]:
+    """A day's version is that of the files which hold it. A file with no shard holds none."""
+    name = f"files/{source.key}.json"
+    index = kept_index(source, name, FileIndex)
+    known = index.days if index and index.timezone == source.tool.timezone else {}
+    entries = {index_key(f"{file.files[0]}:{file.version}"): file for file in files}
+    days = {entry: known.get(entry, []) for entry in entries}
+    unread = {file.files[0]: entry for entry, file in entries.items() if entry not in known}
+
+    alike = defaultdict(list)
+    for entry in unread.values():
+        file = entries[entry]
+        # The files of one vendor are alike, unless each is a table of its own.
+        alike[file.format, file.files if source.has_table_per_file else ""].append(file)
+    shards = [
+        shard_of(as_one(group[0].name, group) if len(group) > 1 else group[0]) for group in alike.values()
+    ]
+    for shard, row in probe_rows(source, [shard for shard in shards if shard]):
+        path = glob.escape(original_of(row["mark"])) if len(shard.table.files) > 1 else shard.table.files[0]
+        if row["day"] is None:
+            reason = f"{path_of(path)} has {counted(row['row_count'], 'row')} with no readable date."
+            remedy = f"Check that it is an export of type {source.tool.type}, with a row for each event"
+            raise SourceError(reason, f"{remedy} and dates that begin with the year.")
+        days[unread[path]].append(row["day"])
+    if days != known:
+        source.state.save(name, FileIndex(source.tool.timezone, days))
+    return [(day, file, file.version) for entry, file in entries.items() for day in days[entry]]
+
+
+def probe_rows(
+    source: Source, shards: Sequence[Shard], template: str = "inventory/probe.sql"
+) -> Iterable[tuple[Shard, dict[str, Any]]]:
+    for start in range(0, len(shards), MOST_SHARDS):
+        batch = shards[start : start + MOST_SHARDS]
+        context = {"staging_file": source.staging_file, "shards": batch, "tool": source.tool}
+        for row in source.warehouse.rows(template, **context):
+            yield batch[int(row["shard"])], row

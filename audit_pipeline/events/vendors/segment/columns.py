@@ -1,0 +1,89 @@
+"""Which columns of a Segment or RudderStack table are properties, and what their types say."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.warehouses.base import Column, Columns, Table
+
+GROUP_COLUMN = "context_group_id"
+# The rest of the context is the SDK's own account of the device, and is not paid for.
+_TYPED_IN_CONTEXT = ("context_page_", "context_campaign_", "context_traits_")
+_LOADER_PREFIXES = ("_partition", "_fivetran_", "_airbyte_", "_sdc_")
+_VALUE_TYPES = {"text": "string", "date": "timestamp", "record": "object"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: Column
+    scope: str
+    key: str
+    value_type: str
+    """A value type; `json`; or `maybe_` and a type, for text that is of that type when it looks so."""
+
+
+@dataclass(frozen=True)
+class PropertyColumns:
+    vendor: Vendor
+    table: Table
+    columns: Columns
+    slug: str
+    only_keys: tuple[str, ...] | None = None
+    """None reads every property."""
+
+    def named(self, key: str) -> Column | None:
+        """A name that starts with a digit, or is an SQL keyword, gains an underscore."""
+        slug = self.vendor.key_of(key)
+        alike = (column for name, column in self._top_level.items() if self.vendor.key_of(name) == slug)
+        return self.columns.get(key.lower()) or next(alike, None)
+
+    def events(self, planned: Iterable[str]) -> list[str]:
+        """The planned events that belong in this table."""
+        return [name for name in planned if bare(name) == bare(self.slug)]
+
+    def cells(self, keys: Collection[str], planned: Iterable[Sequence[str | None]]) -> list[Cell]:
+        """`keys` and `planned` are the `keys` and `properties` of the QueryParameters."""
+        # The table's own event has the last word. A file may be named after none.
+        rows = sorted(planned, key=lambda row: bare(row[0] or "") == bare(self.slug))
+        accepted = {row[2]: row[4] or "" for row in rows}
+        cells: dict[tuple[str, str], Cell] = {}
+        for name, column in sorted(self._top_level.items(), key=lambda item: item[0].startswith("_")):
+            slug = self.vendor.key_of(name)
+            slot = "event", slug if slug in keys else name.lstrip("_")
+            if name == GROUP_COLUMN:
+                slot = "group", "group_id"
+            elif not self._is_property(name, slug in keys):
+                continue
+            elif slot in cells or not slot[1]:
+                slot = "event", name
+            cells[slot] = Cell(column, *slot, self._value_type(column, accepted.get(slot[1], "")))
+        return [cell for cell in cells.values() if self.only_keys is None or cell.key in self.only_keys]
+
+    @property
+    def _top_level(self) -> Columns:
+        nested = tuple(f"{name}." for name, c in self.columns.items() if c.type in ("record", "array"))
+        return {name: column for name, column in self.columns.items() if not name.startswith(nested)}
+
+    def _is_property(self, name: str, is_planned: bool) -> bool:
+        if name in self.vendor.reserved_keys or name.startswith(_LOADER_PREFIXES):
+            return False
+        if not is_planned and any(f"/{name}=" in file for file in self.table.files[:1]):
+            return False  # a folder such as day=2026-10-01
+        return is_planned or not name.startswith("context_") or name.startswith(_TYPED_IN_CONTEXT)
+
+    def _value_type(self, column: Column, accepted: str) -> str:
+        """Where a file has lost the column's type, a value is given the benefit of the doubt."""
+        if column.type == "text" and "|string|" not in accepted:
+            if self.table.format == "csv" and "|boolean|" in accepted:
+                return "maybe_boolean"
+            if self.table.format == "csv" and "|integer|" in accepted:
+                return "maybe_number"
+            # BigQuery, whose tables alone have `loaded_at`, quotes integers when it extracts JSON.
+            if self.table.format == "json" and "loaded_at" in self.columns and "|integer|" in accepted:
+                return "maybe_integer"
+        return _VALUE_TYPES.get(column.type, column.type)
+
+
+def bare(name: str) -> str:
+    """What an event's name, its slug and its table's name have in common."""
+    return "".join(letter for letter in name if letter.isascii() and letter.isalnum()).lower()

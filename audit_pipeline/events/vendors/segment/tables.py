@@ -1,0 +1,195 @@
+"""Segment's and RudderStack's tables: `tracks`, `pages`, `screens`, and one for each event.
+
+An event's table repeats its rows of `tracks`, with their properties. So on each day an event is read
+from its own table if that has rows, and else from `tracks`.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache, cached_property
+from typing import Any, ClassVar
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source
+from audit_pipeline.events.vendors.probe import as_days, probe_files
+from audit_pipeline.events.vendors.segment.columns import PropertyColumns, bare
+from audit_pipeline.events.vendors.segment.load_index import LoadedDay, probe_loads
+from audit_pipeline.events.vendors.segment.names import RUDDERSTACK, SEGMENT
+from audit_pipeline.events.vendors.segment.roles import Role, roles_of
+from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.times import runs_of
+from audit_pipeline.warehouses.base import Columns, Table
+from audit_pipeline.warehouses.dataset import Dataset
+from audit_pipeline.warehouses.files import as_one, by_heading, place_of
+
+MOST_COLUMNS = 4000
+"""Per statement, which keeps its text well inside the megabyte that BigQuery and Snowflake take."""
+
+# With any column declared, all of a CSV file is read as text. Inferred, `yes` would become true.
+_AS_TEXT = {"id": "VARCHAR"}
+_EMPTY_FILE = ({"json"}, {"column0"})
+"""The columns that DuckDB gives one."""
+# None of these is earlier than its row's event. The sender's own clock, as in `sent_at`, may be.
+_LOAD_COLUMNS = ("_partitiontime", "loaded_at", "uuid_ts", "received_at", "timestamp")
+
+
+class SegmentTables(Source):
+    staging_file = "sources/segment.sql"
+    shared_files = ("sources/single_table.sql", "sources/senders.sql")
+    has_table_per_file = True
+    vendor: ClassVar[Vendor] = SEGMENT
+
+    def days(self, span: Period) -> dict[date, Day]:
+        def shard_of(table: Table) -> Shard | None:
+            days = () if table.files else span.days
+            return self._shard([table], days) if self._holds_events(table, self._roles[table]) else None
+
+        if self.tool.files:
+            return as_days(probe_files(self, list(self._roles), shard_of))
+        return probe_loads(self, list(self._roles), shard_of, span)
+
+    def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
+        # Counting rows takes `tracks` alone, unless test traffic is told by a property.
+        prefers_tracks = not is_detailed and not self.tool.exclude.properties
+        tables: dict[Role, dict[Table, None]] = defaultdict(dict)
+        held: dict[Role, set[date]] = defaultdict(set)
+        for day, found in days.items():
+            roles = {table: self._roles[table] for table in found.tables}
+            tracked = {role.dataset for role in roles.values() if role.layout == "tracks"}
+            for table, role in roles.items():
+                if not (prefers_tracks and role.layout == "event" and role.dataset in tracked):
+                    tables[role][table] = None
+                    held[role].add(day)
+
+        shards = []
+        for role in sorted(held, key=lambda role: (bare(role.slug), role.dataset, role.slug)):
+            shard = self._shard(list(tables[role]), sorted(held[role]))
+            details = dict(shard.details)
+            if role.layout == "tracks":
+                details["covered"] = _covered(held, role.dataset)
+            if partitions := _partitions(shard.table, (days[day] for day in shard.days)):
+                details["loads"] = runs_of(partitions)
+            shards.append(replace(shard, is_detailed=is_detailed, details=details))
+        return shards
+
+    def shards_of(self, days: Mapping[date, Day], events: Sequence[str], keys: Sequence[str]) -> list[Shard]:
+        names = {bare(name) for name in events}
+        shards = [_narrowed(shard, names, keys) for shard in self.shards(days, True)]
+        own = [shard for shard in shards if shard.details["bare_name"] in names]
+        if names <= {shard.details["bare_name"] for shard in own}:
+            return own
+        return own + [shard for shard in shards if shard.layout == "tracks"]
+
+    def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[list[Shard]]:
+        """One event's tables, from every dataset, stay in one statement: keys repeat across them."""
+        events: dict[object, list[Shard]] = defaultdict(list)
+        for shards in super().statements(detailed, light):
+            for shard in shards:
+                events[shard.is_detailed, shard.details["bare_name"]].append(shard)
+        batches: list[list[Shard]] = []
+        for shards in events.values():
+            if batches and _fits(batches[-1] + shards):
+                batches[-1] += shards
+            else:
+                batches.append(shards)
+        return batches
+
+    @cached_property
+    def _roles(self) -> dict[Table, Role]:
+        if self.tool.files:
+            files = [
+                replace(f, json_columns=_AS_TEXT) if f.format == "csv" else f for f in self.dataset.files
+            ]
+            return self._roles_in(self.dataset, files)
+        if self.tool.table:
+            reason = f"{self.vendor.title} keeps each event in a table of its own."
+            raise SourceError(reason, "Give `dataset` in audit.yaml, in place of `table`.")
+        roles: dict[Table, Role] = {}
+        for name in dict.fromkeys(filter(None, (self.tool.dataset, *self.tool.datasets))):
+            dataset = Dataset(self.warehouse, self.tool.model_copy(update={"dataset": name}))
+            roles |= self._roles_in(dataset, dataset.tables.values())
+        return roles
+
+    def _roles_in(self, dataset: Dataset, tables: Iterable[Table]) -> dict[Table, Role]:
+        roles = roles_of(tables)
+        standard_first = sorted(roles, key=lambda table: roles[table].layout == "event")
+        if not any(self._holds_events(table, roles[table]) for table in standard_first):
+            reason = (
+                f"{dataset} has no table named tracks, pages or screens, and none with event and timestamp."
+            )
+            then = "a CSV file begins with its header" if self.tool.files else "the audit may read it"
+            remedy = f"Check that it is {self.vendor.title}'s, and that {then}."
+            raise SourceError(reason, remedy)
+        return roles
+
+    def _holds_events(self, table: Table, role: Role) -> bool:
+        if role.layout != "event":
+            return not (table.files and self._columns(table).keys() in _EMPTY_FILE)
+        names = self._columns(table).keys()
+        return bool(names & {"event", "event_text"} and names & {"timestamp", "received_at"})
+
+    @cached_property
+    def _columns(self) -> Callable[[Table], Columns]:
+        return cache(lambda table: by_heading(self.warehouse.columns(table)))
+
+    def _shard(self, tables: Sequence[Table], days: Sequence[date]) -> Shard:
+        role = self._roles[tables[0]]
+        table = as_one(tables[0].name, tables) if len(tables) > 1 else tables[0]
+        columns = self._columns(table)
+        if "messageid" in columns and "id" not in columns:
+            reason = f"{place_of(table)} holds raw messages, which the audit does not read."
+            raise SourceError(reason, f"Export the tables that {self.vendor.title} loads into a warehouse.")
+        needed = [] if "received_at" in columns else ["timestamp"]
+        if role.layout == "tracks":
+            needed.append("event")
+        if absent := [name for name in needed if name not in columns]:
+            remedy = f"Check that it is an export of type {self.tool.type}."
+            raise SourceError(f"{place_of(table)} has no column {absent[0]}.", remedy)
+        partitions = (
+            columns[name] for name in _LOAD_COLUMNS if name in columns and columns[name].is_partition
+        )
+        # In the easternmost zones a day begins on the day before, in UTC.
+        later = [(days[0] - ONE_DAY, None)] if days and table.path else []
+        details = {
+            "slug": role.slug,
+            "bare_name": bare(role.slug),
+            "may_be_copy": role.may_be_copy,
+            "properties": PropertyColumns(self.vendor, table, columns, role.slug),
+            "partition": next(partitions, None),
+            "loads": later,
+            "covered": [],
+        }
+        return Shard(table, columns, tuple(days), layout=role.layout, details=details)
+
+
+class RudderStackTables(SegmentTables):
+    vendor = RUDDERSTACK
+
+
+def _fits(shards: Sequence[Shard]) -> bool:
+    columns = sum(len(shard.columns) for shard in shards if shard.is_detailed)
+    return len(shards) <= MOST_SHARDS and columns <= MOST_COLUMNS
+
+
+def _partitions(table: Table, days: Iterable[Day]) -> set[date]:
+    return {loaded for day in days if isinstance(day, LoadedDay) for loaded in day.partitions.get(table, ())}
+
+
+def _narrowed(shard: Shard, names: set[str], keys: Sequence[str]) -> Shard:
+    """Its statement goes into the report, and another table's or column's name may be personal."""
+    details = dict[str, Any](shard.details)
+    details["properties"] = replace(details["properties"], only_keys=tuple(keys))
+    details["covered"] = [run for run in details["covered"] if run[0] in names]
+    return replace(shard, details=details)
+
+
+def _covered(held: Mapping[Role, set[date]], dataset: tuple[str, ...]) -> list[tuple[str, date, date]]:
+    """The events that are read from their own tables, with each run of days on which they are."""
+    days: dict[str, set[date]] = defaultdict(set)
+    for role, own in held.items():
+        if role.layout == "event" and role.dataset == dataset:
+            days[bare(role.slug)] |= own
+    return [(name, *run) for name, own in sorted(days.items()) for run in runs_of(own)]

@@ -1,0 +1,154 @@
+"""A tool that keeps every event in one table, or in files of one shape, with its properties as JSON."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import ClassVar
+from zoneinfo import ZoneInfo
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.vendors.base import Day, Shard, Source
+from audit_pipeline.events.vendors.probe import as_days, probe_files, probe_rows, probe_tables
+from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.times import midnight, runs_of
+from audit_pipeline.warehouses.base import Column, Columns, Table
+from audit_pipeline.warehouses.files import as_one, by_heading, place_of
+from audit_pipeline.wording import listed
+
+Range = tuple[datetime, datetime | None]
+"""In UTC, without its end."""
+
+
+@dataclass(frozen=True)
+class PartitionedDay(Day):
+    partitions: frozenset[date] = frozenset()
+    """Those that hold its rows, in a table partitioned by something other than the events' time."""
+
+
+class SingleTable(Source):
+    shared_files = ("sources/single_table.sql", "sources/senders.sql")
+    has_stray_days = True
+    table_pattern: ClassVar[str]
+    """The table's usual names, in lower case, for when audit.yaml names only a dataset."""
+    time_column: ClassVar[str]
+    load_columns: ClassVar[tuple[str, ...]]
+    """Those that tell when a row was loaded, best first."""
+    needed_columns: ClassVar[tuple[str, ...]]
+    """`a|b` is either of two."""
+    other_columns: ClassVar[tuple[str, ...]]
+    """The rest of what the staging query reads."""
+
+    def days(self, span: Period) -> dict[date, Day]:
+        if self.tool.files:
+            return as_days(probe_files(self, self._files, lambda table: self._shard(table, ())))
+        shard = self._shard(self._table, tuple(span.days))
+        if shard.details["partition"]:
+            return self._probe_partitions(shard)
+        time_column = shard.columns.get(self.time_column)
+        if time_column and time_column.is_partition and (versions := self.warehouse.partitions(shard.table)):
+            return as_days(
+                (day, shard.table, f"{partition}:{version}")
+                for partition, version in versions.items()
+                if span.start - ONE_DAY <= partition <= span.end + ONE_DAY
+                for day in self._local_days(partition)
+                if day in span
+            )
+        return as_days(probe_tables(self, [shard]))
+
+    def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
+        if not self.tool.files:
+            partitions = {
+                p for day in days.values() if isinstance(day, PartitionedDay) for p in day.partitions
+            }
+            shard = self._shard(self._table, tuple(days), _ranges(partitions, "UTC"))
+            return [replace(shard, is_detailed=is_detailed)]
+        formats: dict[str, dict[Table, list[date]]] = defaultdict(lambda: defaultdict(list))
+        for day, held in days.items():
+            for file in held.tables:
+                formats[file.format][file].append(day)
+        shards = []
+        for files in formats.values():
+            own_days = tuple(sorted({day for held in files.values() for day in held}))
+            shard = self._shard(as_one(next(iter(files)).name, files), own_days)
+            shards.append(replace(shard, is_detailed=is_detailed))
+        return shards
+
+    @cached_property
+    def _files(self) -> list[Table]:
+        # Guessing types would make version 1.10 a number, and the properties a record of every key.
+        names = "|".join((self.time_column, *self.needed_columns, *self.other_columns)).split("|")
+        files = (file for file in self.dataset.files if file.size or file.format != "csv")
+        return [replace(file, json_columns=dict.fromkeys(names, "VARCHAR")) for file in files]
+
+    @cached_property
+    def _table(self) -> Table:
+        if self.tool.table:
+            return self.dataset.only_table()
+        tables = self.dataset.tables
+        found = [table for name, table in tables.items() if re.fullmatch(self.table_pattern, name)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            reason = f"{self.dataset} has several tables of events: {listed(t.name for t in found)}."
+            raise SourceError(reason, "Set `table` in audit.yaml, with one tool for each project.")
+        reason = f"{self.dataset} has no table with the usual name for an export of type {self.tool.type}."
+        raise SourceError(reason, "Set `table` in audit.yaml, and check that the audit may list it.")
+
+    @cached_property
+    def _table_columns(self) -> Columns:
+        return self._columns(self._table)
+
+    def _columns(self, table: Table) -> Columns:
+        columns = by_heading(self.warehouse.columns(table))
+        choices = [needed.split("|") for needed in self.needed_columns]
+        if absent := [names[0] for names in choices if columns.keys().isdisjoint(names)]:
+            header = ", with its header on the first line" if table.format == "csv" else ""
+            remedy = f"Check that it is an export of type {self.tool.type}{header}."
+            raise SourceError(f"{place_of(table)} has no column {listed(absent)}.", remedy)
+        return columns
+
+    def _shard(self, table: Table, days: tuple[date, ...], partitions: list[Range] | None = None) -> Shard:
+        """Without `partitions`, it takes in all later ones: a row may be uploaded at any later time."""
+        if table.files:
+            return Shard(table, self._columns(table), days, details={"times": (), "partition": None})
+        columns = self._table_columns
+        time_column = columns.get(self.time_column)
+        has_times = time_column and time_column.type == "timestamp"
+        details = {
+            "time": time_column,
+            "times": _ranges(days, self.tool.timezone) if has_times else (),
+            "partition": _other_partition(columns, time_column),
+            "partitions": [(midnight(days[0] - ONE_DAY, "UTC"), None)] if partitions is None else partitions,
+            "loaded_at": next((columns[name] for name in self.load_columns if name in columns), time_column),
+        }
+        return Shard(table, columns, days, details=details)
+
+    def _probe_partitions(self, shard: Shard) -> dict[date, Day]:
+        holdings, partitions = [], defaultdict(set)
+        for _, row in probe_rows(self, [shard], "inventory/probe_partitions.sql"):
+            holdings.append(
+                (row["day"], shard.table, f"{row['partition_day']}:{row['row_count']}:{row['mark']}")
+            )
+            partitions[row["day"]].add(row["partition_day"])
+        return {
+            day: PartitionedDay(held.version, (shard.table,), partitions=frozenset(partitions[day] - {None}))
+            for day, held in as_days(holdings).items()
+        }
+
+    def _local_days(self, utc_day: date) -> set[date]:
+        start, zone = midnight(utc_day, "UTC"), ZoneInfo(self.tool.timezone)
+        return {moment.astimezone(zone).date() for moment in (start, start + ONE_DAY - timedelta.resolution)}
+
+
+def _other_partition(columns: Columns, time_column: Column | None) -> Column | None:
+    return next(
+        (column for column in columns.values() if column.is_partition and column != time_column), None
+    )
+
+
+def _ranges(days: Iterable[date], zone: str) -> list[Range]:
+    """One for each run of days, so that a late row in an old day does not cost the days between."""
+    return [(midnight(start, zone), midnight(end, zone)) for start, end in runs_of(set(days))]

@@ -1,1 +1,0 @@
-"""What is known of an output: its tables, its builds, verdicts and sends, and its drills."""

@@ -1,0 +1,1 @@
+"""Traffic and its channels, ad spend, and the CRM."""

@@ -1,0 +1,166 @@
+"""Q18: what each campaign spent in a period, and on which days each platform did."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from audit_pipeline.marketing.ads.connectors import ad_tables
+from audit_pipeline.marketing.ads.coverage import CoveredDays, is_inside
+from audit_pipeline.marketing.ads.mapped import ONE_LOAD, RowShape, row_shape
+from audit_pipeline.marketing.ads.spend_file import read_reports, saved_reports
+from audit_pipeline.marketing.ads.spend_rows import NOTHING, SpendRow, without_totals
+from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.config.marketing import Ads, SpendColumns
+from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.run import Run
+from audit_pipeline.storage.tables import cells
+from audit_pipeline.warehouses.connector import FlatTable, capped_rows, only_table, refuse_unreadable
+from audit_pipeline.warehouses.dataset import Dataset
+
+MOST_CAMPAIGN_DAYS = 1_000_000
+_MICROS = 1_000_000
+
+Names = list[tuple[str | None, str | None]]
+"""Campaign IDs, each with a name that it has had."""
+
+
+@dataclass(frozen=True)
+class CampaignSpend:
+    platform: str
+    """The key in `ads`, or the platform that a mapped table names."""
+    platform_type: str
+    campaign_id: str | None
+    name: str | None
+    amount: float
+    currency: str | None
+    other_names: frozenset[str] = frozenset()
+    time_zone: str | None = None
+    """The account's, in which its days are cut."""
+
+
+@dataclass(frozen=True)
+class Spend:
+    """Of one key in `ads`."""
+
+    type: str
+    campaigns: list[CampaignSpend]
+    """Those that spent anything."""
+    coverage: Mapping[str, CoveredDays]
+    """By platform. A source with no rows has its key here."""
+
+
+def spend_by_source(run: Run, period: Period) -> dict[str, Spend | Missing]:
+    """For each key in `ads`."""
+
+    def read(key: str, ads: Ads) -> Spend | Missing:
+        return or_missing(
+            lambda: read_spend(run.connections.dataset(ads), key, ads, period, run.calendar.span)
+        )
+
+    sources = run.project.config.ads
+    return run.once(("spend", period), lambda: {key: read(key, ads) for key, ads in sources.items()})
+
+
+def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Period) -> Spend:
+    """`span` bounds the daily snapshots of the campaigns' names."""
+    rows: list[SpendRow] = []
+    names: Names = []
+    micros = ads.micros
+    if ads.columns and (reports := saved_reports(ads)):
+        rows = read_reports(reports, ads.columns)
+        names = [(row.campaign_id, row.name) for row in rows]
+    elif ads.columns:
+        rows, names = _mapped(dataset, ads.columns, period, span)
+    else:
+        for tables in ad_tables(dataset, ads.type):
+            context = {
+                "staging": "sources/ads/connector.sql",
+                "tables": tables,
+                "period": period,
+                "span": span,
+            }
+            more_rows, more_names = _q18(dataset, tables.spend, RowShape(), context)
+            rows, names, micros = rows + more_rows, names + more_names, tables.report.micros
+    by_platform = defaultdict(list)
+    for row in rows:
+        by_platform[row.platform or key].append(row)
+    return Spend(
+        ads.type,
+        _campaigns((row for row in rows if is_inside(row.days, period)), names, key, ads, micros),
+        {name: CoveredDays.of(own, period) for name, own in by_platform.items()}
+        or {key: CoveredDays(period)},
+    )
+
+
+def _mapped(
+    dataset: Dataset, columns: SpendColumns, period: Period, span: Period
+) -> tuple[list[SpendRow], Names]:
+    table = only_table(dataset)
+    shape = row_shape((column.name for column in table.columns.values()), columns)
+    # Reading every partition for a row that began long ago would cost more than it could tell.
+    earliest = span.start if table.need(columns.date).is_partition else date(2000, 1, 1)
+    context = {
+        "staging": "sources/ads/mapped.sql",
+        "table": table,
+        "columns": columns,
+        "shape": shape,
+        "period": period,
+        "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
+        "earliest": Period(earliest, period.end),
+        "nothing": NOTHING,
+        "one_load": ONE_LOAD,
+    }
+    rows, names = _q18(dataset, table, shape, context)
+    return without_totals(rows), names
+
+
+def _q18(
+    dataset: Dataset, table: FlatTable, shape: RowShape, context: dict[str, Any]
+) -> tuple[list[SpendRow], Names]:
+    found = capped_rows(dataset.warehouse, "checks/q18_spend.sql", table, MOST_CAMPAIGN_DAYS, **context)
+    lines = [line for line in found if line["kind"] == "spend"]
+    # The warehouse adds up the plain numbers, so a fraction among them shows a decimal point.
+    amount_of = cells.amounts(
+        line["written"] or ("0.5" if (line["amount"] or 0) % 1 else "") for line in lines
+    )
+    rows = []
+    for line in lines:
+        try:
+            first = date.fromisoformat(line["first_day"] or "")
+            last = date.fromisoformat(line["last_day"]) if line["last_day"] else shape.last_day(first)
+            amount = amount_of(line["written"]) * line["row_count"] if line["written"] else line["amount"]
+        except ValueError:
+            line["unreadable"] = line["row_count"]
+            continue
+        tags = (line["platform"], line["campaign_id"], line["name"], line["currency"])
+        rows.append(SpendRow(Period(first, max(first, last)), *tags, float(amount or 0), line["time_zone"]))
+    refuse_unreadable(lines, str(table.table))
+    return rows, [(line["campaign_id"], line["name"]) for line in found if line["kind"] == "name"]
+
+
+def _campaigns(
+    rows: Iterable[SpendRow], names: Names, key: str, ads: Ads, micros: bool
+) -> list[CampaignSpend]:
+    known = defaultdict(set)
+    for campaign_id, name in names:
+        if campaign_id and name:
+            known[campaign_id].add(name)
+    totals: dict[tuple[str | None, ...], float] = defaultdict(float)
+    for row in rows:
+        totals[row.platform, row.campaign_id, row.name, row.currency, row.time_zone] += row.amount
+    return [
+        CampaignSpend(
+            platform=platform or key,
+            platform_type=ads.type,
+            campaign_id=campaign_id,
+            name=name,
+            amount=amount / (_MICROS if micros else 1),
+            currency=currency or ads.currency,
+            other_names=frozenset(known[campaign_id or ""] - {name}),
+            time_zone=time_zone,
+        )
+        for (platform, campaign_id, name, currency, time_zone), amount in totals.items()
+        if amount > 0
+    ]

@@ -1,0 +1,78 @@
+"""Sets the days of each platform's spend beside those of its paid sessions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from audit_pipeline.findings.tally import Tally
+from audit_pipeline.marketing.ads.connectors import PLATFORMS, Platform, platform_named
+from audit_pipeline.marketing.ads.coverage import CoveredDays
+from audit_pipeline.marketing.ads.spend import CampaignSpend, Spend
+from audit_pipeline.marketing.channels.mix import Classified, sessions_of
+from audit_pipeline.marketing.channels.utm import folded, is_campaign
+
+
+@dataclass(frozen=True)
+class PlatformDays:
+    name: str
+    coverage: CoveredDays
+    sessions: Tally
+    """Those that its ads brought."""
+
+
+def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Iterator[PlatformDays]:
+    campaigns = [campaign for source in sources for campaign in source.campaigns]
+    paid = [row for row in traffic if row.is_paid or row.traffic.click_id]
+    strays = _without(paid, _joined(campaigns, paid))
+    platforms = [
+        (name, platform_named(name, source.type), coverage)
+        for source in sources
+        for name, coverage in source.coverage.items()
+    ]
+    for name, platform, coverage in platforms:
+        own = _joined([campaign for campaign in campaigns if campaign.platform == name], paid)
+        # Two platforms often have a campaign of the same name.
+        own = _brought_by(platform, own) or own
+        # Of several accounts on one platform, the fullest answers for the traffic that names no campaign.
+        accounts = [(len(days.spent), key) for key, other, days in platforms if other == platform]
+        if max(accounts)[1] == name:
+            sources_seen = {folded(row.traffic.source) for row in own}
+            own += _brought_by(platform, strays) or [
+                row for row in strays if folded(row.traffic.source) in sources_seen
+            ]
+        # GA4 credits a returning visitor to the last ad, so a click ID is the better sign that ads ran.
+        clicks = [row for row in own if row.traffic.click_id]
+        is_mostly_clicks = 2 * sessions_of(clicks).total >= sessions_of(own).total
+        yield PlatformDays(name, coverage, sessions_of(clicks if is_mostly_clicks else own))
+
+
+def unlisted_platforms(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Mapping[str, int]:
+    """The paid sessions of each known platform that no source of spend stands for."""
+    campaigns = [campaign for source in sources for campaign in source.campaigns]
+    paid = [row for row in traffic if row.is_paid]
+    joined = _joined(campaigns, paid)
+    listed = [platform_named(name, source.type) for source in sources for name in source.coverage]
+    return {
+        name: sessions
+        for name, platform in PLATFORMS.items()
+        if platform not in listed and not _brought_by(platform, joined)
+        if (sessions := sessions_of(_brought_by(platform, paid)).total)
+    }
+
+
+def _joined(campaigns: Sequence[CampaignSpend], rows: Sequence[Classified]) -> list[Classified]:
+    tags = {
+        folded(tag)
+        for one in campaigns
+        for tag in (one.campaign_id, one.name, *one.other_names)
+        if is_campaign(tag)
+    }
+    return [row for row in rows if tags & {folded(row.traffic.campaign_id), folded(row.traffic.campaign)}]
+
+
+def _brought_by(platform: Platform, rows: Sequence[Classified]) -> list[Classified]:
+    return [row for row in rows if platform.brought(row.traffic.source, row.traffic.click_id)]
+
+
+def _without(rows: Sequence[Classified], others: Sequence[Classified]) -> list[Classified]:
+    taken = set(map(id, others))
+    return [row for row in rows if id(row) not in taken]

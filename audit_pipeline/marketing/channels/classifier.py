@@ -1,0 +1,109 @@
+"""GA4's default channel rules for manually tagged traffic, after the user's own."""
+
+import fnmatch
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import get_args
+
+from audit_pipeline.marketing.channels.source_categories import BUILT_IN, Category, SourceCategories
+from audit_pipeline.marketing.channels.utm import NOT_SET, folded, is_unset
+from audit_pipeline.project.config.marketing import CustomRule
+
+DIRECT, UNASSIGNED = "Direct", "Unassigned"
+PAID_CHANNELS = (
+    "Paid Search", "Paid Social", "Paid Video", "Paid Shopping", "Paid Other", "Cross-network", "Display",
+)  # fmt: skip
+
+_PAID_MEDIUM = re.compile(r".*cp.*|ppc|retargeting|paid.*", re.DOTALL)
+_SHOPPING_CAMPAIGN = re.compile(r"(?:[^a-df-z]|^)shop|shopping")
+_DISPLAY = ("display", "banner", "expandable", "interstitial", "cpm")
+_SOCIAL = ("social", "social-network", "social-media", "sm", "social network", "social media")
+_EMAIL = ("email", "e-mail", "e_mail", "e mail")
+_UNKNOWN_LABELS = ("unassigned", "unknown", "other", "others", "none", "null", "unmapped", "unattributed")
+
+
+def default_channel(source: str, medium: str, campaign: str, category: Category | None) -> str:
+    """Takes folded text. Google lists the rules in this order, and the first match wins."""
+    paid = bool(_PAID_MEDIUM.fullmatch(medium))
+    shopping = category == "shopping" or bool(_SHOPPING_CAMPAIGN.search(campaign))
+    push = medium.endswith("push") or "mobile" in medium or "notification" in medium
+    rules = (
+        (DIRECT, source == "(direct)" and medium in (NOT_SET, "(none)")),
+        ("Cross-network", "cross-network" in campaign),
+        ("Paid Shopping", paid and shopping),
+        ("Paid Search", paid and category == "search"),
+        ("Paid Social", paid and category == "social"),
+        ("Paid Video", paid and category == "video"),
+        ("Display", medium in _DISPLAY),
+        ("Paid Other", paid),
+        ("Organic Shopping", shopping),
+        ("Organic Social", category == "social" or medium in _SOCIAL),
+        ("Organic Video", category == "video" or "video" in medium),
+        ("Organic Search", category == "search" or medium == "organic"),
+        ("AI Assistant", medium == "ai-assistant"),
+        ("Referral", medium in ("referral", "app", "link")),
+        ("Email", source in _EMAIL or medium in _EMAIL),
+        ("Affiliates", medium == "affiliate"),
+        ("Audio", medium == "audio"),
+        ("SMS", "sms" in (source, medium)),
+        ("Mobile Push Notifications", push or source == "firebase"),
+    )
+    return next((channel for channel, matches in rules if matches), UNASSIGNED)
+
+
+@lru_cache(maxsize=1024)
+def channel_key(label: str | None) -> str:
+    """The same for "Paid Search" and "paid_search", and for all the ways to say that it is unknown."""
+    key = re.sub(r"[\W_]", "", folded(label))
+    return "unassigned" if is_unset(label) or key in _UNKNOWN_LABELS else key
+
+
+def is_unassigned(label: str | None) -> bool:
+    return channel_key(label) == channel_key(UNASSIGNED)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    categories: SourceCategories = BUILT_IN
+    rules: Sequence[CustomRule] = ()
+
+    def by_default(self, source: str | None, medium: str | None, campaign: str | None = None) -> str:
+        return default_channel(*_fields(source, medium, campaign), self.categories.of(source))
+
+    def by_custom_rule(self, source: str | None, medium: str | None, campaign: str | None) -> str | None:
+        values = _fields(source, medium, campaign)
+        for rule in self.rules:
+            if all(map(_matches, (rule.source, rule.medium, rule.campaign), values)):
+                return rule.channel
+        return None
+
+    def is_uncertain(self, source: str | None, medium: str | None, campaign: str | None) -> bool:
+        """Google's full list of sources could put it in another channel."""
+        if self.categories.is_complete or self.categories.of(source):
+            return False
+        if is_unset(source) or folded(source) == "(direct)":
+            return False
+        values = _fields(source, medium, campaign)
+        return len({default_channel(*values, category) for category in (None, *get_args(Category))}) > 1
+
+    def is_paid(self, channel: str) -> bool:
+        paid = (*PAID_CHANNELS, *(rule.channel for rule in self.rules if rule.paid))
+        return channel_key(channel) in _keys(paid)
+
+
+@cache
+def _keys(labels: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(channel_key, labels))
+
+
+def _fields(source: str | None, medium: str | None, campaign: str | None) -> tuple[str, str, str]:
+    """GA4's reports show an empty field as "(not set)"."""
+    return folded(source) or NOT_SET, folded(medium) or NOT_SET, folded(campaign) or NOT_SET
+
+
+def _matches(patterns: Sequence[str], value: str) -> bool:
+    # Only `*` is special: brackets are common in campaign names.
+    literal = (re.sub(r"[\[?]", r"[\g<0>]", folded(pattern)) for pattern in patterns)
+    return not patterns or any(fnmatch.fnmatchcase(value, pattern) for pattern in literal)

@@ -1,0 +1,158 @@
+"""Sessions by channel: what CHN-01 to CHN-05 are scored on."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from audit_pipeline.events.inventory.model import Sessions, Traffic
+from audit_pipeline.findings.result import Bar, Chart
+from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.marketing.channels.classifier import UNASSIGNED, Classifier, is_unassigned
+from audit_pipeline.marketing.channels.utm import (
+    folded,
+    has_macro,
+    is_campaign,
+    is_unset,
+    is_withheld,
+    pair_label,
+)
+
+NO_ATTRIBUTION = "No attribution"
+
+
+@dataclass(frozen=True, slots=True)
+class Classified:
+    traffic: Traffic
+    channel: str
+    """By the user's own rules, else GA4's own field if it covers the period, else as predicted."""
+    predicted: str
+    """By the default rules alone."""
+    is_paid: bool
+    is_uncertain: bool
+    """Predicted with the built-in source list, and Google's full list could change it."""
+    depends_on_network: bool
+    """Predicted for Google Ads, which GA4 itself classifies by an ad network that the export lacks."""
+
+    @property
+    def sessions(self) -> int:
+        return self.traffic.sessions.total
+
+    @property
+    def pair(self) -> str:
+        return pair_label(self.traffic.source, self.traffic.medium)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Google hid the medium, or the source of a session with none, so no retagging can place it."""
+        source, medium = self.traffic.source, self.traffic.medium
+        return is_withheld(medium) or (is_withheld(source) and is_unset(medium))
+
+    def is_bought(self, campaigns_with_spend: Set[str]) -> bool:
+        """In a paid channel, from an ad click, or on a campaign that spent money."""
+        tags = (self.traffic.campaign_id, self.traffic.campaign)
+        has_spend = any(folded(tag) in campaigns_with_spend for tag in tags if is_campaign(tag))
+        return self.is_paid or bool(self.traffic.click_id) or has_spend
+
+    @property
+    def tags(self) -> tuple[str | None, ...]:
+        return self.traffic.source, self.traffic.medium, self.traffic.campaign, self.traffic.campaign_id
+
+    @property
+    def macros(self) -> list[str]:
+        """The values that hold an unresolved macro."""
+        return [value for value in self.tags if value and has_macro(value)]
+
+
+@dataclass(frozen=True)
+class KeyEvents:
+    names: tuple[str, ...] = ()
+    """Empty for a saved table, which has only their sum."""
+    absent: tuple[str, ...] = ()
+    """Those that audit.yaml names, and that have no rows."""
+    observed: tuple[str, ...] = ()
+    """The names of all events, for a suggestion."""
+
+
+@dataclass(frozen=True)
+class ChannelMix:
+    sessions: Sessions
+    rows: tuple[Classified, ...]
+    """In the order of `sessions.traffic`, without the unattributed."""
+    unattributed: tuple[Traffic, ...]
+    """Older tables say nothing of them, or they were lumped together. They count in totals only."""
+    is_from_ga4: bool
+    """Channels are GA4's own, not predicted."""
+    lacking: frozenset[str] = frozenset()
+    """The columns that a saved table does not have, of `source`, `campaign` and `click_id`."""
+    key_event_names: KeyEvents = KeyEvents()
+    minimum_sample: int = 0
+    """Set for the recent days, on which a share of fewer sessions or key events only warns."""
+
+    @cached_property
+    def total(self) -> Tally:
+        return add_up(traffic.sessions for traffic in self.sessions.traffic)
+
+    @property
+    def can_be_judged(self) -> bool:
+        """Some session says where it came from. A saved table can list pairs with no sessions."""
+        return any(row.sessions for row in self.rows)
+
+    @property
+    def has_tags(self) -> bool:
+        """Some session has a source, a medium or a campaign to judge."""
+        return any(row.sessions and not all(map(is_unset, row.tags)) for row in self.rows)
+
+    @cached_property
+    def key_events(self) -> int:
+        return sum(traffic.key_events for traffic in self.sessions.traffic)
+
+    def chart(self, title: str) -> Chart:
+        by_channel: Counter[str] = Counter()
+        for row in self.rows:
+            by_channel[row.channel] += row.sessions
+        by_channel[NO_ATTRIBUTION] = sum(t.sessions.total for t in self.unattributed)
+        bars = (Bar(name, count, name == UNASSIGNED) for name, count in (+by_channel).most_common())
+        note = "GA4's own channel field." if self.is_from_ga4 else "Predicted with GA4's default rules."
+        return Chart(title, "sessions", tuple(bars), note)
+
+
+def classify(sessions: Sessions, classifier: Classifier) -> ChannelMix:
+    attributed = [traffic for traffic in sessions.traffic if _is_attributed(traffic)]
+    unattributed = tuple(traffic for traffic in sessions.traffic if not _is_attributed(traffic))
+    is_from_ga4 = all(traffic.basis != "none" for traffic in unattributed) and _ga4_covers(attributed)
+    rows = tuple(_classified(traffic, classifier, is_from_ga4) for traffic in attributed)
+    return ChannelMix(sessions, rows, unattributed, is_from_ga4)
+
+
+def sessions_of(rows: Iterable[Classified]) -> Tally:
+    return add_up(row.traffic.sessions for row in rows)
+
+
+def _is_attributed(traffic: Traffic) -> bool:
+    """Past a limit on distinct rows, GA4's reports and Q15 both lump the rarest together."""
+    return traffic.basis != "none" and (traffic.source or traffic.ga4_channel) not in ("(other)", "[other]")
+
+
+def _ga4_covers(attributed: list[Traffic]) -> bool:
+    """GA4 leaves its field empty where it knows no source, so such sessions are no gap in it."""
+    lacking = [traffic for traffic in attributed if not traffic.ga4_channel]
+    return len(lacking) < len(attributed) and all(is_unset(t.source) and is_unset(t.medium) for t in lacking)
+
+
+def _classified(traffic: Traffic, classifier: Classifier, is_from_ga4: bool) -> Classified:
+    fields = (traffic.source, traffic.medium, traffic.campaign)
+    predicted, custom = classifier.by_default(*fields), classifier.by_custom_rule(*fields)
+    channel = custom or (traffic.ga4_channel if is_from_ga4 else predicted)
+    if not channel or is_unassigned(channel):
+        channel = UNASSIGNED
+    is_predicted = not (custom or is_from_ga4)
+    is_google_ads = (folded(traffic.source), folded(traffic.medium)) == ("google", "cpc")
+    return Classified(
+        traffic,
+        channel,
+        predicted,
+        classifier.is_paid(channel),
+        is_uncertain=is_predicted and classifier.is_uncertain(*fields),
+        depends_on_network=is_predicted and is_google_ads,
+    )

@@ -1,0 +1,197 @@
+"""A saved table of traffic: Q15's rows, a report from the GA4 interface, or a warehouse's channel map."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from audit_pipeline.errors import refusal
+from audit_pipeline.events.inventory.model import Traffic
+from audit_pipeline.findings.tally import Tally
+from audit_pipeline.marketing.channels.utm import REDACTED, is_unset
+from audit_pipeline.storage.tables import Layout, NoHeader, Row, Table, cells, read_tables
+from audit_pipeline.warehouses.duckdb import DuckDB
+
+_SCOPES = ("session", "utm", "session manual", "manual", "first user")
+_CHANNEL_GROUPS = (
+    "default channel group",
+    "default channel grouping",
+    "primary channel group (default channel group)",
+)
+_ALIASES = {
+    **{
+        f"{scope} {name}": name
+        for name in ("source", "medium", "campaign", "campaign_id")
+        for scope in _SCOPES
+    },
+    **{f"{scope} source / medium": "source" for scope in ("", *_SCOPES)},
+    **{f"{scope} campaign name": "campaign" for scope in ("", *_SCOPES)},
+    "utm_id": "campaign_id",
+    "session_count": "sessions",
+    "conversions": "key_events",
+    **{
+        f"{scope} {name}": "ga4_channel"
+        for scope in ("session", "")
+        for name in (*_CHANNEL_GROUPS, "primary channel group")
+    },
+}
+_OPTIONAL = ("medium", "campaign", "campaign_id", "click_id", "ga4_channel", "sessions", "key_events")
+TRAFFIC = Layout(("source",), _OPTIONAL, _ALIASES)
+_BY_CHANNEL = Layout(
+    ("ga4_channel",),
+    ("sessions", "key_events"),
+    {
+        alias: column
+        for alias, column in _ALIASES.items()
+        if column in ("ga4_channel", "sessions", "key_events")
+    }
+    | {f"first user {name}": "ga4_channel" for name in _CHANNEL_GROUPS}
+    | dict.fromkeys(("channel group", "channel"), "ga4_channel"),
+)
+CHANNEL_MAP = Layout(
+    ("source", "channel"),
+    _OPTIONAL,
+    _ALIASES | dict.fromkeys(("warehouse_channel", "channel_group", "channel_grouping"), "channel"),
+)
+_TAGS = ("source", "medium", "campaign")
+_NO_CLICK = ("none", "no", "false", "0", "null")
+
+
+@dataclass(frozen=True)
+class TrafficFile:
+    table: Table
+    rows: list[Row]
+    traffic: list[Traffic]
+    """One for each of `rows`. Without a sessions column, each is one session."""
+    other_tables: int
+    """Further tables of traffic in the file, such as a comparison period, which are not read."""
+
+    def has(self, column: str) -> bool:
+        return column in self.table.headings
+
+    @property
+    def lacking(self) -> frozenset[str]:
+        absent = frozenset({"campaign", "click_id"} - self.table.headings.keys())
+        return absent | {"source"} if _is_by_channel(self.table) else absent
+
+    @property
+    def is_combined(self) -> bool:
+        return _is_combined(self.table)
+
+
+def read_traffic(path: Path, layout: Layout = TRAFFIC) -> TrafficFile:
+    usable = _tables(path, layout)
+    table = next((table for table in usable if "sessions" in table.headings), usable[0])
+    rows = _redacted(_with_stray_spaces([row for row in table.rows if not _is_total(row)]))
+    key_events = _key_events(row["key_events"] for row in rows)
+    traffic = [_traffic(row, key_events) for row in rows]
+    table.problems.raise_any()
+    if not rows:
+        raise refusal(path, "has a header and no rows")
+    return TrafficFile(table, rows, traffic, len(usable) - 1)
+
+
+def _tables(path: Path, layout: Layout) -> list[Table]:
+    """Those by source and medium, else those of GA4's default report, by channel group."""
+    by_source: list[Table] = []
+    try:
+        by_source = read_tables(path, layout)
+    except NoHeader:
+        if layout is not TRAFFIC:
+            raise
+    if usable := [table for table in by_source if not _is_by_channel(table)]:
+        return usable
+    cause = 'needs the columns "source" and "medium", or one "source / medium"'
+    if layout is TRAFFIC:
+        cause += ', or GA4\'s channel group and "sessions"'
+        with suppress(NoHeader):
+            by_channel = read_tables(path, _BY_CHANNEL)
+            if usable := [table for table in by_channel if "sessions" in table.headings]:
+                return sorted(usable, key=lambda table: "first" in table.headings["ga4_channel"].lower())
+            if by_channel:
+                cause = 'has channel groups and no "Sessions". Save the Traffic acquisition report'
+    raise refusal(path, cause)
+
+
+def redactions(texts: Iterable[str]) -> dict[str, str]:
+    """What stands in for each text that holds a personal value."""
+    listed = [[text] for text in set(texts) if not text.isdigit() or len(text) > 13]  # a card's number
+    return {found["cell"]: REDACTED for found in DuckDB().rows("checks/personal_cells.sql", cells=listed)}
+
+
+def _redacted(rows: list[Row]) -> list[Row]:
+    hidden = redactions(cell for row in rows for cell in row.cells.values())
+    return [
+        replace(row, cells={name: hidden.get(cell, cell) for name, cell in row.cells.items()}) for row in rows
+    ]
+
+
+def _with_stray_spaces(rows: list[Row]) -> list[Row]:
+    """Padding is a spelling only in a row that the file also lists without it, as GA4 does."""
+    plain = {tuple(row[tag] for tag in _TAGS) for row in rows if row.padded.keys().isdisjoint(_TAGS)}
+    return [
+        replace(row, cells={**row.cells, **{tag: row.padded[tag] for tag in _TAGS if tag in row.padded}})
+        if row.padded and tuple(row[tag] for tag in _TAGS) in plain
+        else row
+        for row in rows
+    ]
+
+
+def _is_combined(table: Table) -> bool:
+    return "medium" in table.headings.get("source", "").lower()
+
+
+def _is_by_channel(table: Table) -> bool:
+    return not ({"source", "medium"} <= table.headings.keys() or _is_combined(table))
+
+
+def _is_total(row: Row) -> bool:
+    """GA4 never leaves a combined source / medium empty, except on its line of totals."""
+    if _is_by_channel(row.table):
+        return row["ga4_channel"].lower() in ("", "total", "totals")
+    source = row["source"].lower()
+    return not row["medium"] and (source in ("total", "totals") or (not source and _is_combined(row.table)))
+
+
+def _traffic(row: Row, key_events: Callable[[str], int]) -> Traffic:
+    source, medium = ("", "") if _is_by_channel(row.table) else (row["source"], row["medium"])
+    if _is_combined(row.table):
+        source, medium = row.parse("source", _split_pair) or ("", "")
+    sessions = (
+        row.parse("sessions", cells.whole_number, needed=True) if "sessions" in row.table.headings else 1
+    )
+    click_id = row["click_id"].lower()
+    return Traffic(
+        source or None,
+        medium or None,
+        row["campaign"] or None,
+        row["campaign_id"] or None,
+        click_id=None if is_unset(click_id) or click_id in _NO_CLICK else click_id,
+        ga4_channel=row["ga4_channel"] or None,
+        sessions=Tally(sessions or 0),
+        key_events=row.parse("key_events", key_events) or 0,
+    )
+
+
+def _split_pair(text: str) -> tuple[str, str]:
+    if is_unset(text) or text == REDACTED:
+        return text, text
+    source, slash, medium = text.rpartition(" / " if " / " in text else "/")
+    if not slash:
+        raise ValueError('is not a source and a medium, such as "google / cpc"')
+    return source, medium
+
+
+def _key_events(column: Iterable[str]) -> Callable[[str], int]:
+    """Data-driven attribution gives fractions. In a column with none, 1.234 is a count."""
+    texts = set(column)
+    has_fractions = any(re.search(r"[.,](\d\d?|\d{4,})$|^0[.,]", text) for text in texts)
+    number = cells.numbers(texts)
+
+    def parse(text: str) -> int:
+        if not has_fractions or (count := number(text)) < 0:
+            return cells.whole_number(text)
+        return round(count)
+
+    return parse

@@ -1,0 +1,116 @@
+"""Q17: what became of the original source of the contacts and deals made in a period."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.marketing.channels.utm import CampaignTag
+from audit_pipeline.marketing.crm.tables import DIRECT, IMPORTS, WORKFLOWS, crm_tables
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.marketing import Crm
+from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.connector import capped_rows
+from audit_pipeline.warehouses.dataset import Dataset
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SourceStates:
+    """Of contacts, or of deals."""
+
+    noun: str
+    total: Tally = field(default_factory=Tally)
+    unknown: Tally = field(default_factory=Tally)
+    offline: Tally = field(default_factory=Tally)
+    defaulted: Tally = field(default_factory=Tally)
+    overwritten: Tally = field(default_factory=Tally)
+    """After creation, by an import or an integration."""
+    changed: Tally = field(default_factory=Tally)
+    """After creation, by anyone else."""
+    has_history: bool = True
+    """The history holds rows about the source, so an overwrite would show."""
+
+
+@dataclass(frozen=True)
+class CrmSources:
+    contacts: SourceStates
+    """Those that came through a web form, where the CRM can tell."""
+    deals: SourceStates
+    deals_have_source: bool = True
+    deal_rule: str | None = None
+    compared_deals: Tally = field(default_factory=Tally)
+    """The deals that the rule can be tested on."""
+    stray_deals: Tally = field(default_factory=Tally)
+    """Those of them that break it."""
+    knows_writers: bool = True
+    """Imports and integrations can be told from people."""
+    leads: frozenset[CampaignTag] = frozenset()
+
+
+def crm_sources(run: Run, key: str, period: Period) -> CrmSources | Missing:
+    crm = run.project.config.crm[key]
+
+    def read() -> CrmSources:
+        return read_crm(run.connections.dataset(crm), crm, period, run.calendar.span)
+
+    return run.once(("crm", key, period), lambda: or_missing(read))
+
+
+def read_crm(dataset: Dataset, crm: Crm, period: Period, span: Period) -> CrmSources:
+    """`span` bounds the history and the form submissions."""
+    tables, is_hubspot = crm_tables(dataset, crm), crm.type == "hubspot"
+    kinds = {"contact": tables.contacts, "deal": tables.deals}
+    rows = capped_rows(
+        dataset.warehouse,
+        "checks/q17_crm_sources.sql",
+        tables.contacts.table,
+        crm=crm,
+        tables=tables,
+        histories=[(kind, records.history) for kind, records in kinds.items() if records and records.history],
+        # A Salesforce ID has 15 characters, and in some exports a checksum of three more.
+        imports=IMPORTS if is_hubspot else [user[:15] for user in crm.integration_users],
+        workflows=WORKFLOWS if is_hubspot else (),
+        direct=DIRECT,
+        period=period,
+        span=span,
+    )
+    contacts = [row for row in rows if row["kind"] == "contact" and row["is_judged"]]
+    deals = [row for row in rows if row["kind"] == "deal"]
+    if crm.deal_source == "own":
+        compared, stray = deals, [row for row in deals if row["state"] == "unknown"]
+    else:
+        compared = [row for row in deals if row["has_contacts_source"] is not None]
+        stray = [row for row in compared if not row["has_contacts_source"]]
+    noun = "web-form contact" if is_hubspot else "web-form lead" if tables.web_form else "lead"
+    return CrmSources(
+        _states(noun, contacts),
+        _states("deal", deals),
+        deals_have_source=bool(tables.deals and tables.deals.source),
+        deal_rule=crm.deal_source,
+        compared_deals=_tally(compared),
+        stray_deals=_tally(stray),
+        knows_writers=is_hubspot or bool(crm.integration_users),
+        leads=frozenset((row["campaign_id"], row["campaign"]) for row in rows) - {(None, None)},
+    )
+
+
+def _states(noun: str, rows: list[Row]) -> SourceStates:
+    def where(column: str, value: str) -> Tally:
+        return _tally([row for row in rows if row[column] == value])
+
+    return SourceStates(
+        noun,
+        total=_tally(rows),
+        unknown=where("state", "unknown"),
+        offline=where("state", "offline"),
+        defaulted=where("state", "defaulted"),
+        overwritten=where("edit", "overwritten"),
+        changed=where("edit", "changed"),
+        has_history=all(row["has_history"] for row in rows),
+    )
+
+
+def _tally(rows: list[Row]) -> Tally:
+    return add_up(Tally(row["record_count"], {row["created_on"]: row["record_count"]}) for row in rows)

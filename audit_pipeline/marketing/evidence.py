@@ -1,0 +1,153 @@
+"""The evidence about a project's spend, its own channel logic, its CRM and Meta's reports."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from audit_pipeline.findings.result import Chart
+from audit_pipeline.marketing.ads.meta_windows import REMOVED_ON, MetaReports, read_meta_reports
+from audit_pipeline.marketing.ads.spend import spend_by_source
+from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_platforms
+from audit_pipeline.marketing.ads.spend_join import SpendJoin, join_spend
+from audit_pipeline.marketing.channels.channel_files import channel_files, load_channel_files
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence, channel_mix
+from audit_pipeline.marketing.channels.mix import ChannelMix
+from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.marketing.channels.utm import CampaignTag
+from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, read_model
+from audit_pipeline.marketing.crm.sources import CrmSources, crm_sources
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.project import Project
+from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable, or_missing
+
+
+class AttributionEvidence(Evidence):
+    """Spend and the warehouse's channels, against the traffic of all GA4 properties together."""
+
+    name = "attribution"
+
+    @classmethod
+    def subjects(cls, config: Config) -> Sequence[str]:
+        """Findings go under the GA4 tool when there is just one."""
+        tools = TrafficEvidence.subjects(config)
+        if len(tools) == 1:
+            return tools
+        return [""] if tools or config.has_marketing_sources() else []
+
+    @classmethod
+    def tools_read(cls, config: Config, subject: str) -> Sequence[str]:
+        return TrafficEvidence.subjects(config)
+
+    @classmethod
+    def validate(cls, project: Project) -> None:
+        if project.config.channels.enabled:
+            load_channel_files(project.config.channels)
+
+    @cached_property
+    def spend(self) -> SpendJoin | Missing:
+        if not self.config.ads:
+            return NotApplicable("audit.yaml names no `ads`, so there is no spend to join.")
+        sources = spend_by_source(self.run, self.period)
+        unread = {key: source for key, source in sources.items() if isinstance(source, Missing)}
+        if isinstance(mixes := self._mixes(), Missing):
+            return mixes
+        traffic = [row for mix in mixes for row in mix.rows]
+        if isinstance(leads := self._leads(), Missing):
+            return leads
+        if not (traffic or leads):
+            remedy = "Add a GA4 export with session attribution, or a `crm` with its `campaign_property`."
+            return Missing("There is no attributed session and no tagged lead to join spend to.", remedy)
+        read = [source for source in sources.values() if not isinstance(source, Missing)]
+        campaigns = [campaign for source in read for campaign in source.campaigns]
+        days = {day for mix in mixes for day in mix.total.days}
+        return SpendJoin(
+            join_spend(campaigns, traffic, leads, self.config.channels),
+            unread,
+            platforms=tuple(platform_days(read, traffic)),
+            unlisted={} if unread else unlisted_platforms(read, traffic),
+            expects_all=any(ads.columns and ads.columns.platform for ads in self.config.ads.values()),
+            traffic_zones=frozenset(
+                self.config.tools[key].timezone for key in self.tools_read(self.config, "")
+            ),
+            older_sessions=sum(
+                one.sessions.total
+                for mix in mixes
+                for one in mix.sessions.traffic
+                if one.basis != "last_click"
+            ),
+            days_without_traffic=len(self.period) - len(days) if mixes else 0,
+        )
+
+    @cached_property
+    def comparison(self) -> Comparison | Missing:
+        files, model = channel_files(self.run), self.config.channels.warehouse_model
+        own = files.warehouse_map
+        if model:
+            read = or_missing(lambda: read_model(self.run.connections.dataset(model), model, self.period))
+            if isinstance(read, Missing):
+                return read
+            own = read
+        if not own:
+            return NotApplicable("audit.yaml names no `warehouse_model` and no `warehouse_map`.")
+        if isinstance(mixes := self._mixes(), Missing):
+            if not own.has_sessions:
+                return mixes
+            mixes = []
+        traffic = [row for mix in mixes for row in mix.rows]
+        return compare(own, traffic, files.classifier, files.registry or Registry())
+
+    def charts(self) -> Sequence[Chart]:
+        return () if isinstance(self.spend, Missing) else self.spend.charts()
+
+    def faults(self) -> list[Missing]:
+        sources = spend_by_source(self.run, self.period).values() if "spend" in vars(self) else ()
+        return [*super().faults(), *(source for source in sources if isinstance(source, Missing))]
+
+    def _mixes(self) -> list[ChannelMix] | Missing:
+        mixes = []
+        for tool in self.tools_read(self.config, self.subject):
+            if isinstance(mix := channel_mix(self.run, tool, self.period), Missing):
+                return mix
+            mixes.append(mix)
+        return mixes
+
+    def _leads(self) -> set[CampaignTag] | Missing:
+        tags: set[CampaignTag] = set()
+        for key, crm in self.config.crm.items():
+            if crm.campaign_property or crm.campaign_id_property:
+                if isinstance(sources := crm_sources(self.run, key, self.period), Missing):
+                    return sources
+                tags |= sources.leads
+        return tags
+
+
+class CrmEvidence(Evidence):
+    name = "crm"
+
+    @classmethod
+    def subjects(cls, config: Config) -> Sequence[str]:
+        return (
+            list(config.crm)
+            if config.crm and config.channels.enabled
+            else AttributionEvidence.subjects(config)
+        )
+
+    @cached_property
+    def crm(self) -> CrmSources | Missing:
+        if not self.config.crm:
+            return NotApplicable("audit.yaml names no `crm`.")
+        return crm_sources(self.run, self.subject, self.period)
+
+
+class MetaEvidence(Evidence):
+    name = "meta_reports"
+
+    @classmethod
+    def subjects(cls, config: Config) -> Sequence[str]:
+        return [key for key, ads in config.ads.items() if ads.type == "meta"]
+
+    @cached_property
+    def reports(self) -> MetaReports | Missing:
+        if self.period.end < REMOVED_ON:
+            return NotApplicable(f"These days end before {REMOVED_ON}, when Meta removed the windows.")
+        dataset = self.run.connections.dataset(self.config.ads[self.subject])
+        return or_missing(lambda: read_meta_reports(dataset, self.period))

@@ -1,0 +1,1 @@
+"""What is synced onward: its builds, the tables that it reads, its controls, records and destinations."""

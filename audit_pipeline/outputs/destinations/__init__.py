@@ -1,0 +1,1 @@
+"""Where an output is sent: a command, a webhook, Hightouch or Census."""

@@ -1,0 +1,93 @@
+"""The evidence for OPS-04, SRC-03, SRC-04 and SRC-07: one output's tables, its gate and its drills."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+
+from audit_pipeline.outputs.destinations.bypasses import RunComparison, compare_runs
+from audit_pipeline.outputs.destinations.reverse_etl import own_trigger
+from audit_pipeline.outputs.loads import ReadTable, read_table
+from audit_pipeline.outputs.profile import SentProfile
+from audit_pipeline.outputs.records import Drill, Records, Send
+from audit_pipeline.outputs.settings import freshness_checks, freshness_remedy, gate_digest
+from audit_pipeline.project.config.outputs import Output
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
+
+
+class PublicationEvidence(Evidence):
+    name = "publication"
+
+    @classmethod
+    def subjects(cls, config: Config) -> Sequence[str]:
+        return list(config.outputs)
+
+    def faults(self) -> list[Missing]:
+        loads = [table.load for table in self.tables] if isinstance(self.tables, list) else []
+        return [*super().faults(), *(load for load in loads if isinstance(load, Missing))]
+
+    @property
+    def now(self) -> datetime:
+        return self.run.now
+
+    @property
+    def output(self) -> Output:
+        return self.config.outputs[self.subject]
+
+    @cached_property
+    def freshness_checks(self) -> list[str] | Missing:
+        found = or_missing(lambda: freshness_checks(self.config, self.subject))
+        # The rules about dbt say whether its missing artifacts are a fault.
+        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+
+    @property
+    def freshness_remedy(self) -> str:
+        return freshness_remedy(self.config, self.subject)
+
+    @cached_property
+    def sent_profiles(self) -> dict[str, list[SentProfile]] | Missing:
+        return or_missing(lambda: Records(self.project.state, self.subject).sent_profiles(self.now))
+
+    @cached_property
+    def tables(self) -> list[ReadTable] | Missing:
+        if not self.output.reads:
+            return Missing("The tables that this output reads are not listed.", "Add `reads` in audit.yaml.")
+        return [read_table(self.run, read) for read in self.output.reads]
+
+    @cached_property
+    def own_trigger(self) -> str | Missing:
+        """What starts the sync outside the gate, or nothing."""
+        vendor = self.output.sync and self.output.sync.vendor
+        if self.output.own_schedule or not vendor:
+            return self.output.own_schedule
+        found = or_missing(lambda: own_trigger(vendor))
+        # A destination is not a source of the audit, so its silence does not fault the run.
+        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+
+    @cached_property
+    def vendor_runs(self) -> RunComparison | Missing | None:
+        if isinstance(self.own_trigger, Missing):
+            return None  # OPS-04 already says that the vendor does not answer
+        found = or_missing(lambda: compare_runs(self.project, self.subject, self.now))
+        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+
+    @cached_property
+    def drill(self) -> Drill | Missing:
+        """The latest one on the present configuration."""
+        drills = or_missing(Records(self.project.state, self.subject).drills)
+        if isinstance(drills, Missing):
+            return drills
+        digest = gate_digest(self.project, self.subject)
+        if present := [drill for drill in drills if drill.configuration == digest]:
+            return present[-1]
+        reason = "No drill of this gate is on record."
+        if drills:
+            reason = (
+                f"This gate's settings have changed since its last drill, on {drills[-1].finished_at:%F}."
+            )
+        return Missing(reason, f"Run `audit-pipeline drill {self.subject} --approved-by NAME`.")
+
+    @cached_property
+    def last_sent(self) -> Send | Missing | None:
+        return or_missing(Records(self.project.state, self.subject).last_sent)

@@ -1,0 +1,171 @@
+"""Q20: when a table that an output reads was last loaded, whether it keeps its grain, and its profile."""
+
+import glob
+import hashlib
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.outputs.profile import (
+    ColumnProfile,
+    Profile,
+    Profiles,
+    is_plain_name,
+    is_quantity,
+)
+from audit_pipeline.project.config.outputs import Read
+from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.base import Column, Columns, Table
+
+CLOCK_SLACK = timedelta(hours=1)
+"""A load may end while the run is under way, and a loader's clock may be a little fast."""
+MOST_COLUMNS = 400
+"""That are profiled one by one. The digest takes in the rest too."""
+_UNQUOTABLE = re.compile(r"[`\"\\\x00-\x1f]")
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_TIME_TYPES = ("timestamp", "date")
+
+
+@dataclass(frozen=True)
+class Load:
+    rows: int
+    cutoff: datetime | None = None
+    """The latest load time that is not in the future; without `loaded_at`, the table's last change."""
+    future_rows: int = 0
+    keyless_rows: int = 0
+    repeated_rows: int = 0
+    """Rows beyond the first of each key."""
+    since: date | None = None
+    """The first day that was read, when not the whole table was."""
+    is_history: bool = False
+    """It is in Fivetran's history mode, so only its active rows were counted."""
+    profile: Profile = field(default_factory=lambda: Profile(0), compare=False)
+
+
+@dataclass(frozen=True)
+class ReadTable:
+    name: str
+    settings: Read
+    load: Load | Missing
+
+
+def read_table(run: Run, read: Read) -> ReadTable:
+    load = run.once(("q20", read), lambda: or_missing(lambda: measure(run, read)))
+    return ReadTable(name_of(read, run.project.folder), read, load)
+
+
+def profiles(run: Run, key: str) -> Profiles:
+    """Of every table that an output reads. Empty when one cannot be read, since any may then have changed."""
+    tables = [read_table(run, read) for read in run.project.config.outputs[key].reads]
+    found = {table.name: table.load.profile for table in tables if isinstance(table.load, Load)}
+    return found if all(isinstance(table.load, Load) for table in tables) else {}
+
+
+def changed_tables(run: Run, key: str, before: Profiles) -> list[str]:
+    """A table is read again only if its metadata does not show that it was left alone."""
+
+    def is_same(read: Read, profile: Profile) -> bool:
+        if profile.version and profile.version == _version(run.connections.dataset(read).only_table()):
+            return True
+        return measure(run, read).profile.has_same_content(profile)
+
+    reads = {name_of(read, run.project.folder): read for read in run.project.config.outputs[key].reads}
+    return [name for name in before if or_missing(partial(is_same, reads[name], before[name])) is not True]
+
+
+def name_of(read: Read, folder: Path) -> str:
+    """As audit.yaml has it, so that it is the same wherever the project is checked out."""
+    if read.files:
+        return ", ".join(pattern.removeprefix(f"{glob.escape(str(folder))}/") for pattern in read.files)
+    return ".".join(filter(None, (read.dataset, read.table)))
+
+
+def measure(run: Run, read: Read, *, with_profile: bool = True) -> Load:
+    """The profile reads every column, and so is most of the cost."""
+    dataset = run.connections.dataset(read)
+    table = dataset.only_table()
+    columns = dataset.columns(table, *filter(None, (read.loaded_at, read.dated_by, *read.grain)))
+    partitions = (column for column in columns.values() if column.is_partition and column.type in _TIME_TYPES)
+    dated_by = _time_column(table, columns, read.dated_by) or next(partitions, None)
+    own = _own_columns(columns) if with_profile else []
+    digested = [column for column in own if not _UNQUOTABLE.search(column.name)]
+    profiled = [column for column in digested if is_plain_name(column.name)][:MOST_COLUMNS]
+    grain = [columns[name.lower()] for name in read.grain]
+    quantities = [column for column in profiled if is_quantity(column) and column not in grain]
+    active, since = columns.get("_fivetran_active"), run.calendar.lookback_start if dated_by else None
+    days = dataset.warehouse.rows(
+        "checks/q20_load_and_grain.sql",
+        table=table,
+        loaded_at=_time_column(table, columns, read.loaded_at),
+        grain=grain,
+        active=active,
+        digested=sorted(digested, key=lambda column: column.name.lower()),
+        profiled=profiled,
+        quantities=quantities,
+        dated_by=dated_by,
+        since=since,
+        horizon=(run.now + CLOCK_SLACK - _EPOCH) // _MICROSECOND,
+    )
+    row = days[0]
+    digests = {day["row_day"]: f"{int(day['digest_1']):x}-{int(day['digest_2']):x}" for day in days}
+    digests["columns"] = _digest(repr(sorted(column.name for column in own)))
+    profile = Profile(
+        rows=int(row["row_count"]),
+        columns={column.name.lower(): _column_profile(row, n) for n, column in enumerate(profiled, 1)},
+        digests=digests if digested == own else {},
+        since=since,
+        version=_version(table),
+        omits_null_columns=table.format == "json",
+    )
+    loaded = None if row["cutoff_micros"] is None else _EPOCH + _MICROSECOND * int(row["cutoff_micros"])
+    return Load(
+        rows=int(row["row_count"]),
+        cutoff=loaded if read.loaded_at else table.modified_at,
+        future_rows=int(row["future_rows"]),
+        keyless_rows=int(row["keyless_rows"]),
+        repeated_rows=int(row["repeated_rows"]),
+        since=since,
+        is_history=active is not None,
+        profile=profile,
+    )
+
+
+def _own_columns(columns: Columns) -> list[Column]:
+    """Not the fields of records, nor BigQuery's pseudo-column."""
+    parents = tuple(f"{name}." for name, column in columns.items() if column.type in ("record", "array"))
+    return [
+        column
+        for name, column in columns.items()
+        if not name.startswith(parents) and name != "_partitiontime"
+    ]
+
+
+def _column_profile(row: dict[str, Any], number: int) -> ColumnProfile:
+    numbers, mean, spread = (row.get(f"{name}_{number}") for name in ("numbers", "log_mean", "log_spread"))
+    return ColumnProfile(
+        int(row[f"filled_{number}"]), None if numbers is None else int(numbers), mean, spread
+    )
+
+
+def _version(table: Table) -> str:
+    return table.version and _digest(table.version)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _time_column(table: Table, columns: Columns, name: str | None) -> Column | None:
+    if name is None:
+        return None
+    column = columns[name.lower()]
+    if column.type not in (*_TIME_TYPES, "text"):
+        reason = f"The column {column.name} of {table} has the type {column.type}, and is not a time."
+        raise SourceError(reason, "Name a timestamp or date column in audit.yaml.")
+    return column

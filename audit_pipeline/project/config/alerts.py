@@ -1,0 +1,90 @@
+"""`alerts`: who is told of what."""
+
+import re
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+
+from audit_pipeline.project.config.base import Duration, OneOrMany, Section
+
+DESTINATIONS = ("slack", "teams", "webhook", "email")
+
+
+def _url(text: str) -> str:
+    # The message leaves the text out, because a webhook's address is its password.
+    if not re.fullmatch(r"https?://[^\s/]\S{0,1999}", text.strip(), re.IGNORECASE):
+        raise ValueError("should be an address that starts with https://")
+    return text.strip()
+
+
+def _email(text: str) -> str:
+    if not re.fullmatch(r"[^\s@,;<>]+@[^\s@,;<>]+", text.strip()):
+        raise ValueError(f'"{text}" is not one email address. Write several as a list.')
+    return text.strip()
+
+
+SecretUrl = Annotated[SecretStr, AfterValidator(lambda secret: SecretStr(_url(secret.get_secret_value())))]
+Email = Annotated[str, AfterValidator(_email)]
+
+
+class Route(Section):
+    """One place that alerts go to."""
+
+    slack: SecretUrl | None = None
+    """The address of a Slack incoming webhook."""
+    teams: SecretUrl | None = None
+    """The address of a Teams workflow that posts webhook requests to a channel."""
+    webhook: SecretUrl | None = None
+    """An address that is sent each alert as JSON."""
+    email: OneOrMany[Email] = ()
+    """Recipients, reached through `alerts.smtp`."""
+    owners: OneOrMany[str] = ()
+    """Whose findings go here. Empty means everyone's."""
+    severity: Annotated[Literal["FAIL", "WARN"], BeforeValidator(lambda text: str(text).upper())] = "WARN"
+    """FAIL leaves warnings out."""
+    contact: str = ""
+    """The person who answers for this route (OPS-06)."""
+
+    @model_validator(mode="after")
+    def _one_destination(self) -> "Route":
+        if sum(bool(getattr(self, destination)) for destination in DESTINATIONS) != 1:
+            raise ValueError("give one of `slack`, `teams`, `webhook` or `email`")
+        return self
+
+    def serves(self, owner: str) -> bool:
+        """A plan's cell can name several owners, between bars."""
+        owners = {name.strip().casefold() for name in owner.split("|")}
+        return not self.owners or any(name.strip().casefold() in owners for name in self.owners)
+
+
+class Smtp(Section):
+    host: str
+    """The mail server."""
+    port: Annotated[int, Field(ge=1, le=65535)] = 587
+    """Usually 587 for starttls, 465 for tls and 25 for none."""
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    """How the connection is encrypted."""
+    sender: Email
+    """The From address."""
+    username: str = ""
+    """Empty for a server that needs no sign-in."""
+    password: SecretStr = SecretStr("")
+    """Best read from the environment."""
+
+
+class Alerts(Section):
+    routes: dict[str, Route] = Field(default_factory=dict)
+    """By a name of your choice."""
+    smtp: Smtp | None = None
+    """The server that `email` routes use."""
+    report_url: Annotated[str, AfterValidator(_url)] | None = None
+    """Where you publish report.html. `{run_id}` and `{as_of}` are filled in."""
+    timeout: Duration = timedelta(seconds=15)
+    """How long a destination may take to answer."""
+
+    @model_validator(mode="after")
+    def _email_has_a_server(self) -> "Alerts":
+        if not self.smtp and any(route.email for route in self.routes.values()):
+            raise ValueError("an `email` route needs `smtp`, with its `host` and `sender`")
+        return self

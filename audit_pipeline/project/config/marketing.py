@@ -1,0 +1,258 @@
+"""`channels`, `ads`, `crm` and `systems_of_record`: what the marketing checks read."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
+
+from audit_pipeline.project.config.base import (
+    Identifier,
+    Key,
+    Location,
+    OneOrMany,
+    ProjectPath,
+    Section,
+    TimeZone,
+)
+
+AdsType = Literal["google_ads", "meta", "linkedin", "microsoft_ads", "table"]
+
+# Sources are usually keyed by their connector's schema, which then gives their type.
+_TYPE_OF_SCHEMA = {
+    "facebook": "meta",
+    "facebook_ads": "meta",
+    "meta_ads": "meta",
+    "linkedin_ads": "linkedin",
+    "bingads": "microsoft_ads",
+    "bing_ads": "microsoft_ads",
+    "microsoft": "microsoft_ads",
+}
+
+
+def _currency(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", value):
+        raise ValueError(f'"{value}" is not a currency code, such as USD')
+    return value.upper()
+
+
+def _result_column(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(\.[\w-]+)?", value, re.ASCII):
+        raise ValueError(f'"{value}" is not a plain column name, such as order_id')
+    return value
+
+
+Currency = Annotated[str, AfterValidator(_currency)]
+Heading = Annotated[str, Field(min_length=1)]
+ResultColumn = Annotated[str, AfterValidator(_result_column)]
+
+
+class CustomRule(Section):
+    """Traffic that matches every field given. Case is ignored, and `*` stands for any text."""
+
+    channel: Annotated[str, Field(min_length=1)]
+    """A default channel, or one of your own."""
+    source: OneOrMany[str] = ()
+    """Any of these sources."""
+    medium: OneOrMany[str] = ()
+    """Any of these media."""
+    campaign: OneOrMany[str] = ()
+    """Any of these campaign names."""
+    paid: bool = False
+    """True makes a channel of your own count as paid."""
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> "CustomRule":
+        if not (self.source or self.medium or self.campaign):
+            raise ValueError("give a `source`, a `medium` or a `campaign` to match")
+        return self
+
+
+class ChannelModel(Location):
+    """The table in which your own logic gives each session its channel."""
+
+    date: Identifier = "date"
+    """The column that dates a row."""
+    source: Identifier = "source"
+    """The column of the source."""
+    medium: Identifier = "medium"
+    """The column of the medium."""
+    campaign: Identifier | None = None
+    """The column of the campaign's name."""
+    channel: Identifier = "channel"
+    """The column of the channel."""
+    sessions: Identifier | None = None
+    """A column to add up, when a row is more than one session."""
+
+
+class Channels(Section):
+    enabled: bool = True
+    """False leaves sessions out of the statement, and the CHN rules out of the audit."""
+    registry: ProjectPath | None = None
+    """The approved pairs: `source`, `medium` and optionally `channel`."""
+    source_categories: ProjectPath | None = None
+    """Google's list of search, social, video and shopping sources."""
+    key_events: OneOrMany[str] = ("purchase",)
+    """The GA4 events that count as conversions."""
+    rules: tuple[CustomRule, ...] = ()
+    """Your documented departures from GA4's default rules. The first match wins."""
+    warehouse_model: ChannelModel | None = None
+    """CHN-07: the model that holds your own channel field."""
+    warehouse_map: ProjectPath | None = None
+    """CHN-07, in place of the model: a table of `source`, `medium`, `channel` and optionally `sessions`."""
+    currency: Currency | None = None
+    """CHN-06: the currency that `rates` convert spend to."""
+    rates: dict[Currency, PositiveFloat] = Field(default_factory=dict)
+    """What one unit of each other currency is worth in `currency`."""
+
+    @property
+    def has_own_logic(self) -> bool:
+        return bool(self.warehouse_model or self.warehouse_map)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "Channels":
+        if self.warehouse_model and self.warehouse_map:
+            raise ValueError("give either `warehouse_model` or `warehouse_map`")
+        if self.rates and not self.currency:
+            raise ValueError("`rates` needs the `currency` that they convert to")
+        return self
+
+
+class SpendColumns(Section):
+    date: Heading = "date"
+    """The day of the spend, as the ad account cuts its days."""
+    date_end: Heading | None = None
+    """The last day of a row that covers several. Meta's and LinkedIn's are found without it."""
+    spend: Heading = "spend"
+    """The amount."""
+    campaign_id: Heading | None = None
+    """The platform's ID of the campaign, as `utm_id` carries it."""
+    campaign: Heading | None = None
+    """The campaign's name."""
+    currency: Heading | None = None
+    """The currency's code."""
+    platform: Heading | None = None
+    """The platform's name, in a table that holds several."""
+
+    @model_validator(mode="after")
+    def _names_the_campaign(self) -> "SpendColumns":
+        if not (self.campaign_id or self.campaign):
+            raise ValueError("give the column of `campaign_id`, of `campaign`, or both")
+        return self
+
+
+class Ads(Location):
+    type: AdsType
+    """Defaults to the key, or to `table` when `columns` is given."""
+    currency: Currency | None = None
+    """For spend whose tables name no currency."""
+    columns: SpendColumns | None = None
+    """Type `table`: which column holds what."""
+    micros: bool = False
+    """Type `table`: spend is in millionths of the currency."""
+
+    @model_validator(mode="after")
+    def _columns_go_with_table(self) -> "Ads":
+        if (self.type == "table") != bool(self.columns) or (self.micros and not self.columns):
+            raise ValueError("type `table` needs `columns`, and only it takes `columns` and `micros`")
+        return self
+
+
+class Crm(Location):
+    type: Literal["hubspot", "salesforce"]
+    """Defaults to the key."""
+    source_property: Identifier | None = None
+    """The internal name of the original source. Default: `hs_analytics_source`, or `LeadSource`."""
+    campaign_property: Identifier | None = None
+    """The property that holds a lead's campaign name, which lets CHN-06 join spend to leads."""
+    campaign_id_property: Identifier | None = None
+    """The property that holds a lead's `utm_id`."""
+    web_form_property: Identifier | None = None
+    """A property that is filled only on records that came through a web form."""
+    deleted_column: Identifier | None = None
+    """The column that flags a deleted record, when it is not one of the connector's own."""
+    unknown_values: OneOrMany[str] = ("unknown",)
+    """Sources that mean "not known", besides an empty one."""
+    offline_values: OneOrMany[str] = ("offline",)
+    """Sources that a web form cannot truly have."""
+    default_values: OneOrMany[str] = ()
+    """Sources that a form or an integration writes when it knows none."""
+    integration_users: OneOrMany[str] = ()
+    """Salesforce: the IDs of the users that imports and integrations sign in as."""
+    deal_source: Literal["first_contact", "any_contact", "own"] | None = None
+    """Your rule for a deal's source: that of its oldest contact, of any of them, or set on the deal."""
+
+
+class SystemOfRecord(Location):
+    type: Literal["sql", "stripe"]
+    """Defaults to the key, or to `sql` when `sql` is given."""
+    event: Annotated[str, Field(min_length=1)]
+    """The canonical name of the event that each record should have caused."""
+    route: Literal["server", "browser"]
+    """How the event reaches the tools, which decides how much loss D12 allows."""
+    tools: OneOrMany[str] = ()
+    """The keys of the tools to compare with. Default: all."""
+    band_low: PositiveFloat | None = None
+    """The lowest documented ratio of events to records."""
+    band_high: PositiveFloat | None = None
+    """The highest documented ratio."""
+    key: ResultColumn | None = None
+    """The column with the ID that the event carries as its occurrence key. Stripe: or `metadata.NAME`."""
+    sql: ProjectPath | None = None
+    """A file with one SELECT, bounded by `:start_date` and `:end_date`, or `:start_time` and `:end_time`."""
+    count: ResultColumn | None = None
+    """SQL, in place of `key`: the column to add up."""
+    timezone: TimeZone | None = None
+    """SQL: the zone in which the query cuts its days."""
+    object: Literal["charge", "invoice", "refund"] = "charge"
+    """Stripe: what is counted."""
+    amount: Identifier | None = None
+    """Stripe: the amount that must be above zero. Default: `amount`, or an invoice's `amount_paid`."""
+    date: Identifier | None = None
+    """Stripe: the column that dates a record. Default: `created`, or when an invoice was paid."""
+
+    def check_place(self) -> None:
+        if not (self.type == "sql" and self.warehouse and not self.files):  # a query names its own tables
+            super().check_place()
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> "SystemOfRecord":
+        foreign = {"sql": {"object", "amount", "date"}, "stripe": {"sql", "count", "timezone"}}[self.type]
+        if given := sorted(foreign & self.model_fields_set):
+            raise ValueError(f"type `{self.type}` does not take `{given[0]}`")
+        if self.type == "sql" and not (self.sql and bool(self.key) != bool(self.count)):
+            raise ValueError("give `sql`, and either the `key` column of its rows or their `count` column")
+        if "." in (self.count or "") or ("." in (self.key or "") and self.type == "sql"):
+            raise ValueError("name a column of the query's result, without its table")
+        if self.band_low and self.band_high and self.band_low > self.band_high:
+            raise ValueError("`band_low` is above `band_high`")
+        return self
+
+
+class MarketingSections(Section):
+    channels: Channels = Channels()
+    """How traffic is tagged and classified."""
+    ads: dict[Key, Ads] = Field(default_factory=dict)
+    """CHN-06 and SRC-05: the ad platforms' tables."""
+    crm: dict[Key, Crm] = Field(default_factory=dict)
+    """CHN-08: the CRM's tables."""
+    systems_of_record: dict[Key, SystemOfRecord] = Field(default_factory=dict)
+    """D12: where to count what really happened."""
+
+    @field_validator("ads", "crm", "systems_of_record", mode="before")
+    @classmethod
+    def _type_defaults(cls, sources: Any) -> Any:
+        if not isinstance(sources, dict):
+            return sources
+        return {
+            key: {"type": _default_type(key, source)} | source if isinstance(source, dict) else source
+            for key, source in sources.items()
+        }
+
+    def has_marketing_sources(self) -> bool:
+        return self.channels.enabled and bool(self.ads or self.crm or self.channels.has_own_logic)
+
+
+def _default_type(key: str, source: dict[str, Any]) -> str:
+    if "columns" in source:
+        return "table"
+    return "sql" if "sql" in source else _TYPE_OF_SCHEMA.get(key, key)

@@ -1,0 +1,111 @@
+"""The whole of audit.yaml."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+
+from audit_pipeline.errors import InputError, Problem
+from audit_pipeline.project.config.alerts import Alerts
+from audit_pipeline.project.config.base import Cron, Key, Location, ProjectPath, Section, TimeZone, folder_of
+from audit_pipeline.project.config.controls import ControlSections
+from audit_pipeline.project.config.marketing import MarketingSections
+from audit_pipeline.project.config.outputs import Output, Sensors
+from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.config.warehouses import WarehouseConfig
+from audit_pipeline.project.config.yaml_file import KeyPath, YamlFile
+from audit_pipeline.wording import did_you_mean
+
+
+class PlanFiles(Section):
+    events: ProjectPath
+    """A CSV file, or a workbook with the sheets `events` and `properties`."""
+    properties: ProjectPath | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _workbook_alone(cls, data: Any) -> Any:
+        return {"events": data} if isinstance(data, str) else data
+
+
+class Window(Section):
+    days: Annotated[int, Field(ge=1, le=366)] = 28
+    """The length of the frozen window."""
+    lag_days: Annotated[int, Field(ge=1, le=30)] = 4
+    """The window ends this many days before the audit, once late rows have landed."""
+    lookback_days: Annotated[int, Field(ge=1, le=730)] = 90
+    """How far back from the window's end an event's last day is looked for."""
+    minimum_sample: Annotated[int, Field(ge=1)] = 100
+    """Below this many rows, a FAIL that rests on a share is a WARN."""
+
+
+class Schedule(Section):
+    cron: Cron = "0 6 * * *"
+    timezone: TimeZone = "UTC"
+
+
+class Privacy(Section):
+    withhold_values: bool = False
+    """True keeps every value that the plan does not list inside the warehouse."""
+
+
+class Config(MarketingSections, ControlSections):
+    name: str = ""
+    """The title of the report."""
+    state: Annotated[str, Field(min_length=1, validate_default=True)] = ".audit"
+    """A folder or an object-store URL."""
+    plan: PlanFiles | None = None
+    warehouses: dict[Key, WarehouseConfig] = Field(default_factory=dict)
+    tools: dict[Key, Tool] = Field(default_factory=dict)
+    reference_counts: ProjectPath | None = None
+    """D12: counts from the system of record."""
+    ga4_definitions: ProjectPath | None = None
+    """D15: the custom dimensions and metrics registered in GA4."""
+    decisions: ProjectPath | None = None
+    outputs: dict[Key, Output] = Field(default_factory=dict)
+    alerts: Alerts = Alerts()
+    window: Window = Window()
+    schedule: Schedule = Schedule()
+    sensors: Sensors = Sensors()
+    privacy: Privacy = Privacy()
+    thresholds: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """By rule. `audit-pipeline explain RULE` lists a rule's thresholds."""
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _type_defaults_to_key(cls, tools: Any) -> Any:
+        if not isinstance(tools, dict):
+            return tools
+        return {key: {"type": key} | tool if isinstance(tool, dict) else tool for key, tool in tools.items()}
+
+    @field_validator("state")
+    @classmethod
+    def _state_beside_the_file(cls, state: str, info: ValidationInfo) -> str:
+        return state if "://" in state else str(folder_of(info) / Path(state).expanduser())
+
+
+def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Config:
+    file = YamlFile(path, environment)
+    config = file.validate(Config)
+    problems = [
+        file.problem(keys, f'no warehouse is named "{name}".{did_you_mean(name, config.warehouses)}')
+        for keys, name in _warehouse_names(config, ())
+        if name not in config.warehouses
+    ]
+    if not (config.tools or config.outputs or config.has_marketing_sources()):
+        problems.append(Problem(path, "", "there is nothing to audit. Add `tools` or `outputs`."))
+    if problems:
+        raise InputError(*problems)
+    return config
+
+
+def _warehouse_names(value: object, keys: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+    if isinstance(value, Location) and value.warehouse:
+        yield (*keys, "warehouse"), value.warehouse
+    if isinstance(value, BaseModel):
+        value = dict(value)
+    if isinstance(value, dict | tuple):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _warehouse_names(item, (*keys, key))

@@ -1,0 +1,63 @@
+"""`tools`: the analytics tools whose events are audited."""
+
+from typing import Literal, get_args
+
+from pydantic import Field, PositiveInt, model_validator
+
+from audit_pipeline.project.config.base import Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
+
+ToolType = Literal["ga4", "amplitude", "segment", "rudderstack", "mixpanel", "posthog"]
+TOOL_TYPES: tuple[str, ...] = get_args(ToolType)
+STANDARD_PARAMETER_LIMIT = 25
+"""GA4's. A higher limit means Analytics 360, which allows more of everything."""
+_NO_SUCH_FIELD = {"amplitude": ("streams",), "mixpanel": ("streams", "apps"), "posthog": ("streams",)}
+
+
+class Exclude(Section):
+    """Test traffic. A row that matches any line is counted, and left out of every rule."""
+
+    hostnames: OneOrMany[str] = ()
+    streams: OneOrMany[str] = ()
+    apps: OneOrMany[str] = ()
+    user_ids: OneOrMany[str] = ()
+    properties: dict[str, OneOrMany[str | bool]] = Field(default_factory=dict)
+    """Values by property, under the name that the tool has for it."""
+
+
+class Tool(Location):
+    type: ToolType
+    """Defaults to the tool's key."""
+    datasets: OneOrMany[Identifier] = ()
+    """Segment and RudderStack: several schemas, read as one tool."""
+    listing: ProjectPath | None = None
+    """A list of names, or a report of counts, in place of the events themselves."""
+    timezone: TimeZone = "UTC"
+    """The zone in which the tool cuts its days."""
+    owner: str = ""
+    """Who hears of findings whose event has no owner."""
+    exclude: Exclude = Exclude()
+    ga4_definitions: ProjectPath | None = None
+    """This property's custom definitions, in place of the project's."""
+    parameter_limit: PositiveInt = STANDARD_PARAMETER_LIMIT
+    """GA4: custom parameters per event. Analytics 360 allows 100."""
+    daily_export_limit: PositiveInt = 1_000_000
+    """GA4: events a day in the daily export. Analytics 360 allows far more."""
+    key_cap: PositiveInt = 250_000
+    """The most occurrence keys, and the most sessions, kept as hashes for one day."""
+
+    @model_validator(mode="after")
+    def _exclusions_apply(self) -> "Tool":
+        if unknown := [name for name in _NO_SUCH_FIELD.get(self.type, ()) if getattr(self.exclude, name)]:
+            raise ValueError(
+                f"{self.type}'s events have no {unknown[0]} to exclude; use `properties` instead"
+            )
+        return self
+
+    def check_place(self) -> None:
+        if self.listing:
+            if self.files or self.warehouse:
+                raise ValueError("give one of `files`, `warehouse` or `listing`")
+            if self.exclude != Exclude():
+                raise ValueError("a listing has no rows to `exclude`; filter the report before saving it")
+        elif not (self.warehouse and self.datasets and not self.files):
+            super().check_place()

@@ -1,0 +1,1 @@
+"""Rules that compare a day with the days before it."""

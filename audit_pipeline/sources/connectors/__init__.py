@@ -1,1 +1,0 @@
-"""The flat tables that connectors load for ad platforms, CRMs and Stripe."""

@@ -1,0 +1,66 @@
+"""The sample tables of Fivetran's dbt packages. The expected totals were counted with Python's csv module."""
+
+from datetime import date
+
+import pytest
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.ads.spend import read_spend
+from audit_pipeline.marketing.crm.sources import read_crm
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.marketing import Ads, Crm, SystemOfRecord
+from audit_pipeline.systems_of_record.counts import read_records
+from audit_pipeline.warehouses.dataset import Dataset
+from audit_pipeline.warehouses.duckdb import DuckDB
+from audit_pipeline_tests.support.samples import SAMPLES, needs_samples
+
+EVER = Period(date(2015, 1, 1), date(2025, 1, 1))
+pytestmark = needs_samples
+
+
+def at(folder, section, **settings):
+    config = section(files=str(SAMPLES / "fivetran" / folder / "*.csv"), **settings)
+    return Dataset(DuckDB(), config), config
+
+
+@pytest.mark.parametrize(
+    ("folder", "kind", "total", "currency"),
+    [
+        ("google_ads", "google_ads", 231.33, "USD"),
+        ("facebook_ads", "meta", 643.63, None),
+        ("linkedin", "linkedin", 530.62, "USD"),
+        ("microsoft_ads", "microsoft_ads", 946.34, "USD"),
+    ],
+)
+def test_spend(folder, kind, total, currency):
+    dataset, ads = at(folder, Ads, type=kind)
+    lines = read_spend(dataset, kind, ads, EVER, EVER).campaigns
+    assert sum(line.amount for line in lines) == pytest.approx(total)
+    assert {line.currency for line in lines} == {currency}
+
+
+def test_hubspot():
+    with pytest.raises(SourceError, match="hs_analytics_source"):  # the sample has no original source
+        read_crm(*at("hubspot", Crm, type="hubspot"), EVER, EVER)
+    stand_ins = {"source_property": "jobtitle", "web_form_property": "first_conversion_date"}
+    crm = read_crm(*at("hubspot", Crm, type="hubspot", **stand_ins), EVER, EVER)
+    assert (crm.contacts.total.total, crm.contacts.unknown.total, crm.deals.total.total) == (19, 19, 44)
+
+
+def test_salesforce():
+    crm = read_crm(*at("salesforce", Crm, type="salesforce"), EVER, EVER)
+    assert (crm.contacts.total.total, crm.contacts.unknown.total, crm.deals.total.total) == (1, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "count", "note"),
+    [
+        ({"object": "charge"}, 0, ""),  # all 16 failed
+        ({"object": "refund", "key": "id"}, 4, "Stripe's amount comes to 23,914.21 USD."),
+        ({"object": "invoice", "date": "period_start"}, 1, "Stripe's amount_paid comes to 10.00 USD."),
+    ],
+)
+def test_stripe(settings, count, note):
+    system = at("stripe", SystemOfRecord, type="stripe", event="purchase", route="server", **settings)
+    found = read_records(*system, EVER, "UTC", "salt")
+    assert (found.count, found.note) == (count, note)

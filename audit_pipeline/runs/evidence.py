@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.findings.result import Chart
@@ -11,6 +11,9 @@ from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.run import Run
+
+if TYPE_CHECKING:
+    from audit_pipeline.runs.query import Query
 
 T = TypeVar("T")
 
@@ -55,6 +58,11 @@ class Evidence(ABC):
         """The tools whose stored days this evidence is made from."""
         return ()
 
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence["Query[Any]"]:
+        """Every query that this evidence reads, beside its tools' stored days."""
+        return ()
+
     @classmethod  # noqa: B027
     def validate(cls, project: Project) -> None:
         """Raises InputError for mistakes in the input files, before any warehouse is read."""
@@ -64,7 +72,9 @@ class Evidence(ABC):
 
     def faults(self) -> list[Missing]:
         """Among the pieces that were asked for."""
-        return [piece for piece in vars(self).values() if isinstance(piece, Missing) and piece.is_fault]
+        pieces = [piece for piece in vars(self).values() if isinstance(piece, Missing) and piece.is_fault]
+        queries = self.queries(self.project, self.subject)
+        return [*pieces, *(fault for query in queries for fault in query.faults(self.run))]
 
 
 def or_missing(gather: Callable[[], T]) -> T | Missing:

@@ -7,7 +7,7 @@ from datetime import date
 
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
 from audit_pipeline.outputs.dbt.manifest import Node
-from audit_pipeline.outputs.dbt.results import NodeResult
+from audit_pipeline.outputs.dbt.results import LatestResult
 from audit_pipeline.storage.state.store import State
 
 
@@ -16,7 +16,7 @@ class DbtTest:
     key: str
     name: str
     model: str
-    outcome: NodeResult | None
+    outcome: LatestResult | None
     is_upstream: bool = False
     """It is not on a model that the output reads, but on something which that is built from."""
     is_unit: bool = False

@@ -26,3 +26,12 @@ def test_an_unknown_warehouse_is_named_wherever_it_stands(tmp_path):
     assert tool.place.endswith("(tools.amplitude.warehouse)")
     assert read.place.endswith("(outputs.upload.reads[1].warehouse)")
     assert tool.cause == read.cause == 'no warehouse is named "prd". Did you mean "prod"?'
+
+
+def test_decisions_yaml_is_read_when_it_is_there_and_no_other_file_is_named(tmp_path):
+    (path := tmp_path / "audit.yaml").write_text("tools: {ga4: {files: x.json}}\n")
+    assert load_config(path).decisions is None
+    (tmp_path / "decisions.yaml").write_text("[]")
+    assert load_config(path).decisions == tmp_path / "decisions.yaml"
+    path.write_text(path.read_text() + "decisions: other.yaml\n")
+    assert load_config(path).decisions == tmp_path / "other.yaml"

@@ -1,4 +1,4 @@
-"""The whole of audit.yaml."""
+"""The top level of audit.yaml."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -63,7 +63,8 @@ class Config(MarketingSections, ControlSections):
     """D12: counts from the system of record."""
     ga4_definitions: ProjectPath | None = None
     """D15: the custom dimensions and metrics registered in GA4."""
-    decisions: ProjectPath | None = None
+    decisions: ProjectPath | None = Field(None, validate_default=True)
+    """Defaults to decisions.yaml, when that file is there."""
     outputs: dict[Key, Output] = Field(default_factory=dict)
     alerts: Alerts = Alerts()
     window: Window = Window()
@@ -79,6 +80,12 @@ class Config(MarketingSections, ControlSections):
         if not isinstance(tools, dict):
             return tools
         return {key: {"type": key} | tool if isinstance(tool, dict) else tool for key, tool in tools.items()}
+
+    @field_validator("decisions")
+    @classmethod
+    def _default_decisions(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        default = folder_of(info) / "decisions.yaml"
+        return path or (default if default.is_file() else None)
 
     @field_validator("state")
     @classmethod

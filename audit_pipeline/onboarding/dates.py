@@ -17,7 +17,7 @@ def days_held(run: Run, tool: str) -> dict[date, Day]:
     """In order. Older days than the audit's are looked for only where looking is free."""
     source = open_source(tool, run.project.config.tools[tool], run.connections, run.project.state)
     days = source.days(run.calendar.span)
-    if not days and source.warehouse.dialect == "duckdb":
+    if not days and not source.warehouse.engine.is_billed:
         days = source.days(Period(LONG_AGO, run.calendar.as_of))
     return dict(sorted(days.items()))
 

@@ -1,1 +1,1 @@
-"""Renders a statement and runs it. Knows no vendor and no rule."""
+"""Renders a statement and runs it. engines.py describes each warehouse. Knows no vendor and no rule."""

@@ -1,7 +1,7 @@
 """What every warehouse client offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
@@ -9,7 +9,8 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from audit_pipeline.findings.result import WarehouseUse
-from audit_pipeline.warehouses.statement import Dialect, Statement, render
+from audit_pipeline.warehouses.engines import ENGINES, Engine
+from audit_pipeline.warehouses.statement import Statement, render
 
 ColumnType = Literal["text", "integer", "number", "boolean", "timestamp", "date", "json", "record", "array"]
 
@@ -51,9 +52,13 @@ Columns = dict[str, Column]
 
 
 class Warehouse(ABC):
-    """Only reads. Every failure is a SourceError that names the table, column or permission."""
+    """Made from its name, its settings and the state. It only reads.
 
-    dialect: Dialect
+    Every failure is a SourceError that names the table, column or permission.
+    """
+
+    dialect: str
+    """The name of its engine."""
     intraday_interval = timedelta()
     """A provisional day that was read more recently than this is not read again."""
 
@@ -61,9 +66,13 @@ class Warehouse(ABC):
         self.name = name
         self.statements = 0
 
+    @property
+    def engine(self) -> Engine:
+        return ENGINES[self.dialect]
+
     @abstractmethod
     def query(self, statement: Statement) -> pa.Table:
-        """The whole result, with column names in lower case."""
+        """The full result, with column names in lower case."""
 
     @abstractmethod
     def datasets(self) -> list[str]:
@@ -85,11 +94,15 @@ class Warehouse(ABC):
         """The bytes that a statement would bill, or None where bytes are not billed."""
         return None
 
+    def exceeded_cap(self, estimates: Sequence[int]) -> str:
+        """The setting that would stop statements of these sizes, with its value. Empty if none would."""
+        return ""
+
     def use(self) -> WarehouseUse:
         return WarehouseUse(self.name, self.statements)
 
     def close(self) -> None:  # noqa: B027
-        """Gives up the connection, if one is held."""
+        """Closes the connection, if one is open."""
 
     def rows(self, template: str, **context: object) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = self.query(render(self.dialect, template, **context)).to_pylist()

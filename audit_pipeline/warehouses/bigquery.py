@@ -1,9 +1,9 @@
-"""BigQuery: every statement is estimated, held to the byte caps, labelled and timed."""
+"""BigQuery: every statement is estimated, checked against the byte caps, labelled and timed."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -22,8 +22,8 @@ from audit_pipeline.findings.result import WarehouseUse
 from audit_pipeline.project.config.warehouses import BigQueryConfig
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
-from audit_pipeline.warehouses.bigquery_errors import FAULTS, explain, is_passing_job_fault
-from audit_pipeline.warehouses.budget import Budget, Charge
+from audit_pipeline.warehouses.bigquery_errors import FAULTS, explain, is_transient
+from audit_pipeline.warehouses.budget import Budget, Charge, size
 from audit_pipeline.warehouses.deadline import within
 from audit_pipeline.warehouses.statement import Statement, Value, render
 
@@ -72,6 +72,13 @@ class BigQuery(Warehouse):
     def estimate(self, statement: Statement) -> int:
         job = self._call(lambda: self._start(statement, dry_run=True), statement)
         return job.total_bytes_processed or 0
+
+    def exceeded_cap(self, estimates: Sequence[int]) -> str:
+        costs = {"max_bytes_per_statement": max(estimates, default=0), "max_bytes_per_day": sum(estimates)}
+        for setting, cost in costs.items():
+            if cost > (cap := getattr(self._config, setting)):
+                return f"{setting}, {size(cap)}"
+        return ""
 
     def use(self) -> WarehouseUse:
         month = None
@@ -125,12 +132,12 @@ class BigQuery(Warehouse):
             client.close()
 
     def _streaming(self, tables: list[Table]) -> set[Table]:
-        """Only a table's own record tells of a streaming buffer, so only the liveliest are asked."""
+        """Finding a streaming buffer takes a request per table, so only the latest changed are checked."""
         since = datetime.now(UTC) - timedelta(days=1)
-        lively = [table for table in tables if table.version and (table.modified_at or since) > since]
-        lively.sort(key=lambda table: table.modified_at or since, reverse=True)
+        recent = [table for table in tables if table.version and (table.modified_at or since) > since]
+        recent.sort(key=lambda table: table.modified_at or since, reverse=True)
         streaming = set()
-        for table in lively[:MOST_BUFFERS_CHECKED]:
+        for table in recent[:MOST_BUFFERS_CHECKED]:
             with suppress(SourceError):  # dropped since, or not ours to read: its reader will say so
                 if self._details(table).streaming_buffer:
                     streaming.add(table)
@@ -162,7 +169,7 @@ class BigQuery(Warehouse):
     def _run(self, statement: Statement, charge: Charge) -> pa.Table:
         jobs: list[bigquery.QueryJob] = []
 
-        @self._retry.with_predicate(is_passing_job_fault)
+        @self._retry.with_predicate(is_transient)
         def attempt() -> pa.Table:
             jobs.append(self._start(statement, maximum_bytes_billed=charge.limit))
             rows = jobs[-1].result(retry=self._retry, timeout=self._seconds, job_retry=None)

@@ -13,15 +13,15 @@ from audit_pipeline.warehouses.statement import Statement
 FAULTS = (GoogleAPIError, GoogleAuthError, OSError)
 """OSError covers time-outs and lost connections."""
 
-_PASSING = {"backendError", "internalError", "rateLimitExceeded"}
-_PASSING |= {"jobBackendError", "jobInternalError", "jobRateLimitExceeded"}
+_TRANSIENT = {"backendError", "internalError", "rateLimitExceeded"}
+_TRANSIENT |= {"jobBackendError", "jobInternalError", "jobRateLimitExceeded"}
 _RESOURCE = re.compile(r"(?:Access Denied|Not found): (Table|Dataset|Project) ([\w.:$*-]*[\w*])")
 _COLUMN = re.compile(r"(?:Unrecognized name:|Field name|Name) `?(\w+)`?(?=\s|;|$)")
 
 
-def is_passing_job_fault(error: Exception) -> bool:
+def is_transient(error: Exception) -> bool:
     """Whether a job failed in a way that a second one may not."""
-    return _reason(error) in _PASSING
+    return _reason(error) in _TRANSIENT
 
 
 def explain(error: Exception, name: str, config: BigQueryConfig, statement: Statement | None) -> SourceError:
@@ -57,7 +57,7 @@ def explain(error: Exception, name: str, config: BigQueryConfig, statement: Stat
     if reason == "quotaExceeded":
         project = config.billing_project or config.project
         return SourceError(f"A BigQuery quota of {project} is used up.", "Raise it, or run again tomorrow.")
-    if reason in _PASSING or code in (429, 500, 502, 503):
+    if reason in _TRANSIENT or code in (429, 500, 502, 503):
         return SourceError(
             f"The warehouse {name} stayed busy or unavailable through every retry.", "Run again."
         )

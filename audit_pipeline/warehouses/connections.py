@@ -1,6 +1,7 @@
 """The warehouses of one run, each connected when first used."""
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 
 from audit_pipeline.findings.result import WarehouseUse
 from audit_pipeline.project.config.base import Location
@@ -9,6 +10,7 @@ from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Warehouse
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
+from audit_pipeline.warehouses.engines import ENGINES
 
 
 class Connections:
@@ -18,7 +20,8 @@ class Connections:
 
     def warehouse(self, name: str) -> Warehouse:
         if name not in self._open:
-            self._open[name] = self._connect(name, self._configs[name])
+            config = self._configs[name]
+            self._open[name] = resolve_name(ENGINES[config.type].client)(name, config, self._state)
         return self._open[name]
 
     def dataset(self, location: Location) -> Dataset:
@@ -30,17 +33,3 @@ class Connections:
     def close(self) -> None:
         for warehouse in self._open.values():
             warehouse.close()
-
-    def _connect(self, name: str, config: WarehouseConfig) -> Warehouse:
-        # Each vendor's client takes about a second to import, so only those in use are.
-        match config.type:
-            case "bigquery":
-                from audit_pipeline.warehouses.bigquery import BigQuery
-
-                return BigQuery(name, config, self._state)
-            case "snowflake":
-                from audit_pipeline.warehouses.snowflake import Snowflake
-
-                return Snowflake(name, config)
-            case "duckdb":
-                return DuckDB(name, config.path)

@@ -14,6 +14,8 @@ import duckdb
 import pyarrow as pa
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.warehouses import DuckDBConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
 from audit_pipeline.warehouses.csv_files import plain_csv
 from audit_pipeline.warehouses.file_faults import fault_in
@@ -25,21 +27,21 @@ LOCK_WAIT_SECONDS = 30
 
 @contextmanager
 def embedded(database: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A short-lived connection. One to a database file has an engine of its own, and so lets go of the file."""
+    """A short-lived connection. One to a database file has its own instance, so closing it unlocks the file."""
     with ExitStack() as stack:
-        engine = stack.enter_context(closing(_Engine())) if database else _shared_engine()
-        connection = stack.enter_context(engine.root.cursor())
+        instance = stack.enter_context(closing(_Instance())) if database else _shared_instance()
+        connection = stack.enter_context(instance.root.cursor())
         connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         if database:
             _attach(connection, database)
         try:
             yield connection
         except (duckdb.FatalException, duckdb.InternalException):
-            _shared_engine.cache_clear()  # it would refuse every later statement
+            _shared_instance.cache_clear()  # it would refuse every later statement
             raise
 
 
-class _Engine:
+class _Instance:
     """Downloads nothing, and spills outside the project."""
 
     def __init__(self) -> None:
@@ -53,11 +55,11 @@ class _Engine:
 
 
 @cache
-def _shared_engine() -> _Engine:
+def _shared_instance() -> _Instance:
     """Starting one takes longer than most statements."""
-    engine = _Engine()
-    atexit.register(engine.close)
-    return engine
+    instance = _Instance()
+    atexit.register(instance.close)
+    return instance
 
 
 def _attach(connection: duckdb.DuckDBPyConnection, database: Path) -> None:
@@ -81,9 +83,11 @@ def _attach(connection: duckdb.DuckDBPyConnection, database: Path) -> None:
 class DuckDB(Warehouse):
     dialect = "duckdb"
 
-    def __init__(self, name: str = "files", database: Path | None = None) -> None:
+    def __init__(
+        self, name: str = "files", config: DuckDBConfig | None = None, state: State | None = None
+    ) -> None:
         super().__init__(name)
-        self.database = database
+        self.database = config.path if config else None
 
     def query(self, statement: Statement) -> pa.Table:
         self.statements += 1
@@ -107,12 +111,12 @@ class DuckDB(Warehouse):
         ]
 
     def columns(self, table: Table) -> Columns:
-        with self._running(render(self.dialect, "catalog/duckdb_columns.sql", table=table)) as result:
+        with self._running(render(self.dialect, "catalog/columns.sql", table=table)) as result:
             schema = list(zip(result.columns, result.types, strict=True))
         return {column.name.lower(): column for name, kind in schema for column in _columns(name, kind)}
 
     def _catalog(self) -> list[dict[str, str]]:
-        with self._running(render(self.dialect, "catalog/duckdb_tables.sql")) as result:
+        with self._running(render(self.dialect, "catalog/tables.sql")) as result:
             tables: list[dict[str, str]] = result.to_arrow_table().to_pylist()
         return tables
 

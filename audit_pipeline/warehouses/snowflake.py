@@ -14,9 +14,10 @@ from snowflake.connector.cursor import ResultMetadata, SnowflakeCursor
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.config.warehouses import SnowflakeConfig
+from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Column, Columns, ColumnType, Table, Warehouse
 from audit_pipeline.warehouses.deadline import within
-from audit_pipeline.warehouses.literals import SNOWFLAKE_SESSION
+from audit_pipeline.warehouses.engines import SNOWFLAKE_SESSION
 from audit_pipeline.warehouses.snowflake_errors import FAULTS, explain, explain_sign_in
 from audit_pipeline.warehouses.statement import Statement, render
 
@@ -50,7 +51,7 @@ _ARROW_TYPES = {
 class Snowflake(Warehouse):
     dialect = "snowflake"
 
-    def __init__(self, name: str, config: SnowflakeConfig) -> None:
+    def __init__(self, name: str, config: SnowflakeConfig, state: State) -> None:
         super().__init__(name)
         self.intraday_interval = config.intraday_interval
         self._config = config
@@ -90,7 +91,7 @@ class Snowflake(Warehouse):
         ]
 
     def columns(self, table: Table) -> Columns:
-        statement = render(self.dialect, "catalog/snowflake_columns.sql", table=table)
+        statement = render(self.dialect, "catalog/columns.sql", table=table)
         described = self._call(
             statement, lambda cursor: cursor.describe(statement.sql, timeout=self._seconds)
         )

@@ -8,17 +8,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
-from typing import Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.warehouses.engines import DUCKDB, ENGINES
 
-Dialect = Literal["duckdb", "bigquery", "snowflake"]
 Value = str | int | float | bool | date | datetime | list[str]
 
-_PLACEHOLDERS: dict[Dialect, str] = {"duckdb": "${}", "bigquery": "@{}", "snowflake": "?"}
-_QUOTES: dict[Dialect, str] = {"duckdb": '"', "bigquery": "`", "snowflake": '"'}
 _MARK = re.compile("\0(\\w+)\0")
 _bound: ContextVar[dict[str, Value]] = ContextVar("bound")
 
@@ -26,14 +23,14 @@ _bound: ContextVar[dict[str, Value]] = ContextVar("bound")
 @dataclass(frozen=True)
 class Statement:
     template: str
-    dialect: Dialect
+    dialect: str
     marked: str
     """The SQL, with each parameter's name between NUL characters."""
     parameters: Mapping[str, Value]
 
     @property
     def sql(self) -> str:
-        return _MARK.sub(lambda mark: _PLACEHOLDERS[self.dialect].format(mark[1]), self.marked)
+        return _MARK.sub(lambda mark: ENGINES[self.dialect].placeholder.format(mark[1]), self.marked)
 
     @property
     def positional(self) -> list[Value]:
@@ -43,7 +40,7 @@ class Statement:
         return f"Statement({self.template})"  # the parameters include the salt
 
 
-def render(dialect: Dialect, template: str, **context: object) -> Statement:
+def render(dialect: str, template: str, **context: object) -> Statement:
     """Templates have the dialect's macros as `sql`, and the filters `bind`, `json` and `quoted`."""
     environment = _environment(dialect)
     token = _bound.set({})
@@ -59,7 +56,7 @@ def render(dialect: Dialect, template: str, **context: object) -> Statement:
 @cache
 def code_of(*prefixes: str) -> str:
     """A digest of the templates whose names begin so. Comments and layout do not change it."""
-    environment = _environment("duckdb")
+    environment = _environment(DUCKDB.name)
     assert environment.loader
     names = environment.list_templates(filter_func=lambda name: name.startswith(prefixes))
     text = "\n".join(environment.loader.get_source(environment, name)[0] for name in names)
@@ -69,20 +66,21 @@ def code_of(*prefixes: str) -> str:
 def _bind(value: Value, name: str) -> str:
     """A name that is taken by another value gains a number."""
     bound, candidate, number = _bound.get(), name, 1
-    while (held := bound.setdefault(candidate, value)) != value or type(held) is not type(value):
+    while (taken := bound.setdefault(candidate, value)) != value or type(taken) is not type(value):
         number = len(bound) if number == 1 else number + 1
         candidate = f"{name}_{number}"
     return f"\0{candidate}\0"
 
 
-def _quoted(dialect: Dialect, name: str) -> str:
+def _quoted(dialect: str, name: str) -> str:
     if not name or re.search(r"[`\"\\\x00-\x1f]", name):
         raise SourceError(f"The name {name!r} cannot be quoted safely.", "Rename that table or column.")
-    return f"{_QUOTES[dialect]}{name}{_QUOTES[dialect]}"
+    quote = ENGINES[dialect].quote
+    return f"{quote}{name}{quote}"
 
 
 @cache
-def _environment(dialect: Dialect) -> Environment:
+def _environment(dialect: str) -> Environment:
     environment = Environment(
         loader=PackageLoader("audit_pipeline_sql", "."),
         undefined=StrictUndefined,

@@ -17,7 +17,7 @@ def live_rig(entry, folder):
     config = TypeAdapter(WarehouseConfig).validate_json(entry)
     if config.type == "bigquery":
         return LiveBigQuery(json.loads(entry), BigQuery("loader", config, State(str(folder)))._client)
-    return LiveSnowflake(json.loads(entry), Snowflake("loader", config)._session())
+    return LiveSnowflake(json.loads(entry), Snowflake("loader", config, State(str(folder)))._session())
 
 
 class LiveBigQuery:

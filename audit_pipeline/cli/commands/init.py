@@ -1,19 +1,26 @@
 """`audit-pipeline init`"""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from audit_pipeline.cli.options import FILE, config_option
+from audit_pipeline.warehouses.engines import ENGINES
+from audit_pipeline.wording import listed
+
+_CHOICES = {engine.init_options[0].flag: engine for engine in ENGINES.values()}
+_OPTIONS = {option.flag: option for engine in ENGINES.values() for option in engine.init_options}
 
 
-@click.command()
+@click.command(
+    params=[
+        click.Option([f"--{flag}"], type=FILE if o.metavar == "FILE" else str, metavar=o.metavar, help=o.help)
+        for flag, o in _OPTIONS.items()
+    ]
+)
 @click.argument("exports", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--bigquery", metavar="PROJECT", help="Search this BigQuery project.")
-@click.option("--snowflake", metavar="CONNECTION", help="Search with this entry of connections.toml.")
-@click.option("--database", metavar="NAME", help="The Snowflake database.  [default: the connection's]")
-@click.option("--duckdb", type=FILE, help="Search this DuckDB file.")
 @click.option("--dataset", "datasets", metavar="NAME", multiple=True, help="Only this dataset. Repeatable.")
 @click.option("--timezone", metavar="ZONE", help="Where the tools cut their days.  [default: UTC]")
 @config_option
@@ -21,15 +28,12 @@ from audit_pipeline.cli.options import FILE, config_option
 @click.option("--schema-only", is_flag=True, help="Only write the editor's schema, as after an upgrade.")
 def command(
     exports: tuple[Path, ...],
-    bigquery: str | None,
-    snowflake: str | None,
-    database: str | None,
-    duckdb: Path | None,
     datasets: tuple[str, ...],
     timezone: str | None,
     config_path: Path,
     force: bool,
     schema_only: bool,
+    **options: str | Path | None,
 ) -> None:
     """Find your exports and write audit.yaml.
 
@@ -44,13 +48,27 @@ def command(
         return
     if config_path.exists() and not force:
         raise click.UsageError(f"{config_path} is already there. Add --force to replace it.")
-    if sum(map(bool, (bigquery, snowflake, duckdb))) > 1:
-        raise click.UsageError("Give one of --bigquery, --snowflake and --duckdb.")
-    if database and not snowflake:
-        raise click.UsageError("--database goes with --snowflake.")
-    places = Places(exports, bigquery, snowflake, database, duckdb, datasets, timezone)
-    if datasets and not places.has_warehouse:
-        raise click.UsageError("--dataset goes with --bigquery, --snowflake or --duckdb.")
-    if not (exports or places.has_warehouse):
+    places = Places(
+        exports, _warehouse({f: value for f, value in options.items() if value}), datasets, timezone
+    )
+    if datasets and not places.warehouse:
+        raise click.UsageError(f"--dataset goes with {_flags(_CHOICES, 'or')}.")
+    if not (exports or places.warehouse):
         places = ask_places(timezone) if sys.stdin.isatty() else Places((Path(),), timezone=timezone)
     start_project(config_path, places)
+
+
+def _warehouse(given: dict[str, str | Path]) -> dict[str, str | Path]:
+    chosen = [engine for flag, engine in _CHOICES.items() if flag in given]
+    if len(chosen) > 1:
+        raise click.UsageError(f"Give one of {_flags(_CHOICES, 'and')}.")
+    settings = {option.flag: option.setting for engine in chosen for option in engine.init_options}
+    for stray in given.keys() - settings:
+        owners = [flag for flag, engine in _CHOICES.items() if stray in (o.flag for o in engine.init_options)]
+        raise click.UsageError(f"--{stray} goes with {_flags(owners, 'or')}.")
+    values = {setting: given[flag] for flag, setting in settings.items() if flag in given}
+    return {"type": chosen[0].name, **values} if chosen else {}
+
+
+def _flags(flags: Iterable[str], conjunction: str) -> str:
+    return listed(f"--{flag}" for flag in flags).replace(" and ", f" {conjunction} ")

@@ -18,6 +18,7 @@ from audit_pipeline.onboarding.setup.recognize import Found
 from audit_pipeline.onboarding.setup.schema import SCHEMA_FILE, config_schema
 from audit_pipeline.project.config.root import PlanFiles
 from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.warehouses.engines import ENGINES
 
 USUAL_PLAN_FOLDER = Path("plan")
 _NO_PLAN_YET = "# plan: {events: plan/events.csv, properties: plan/properties.csv}"
@@ -58,6 +59,7 @@ def write_config(
         schema_file=SCHEMA_FILE,
         plan_line=plan_line(path, plan) if has_plan else _NO_PLAN_YET,
         warehouses=warehouses,
+        engines=ENGINES,
         sections=sections,
         timezone=timezone,
         has_ga4=any(found.type == "ga4" for found in entries),

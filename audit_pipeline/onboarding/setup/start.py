@@ -1,7 +1,8 @@
 """Searches the places that the user named, writes the project, and says what to do next."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from audit_pipeline.project.project import planless_project
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
+from audit_pipeline.warehouses.engines import ENGINES
 from audit_pipeline.wording import listed
 
 WAREHOUSE_KEY = "prod"
@@ -36,46 +38,37 @@ _NOTHING = (
 @dataclass(frozen=True)
 class Places:
     exports: tuple[Path, ...] = ()
-    bigquery: str | None = None
-    snowflake: str | None = None
-    database: str | None = None
-    duckdb: Path | None = None
+    warehouse: Mapping[str, str | Path] = field(default_factory=dict)
+    """Its `type`, then its settings."""
     datasets: tuple[str, ...] = ()
     timezone: str | None = None
 
-    @property
-    def has_warehouse(self) -> bool:
-        return bool(self.bigquery or self.snowflake or self.duckdb)
-
     def warehouses(self, project: Path) -> dict[str, dict[str, str]]:
         """As audit.yaml has them."""
-        if self.bigquery:
-            settings = {"type": "bigquery", "project": self.bigquery}
-        elif self.snowflake:
-            settings = {"type": "snowflake", "connection": self.snowflake, "database": self.database or ""}
-        elif self.duckdb:
-            path = self.duckdb if self.duckdb.is_absolute() else os.path.relpath(self.duckdb, project)
-            settings = {"type": "duckdb", "path": str(path)}
-        else:
-            return {}
-        return {WAREHOUSE_KEY: {key: value for key, value in settings.items() if value}}
+        settings = {
+            key: os.path.relpath(value, project)
+            if isinstance(value, Path) and not value.is_absolute()
+            else str(value)
+            for key, value in self.warehouse.items()
+        }
+        return {WAREHOUSE_KEY: settings} if settings else {}
 
     def __str__(self) -> str:
-        return listed(filter(None, (*self.exports, self.bigquery, self.snowflake, self.duckdb)))
+        return listed([*self.exports, *list(self.warehouse.values())[1:2]])
 
 
 def ask_places(timezone: str | None) -> Places:
-    kinds = click.Choice(["files", "bigquery", "snowflake", "duckdb"], case_sensitive=False)
-    match click.prompt("Where is the data?", type=kinds, default="files"):
-        case "files":
-            places = Places((click.prompt("The folder", default=".", value_proc=_existing),))
-        case "bigquery":
-            places = Places(bigquery=click.prompt("The project's ID"))
-        case "snowflake":
-            connection = click.prompt("The connection in connections.toml", default="default")
-            places = Places(snowflake=connection, database=click.prompt("The database"))
-        case _:
-            places = Places(duckdb=click.prompt("The database file", value_proc=_existing))
+    kinds = click.Choice(["files", *ENGINES], case_sensitive=False)
+    if engine := ENGINES.get(click.prompt("Where is the data?", type=kinds, default="files")):
+        answers = {
+            option.setting: click.prompt(
+                option.question, option.suggestion, value_proc=_existing if option.metavar == "FILE" else None
+            )
+            for option in engine.init_options
+        }
+        places = Places(warehouse={"type": engine.name, **answers})
+    else:
+        places = Places((click.prompt("The folder", default=".", value_proc=_existing),))
     question = "The time zone in which your tools cut their days"
     return replace(places, timezone=timezone or click.prompt(question, default="UTC", value_proc=_zone))
 
@@ -89,12 +82,12 @@ def start_project(path: Path, places: Places) -> None:
     if warehouses:
         _survey_warehouse(path.parent, warehouses[WAREHOUSE_KEY], places, survey)
     if not survey.found:
-        told = [*survey.remarks, *survey.passed_over_lines()]
-        raise InputError(Problem(str(places), "", _NOTHING), *(Problem("", "", line) for line in told))
+        details = [*survey.remarks, *survey.passed_over_lines()]
+        raise InputError(Problem(str(places), "", _NOTHING), *(Problem("", "", line) for line in details))
     give_keys(survey.found)
     write_config(path, survey.found, warehouses, timezone)
     click.echo(f"Wrote {path}.")
-    _tell(path, survey)
+    _print_summary(path, survey)
 
 
 def _usual_state(project: Path) -> State:
@@ -115,7 +108,7 @@ def _survey_warehouse(project: Path, settings: dict[str, str], places: Places, s
         connections.close()
 
 
-def _tell(path: Path, survey: Survey) -> None:
+def _print_summary(path: Path, survey: Survey) -> None:
     project = planless_project(path, load_config(path))
     lines, remarks = [], list(survey.remarks)
     days: set[date] = set()
@@ -123,9 +116,9 @@ def _tell(path: Path, survey: Survey) -> None:
         for found in survey.found:
             line = f"{found.key}: {found.where}"
             try:
-                if _is_free_to_look_at(found, project.config):
-                    days.update(held := days_held(run, found.key))
-                    line += f" ({describe_days(held)})"
+                if _is_free_to_query(found, project.config):
+                    days.update(present := days_held(run, found.key))
+                    line += f" ({describe_days(present)})"
             except SourceError as error:
                 remarks.append(f"{found.key}: {error}")
             lines.append(line)
@@ -145,9 +138,9 @@ def _tell(path: Path, survey: Survey) -> None:
     print_section("Next", [command_line(*step, config=path, as_of=as_of) for step in steps])
 
 
-def _is_free_to_look_at(found: Found, config: Config) -> bool:
-    """A cloud warehouse may bill for telling a tool's days, so that is left to `doctor`."""
-    is_local = "files" in found.place or config.warehouses[WAREHOUSE_KEY].type == "duckdb"
+def _is_free_to_query(found: Found, config: Config) -> bool:
+    """A cloud warehouse may bill for listing a tool's days, so that is left to `doctor`."""
+    is_local = "files" in found.place or not ENGINES[config.warehouses[WAREHOUSE_KEY].type].is_billed
     return found.section == "tools" and is_local
 
 

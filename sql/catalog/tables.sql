@@ -1,4 +1,4 @@
--- The tables and views of the attached database.
+-- The tables and views of the current database, from the standard catalog.
 SELECT table_schema, table_name, table_type
 FROM information_schema.tables
 WHERE table_catalog = current_database()

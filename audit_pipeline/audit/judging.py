@@ -1,6 +1,7 @@
 """Runs the rules: one step for each kind of evidence and each of its subjects."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from audit_pipeline.errors import InputError, SourceError, unexpected
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
@@ -9,10 +10,12 @@ from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.evidence import PublicationEvidence
 from audit_pipeline.outputs.first_build import awaits_first_build
 from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import evidence_kinds, rules_for
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.runs.evidence import Evidence, Missing
+from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
 
 
@@ -37,6 +40,11 @@ def steps_of(config: Config) -> list[Step]:
         for subject in kind.subjects(config)
         if rules_for(kind, subject, config)
     ]
+
+
+def queries_of(project: Project) -> list[Query[Any]]:
+    """Those that the rules read. One that several steps read is listed for each."""
+    return [query for step in steps_of(project.config) for query in step.kind.queries(project, step.subject)]
 
 
 def judged(run: Run, step: Step) -> Judged:

@@ -25,9 +25,9 @@ def command(
     Values are written out, so a statement can be pasted into the warehouse's console. The salt is
     not: a stand-in takes its place, and only the hashes differ.
     """
+    from audit_pipeline.audit.judging import queries_of
     from audit_pipeline.errors import InputError, Problem, SourceError
-    from audit_pipeline.events.statements import script
-    from audit_pipeline.onboarding.check_statements import check_scripts
+    from audit_pipeline.events.statements import query_scripts, script
     from audit_pipeline.project.calendar import Calendar
     from audit_pipeline.project.project import load_project
     from audit_pipeline.runs.run import Run
@@ -48,7 +48,7 @@ def command(
             except SourceError as error:
                 click.echo(f"Error: {tool}: {error}", err=True)
                 status = Exit.FAULT
-        scripts, faults = ([], []) if tools else check_scripts(run)
+        scripts, faults = query_scripts(run, [] if tools else queries_of(project))
         for text in scripts:
             click.echo(text)
         for fault in faults:

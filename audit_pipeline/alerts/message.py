@@ -7,8 +7,11 @@ from itertools import accumulate
 
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice, Turn
-from audit_pipeline.findings.kinds import is_channel, is_set_once
 from audit_pipeline.findings.result import GateSummary
+from audit_pipeline.rules.classify import (
+    is_channel,
+    kind_of,
+)
 from audit_pipeline.wording import counted, gist, listed, moment
 
 MOST_BLOCKS, MOST_REASONS = 8, 3
@@ -128,22 +131,18 @@ def _grouped(notices: Sequence[Notice]) -> list[list[Notice]]:
         name = (finding.event, finding.property, finding.aspect) if finding.event else finding.id
         subject = notice.turn, finding.rule, name
         if subject not in by_subject:
-            by_subject[subject] = groups.setdefault((notice.turn, finding.rule, _kin(finding) or name), [])
+            by_subject[subject] = groups.setdefault(
+                (notice.turn, finding.rule, _shared_fields(finding) or name), []
+            )
         by_subject[subject].append(notice)
     return list(groups.values())
 
 
-def _kin(finding: Finding) -> tuple[object, ...]:
-    """Shared by a rule's findings on several subjects that one sentence can stand for."""
-    if finding.rule == "D07":  # missing from the same rows
-        return finding.tool, finding.event, finding.source, finding.affected
-    if is_set_once(finding):
-        return finding.property, finding.aspect
-    if is_channel(finding):
-        return (finding.tool,)
-    if finding.rule == "D01" and not finding.last_seen:  # never seen
-        return finding.tool, finding.severity
-    return (finding.severity,) if finding.rule in ("D02", "D08", "D09", "D15") else ()
+def _shared_fields(finding: Finding) -> tuple[object, ...]:
+    """Equal for those of a rule's findings on several subjects that one sentence can describe."""
+    kind = kind_of(finding)
+    fields = ("property", "aspect") if kind.is_shared_property else kind.alert_by
+    return tuple(getattr(finding, field) for field in fields)
 
 
 def _urgency(notice: Notice) -> tuple[object, ...]:

@@ -13,7 +13,6 @@ from audit_pipeline.storage.state.store import State
 from audit_pipeline.wording import counted, listed, percent
 
 EXPIRED, UNUSED = "DEC-01", "DEC-02"
-PERSONAL_DATA = "D13"
 VERSION_TAIL_PCT = 90
 _OUTGROWN = "and this has reached"
 
@@ -76,6 +75,10 @@ def has_outgrown_decision(finding: Finding) -> bool:
     return any(_OUTGROWN in note for note in finding.notes)
 
 
+def is_about_a_decision(finding: Finding) -> bool:
+    return finding.rule in (EXPIRED, UNUSED)
+
+
 def check_decisions(findings: Sequence[Finding], decisions: Sequence[Decision], today: date) -> list[Finding]:
     """One finding for each decision that has expired, or that covers none of `findings`."""
     defects = [finding for finding in findings if finding.is_flagged]
@@ -116,7 +119,7 @@ def _decide(
 
 def _covers(decision: Decision, finding: Finding) -> bool:
     # A broad exception for an event or a tool must not wave personal data through.
-    if finding.rule == PERSONAL_DATA and not (decision.rule or decision.finding):
+    if finding.needs_named_decision and not (decision.rule or decision.finding):
         return False
     return all(
         _is_among(finding.id if key == "finding" else getattr(finding, key), values)

@@ -49,6 +49,8 @@ class Finding:
     source: str = ""
     aspect: str = ""
     """Tells apart findings of one rule on one subject, such as D12's ratio and its duplicates."""
+    needs_named_decision: bool = False
+    """Only a decision that names its rule or its id covers it. The runner sets this."""
 
     affected: float | None = None
     unit: str = ""
@@ -89,6 +91,11 @@ class Finding:
     def is_flagged(self) -> bool:
         """A FAIL or a WARN, even one that a decision has lowered."""
         return (self.downgraded_from or self.severity).is_defect
+
+    @builtins.property
+    def is_past(self) -> bool:
+        """The window holds a defect for weeks after it ends."""
+        return self.status == "fixed" or self.still_happening is False
 
     @builtins.property
     def share_pct(self) -> float | None:

@@ -12,15 +12,11 @@ from typing import Literal
 
 from audit_pipeline.findings.decisions import has_outgrown_decision
 from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity, Status
-from audit_pipeline.findings.kinds import is_channel_detail
 from audit_pipeline.project.calendar import ONE_DAY, Calendar
 
 QUIET = timedelta(days=7)
 """After an alert, the same defect growing worse is not news for this long."""
 FORGOTTEN_AFTER = timedelta(days=730)
-
-# A warning about rows is worth an alert from this many of them, and from this share.
-NEWS_ROWS, NEWS_ROWS_TIER_1, NEWS_SHARE_PCT = 10, 3, 1
 
 Turn = Literal["new", "regressed", "worse", "fixed"]
 
@@ -32,6 +28,7 @@ class Observation:
     finding: Finding
     last_day: date
     """The last day of data that has it."""
+    is_worth_alerting: bool = True
     is_dated: bool = True
     """False for a defect without days, such as a setting. `last_day` is then the end of its period."""
     is_fresh: bool = True
@@ -98,19 +95,6 @@ def changes(cases: Cases, as_of: date) -> list[Finding]:
     return [replace(case.finding, status=case.change) for case in cases.values() if case.changed_on == as_of]
 
 
-def is_news(finding: Finding) -> bool:
-    """A decided finding is known already, and a warning about a few stray rows can wait in the report."""
-    if finding.citation or not finding.severity.is_defect:
-        return False
-    if is_channel_detail(finding):  # its headline speaks for it, unless the traffic itself is new
-        return finding.since is not None
-    if finding.severity is FAIL or finding.priority or finding.unit not in ("rows", "items"):
-        return True
-    enough = NEWS_ROWS_TIER_1 if finding.tier == 1 else NEWS_ROWS
-    is_slight = finding.share_pct is not None and finding.share_pct < NEWS_SHARE_PCT
-    return (finding.affected or 0) >= enough and not is_slight
-
-
 class _Night:
     def __init__(self, cases: Cases, calendar: Calendar, is_first: bool) -> None:
         self.as_of, self.window, self.is_first = calendar.as_of, calendar.window, is_first
@@ -139,7 +123,7 @@ class _Night:
             case = replace(case, finding=finding, last_day=max(case.last_day, sighting.last_day))
         case = replace(case, is_dated=sighting.is_dated)
         self.cases[finding.id] = (
-            self._tell(case, sighting, has_outgrown) if is_news(sighting.finding) else case
+            self._tell(case, sighting, has_outgrown) if sighting.is_worth_alerting else case
         )
 
     def close(self, case: Case, proof: str) -> None:

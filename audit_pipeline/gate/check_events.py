@@ -3,13 +3,15 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from audit_pipeline.findings.decisions import PERSONAL_DATA
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
-from audit_pipeline.findings.kinds import is_shortfall
 from audit_pipeline.findings.size import size_of
 from audit_pipeline.gate.case import Case, describe
 from audit_pipeline.gate.required_rules import judge_requirement
 from audit_pipeline.project.config.requirements import Requirement
+from audit_pipeline.rules.classify import (
+    is_shortfall,
+    kind_of,
+)
 from audit_pipeline.rules.grading import low_sample
 from audit_pipeline.runs.decisions import decided
 
@@ -51,7 +53,7 @@ def _max_share(requirement: Requirement, finding: Finding) -> float | None:
         return None
     if is_shortfall(finding) and finding.severity is FAIL:
         return None
-    is_about_values = finding.property and finding.tally and finding.rule != PERSONAL_DATA
+    is_about_values = finding.property and finding.tally and not kind_of(finding).is_personal
     return requirement.max_share if requirement.rules or is_about_values else None
 
 

@@ -9,22 +9,23 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import Focus
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
-from audit_pipeline.findings.kinds import is_by_day, is_silence
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.gate.judged_days import JudgedDays
-from audit_pipeline.gate.replays import with_replays
 from audit_pipeline.gate.requirements import events_sent, required_rules, subjects_judged
-from audit_pipeline.gate.stops import STOPS, stops
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.requirements import Requirement
-from audit_pipeline.rules.drift import d12_volume_and_duplicates
+from audit_pipeline.rules.classify import (
+    is_by_day,
+    is_silence,
+    kind_of,
+)
+from audit_pipeline.rules.kind import Defect
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked, run_rule
+from audit_pipeline.rules.stops import stops
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import listed
-
-DUPLICATES = d12_volume_and_duplicates.RULE
 
 
 @dataclass
@@ -59,7 +60,7 @@ def judge_requirement(run: Run, key: str, requirement: Requirement) -> Judgement
             continue
         days_judged = JudgedDays.of(run, key, tool, inventory.export, requirement.days)
         judgement.through[tool] = days_judged.pooled.end
-        judgement.findings += stops(whole, days_judged)
+        judgement.findings += stops(whole, days_judged.with_data[-1], days_judged.complete)
         events = events_sent(run.project, tool, requirement)
         for event in events or [""]:
             on_events = [rule for rule in rules if rule.evidence is ToolEvidence]
@@ -96,7 +97,7 @@ class _Subject:
                 properties[rule.code] = self._properties_looked_at(rule, period)
                 shown = Period(period.start, self.days.with_data[-1])
                 codes[listed(properties[rule.code] or ()), shown].append(rule.code)
-            self.judgement.findings += self._own(rule, findings)
+            self.judgement.findings += self._own(findings)
             if has_looked:
                 self.judgement.findings += self._on_each_day(rule, period)
                 self._on_a_full_sample(rule, findings, period)
@@ -115,8 +116,8 @@ class _Subject:
         if rule.evidence is not ToolEvidence:
             return run_rule(rule, rule.evidence(self.whole.run, self.whole.subject, period))
         findings = run_rule(rule, self._evidence(period))
-        if rule is DUPLICATES and period != self.whole.period:
-            return with_replays(findings, self._run(rule, self.whole.period), period)
+        if rule.with_earlier_days and period != self.whole.period:
+            return rule.with_earlier_days(findings, self._run(rule, self.whole.period), period)
         return findings
 
     def _first_look(self, rule: Rule) -> tuple[Period, list[Finding]]:
@@ -140,12 +141,12 @@ class _Subject:
             return False
         return rule.is_asked_of(plan.by_canonical_name[self.event])
 
-    def _own(self, rule: Rule, findings: list[Finding]) -> Iterator[Finding]:
+    def _own(self, findings: list[Finding]) -> Iterator[Finding]:
         is_one_of_several = self.event and len(self.requirement.events) > 1
         for finding in findings:
             if finding.severity is NOT_CHECKED and is_one_of_several:
                 yield replace(finding, event=finding.event or self.event)
-            elif not (rule is STOPS and self.event and finding.last_seen):  # `stops` tells of those
+            elif not (self.event and kind_of(finding).defect is Defect.STOPPED):  # `stops` reports those
                 yield finding
 
     def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:

@@ -4,24 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.kinds import is_channel, is_past
 from audit_pipeline.report.problems import Problem, problems
 from audit_pipeline.report.text import rough_percent
+from audit_pipeline.rules.classify import (
+    is_channel,
+    kind_of,
+)
 from audit_pipeline.wording import counted, gist, listed
-
-_PHRASES = {
-    "D02": "Is not in the tracking plan",
-    "D03": "Is a second spelling of another event",
-    "D04": "Has an ID or a page in its name",
-    "D07": "{property} is missing",
-    "D08": "{property} is never sent",
-    "D09": "{property} is not in the tracking plan",
-    "D10": "{property} has the wrong type",
-    "D11": "{property} has values outside the plan",
-    "D13": "{property} holds personal data",
-    "D15": "{property} is not registered as planned",
-}
-_SHARES = ("D07", "D10", "D11", "D12", "D13", "D14")
 
 
 @dataclass(frozen=True)
@@ -62,8 +51,7 @@ def brief_of(findings: Sequence[Finding], fresh: Sequence[Finding], changed: Col
     found = problems(one for one in known if one.severity.is_defect and not one.citation)
     parts: tuple[list[Problem], ...] = ([], [], [])
     for problem in sorted(found, key=lambda one: (one.lead.severity.rank, one.lead.id not in recent)):
-        is_event = bool(problem.lead.event) and problem.lead.rule.startswith(("D0", "D1", "VOL"))
-        parts[0 if is_event else 1 if is_channel(problem.lead) else 2].append(problem)
+        parts[1 if is_channel(problem.lead) else 0 if problem.lead.event else 2].append(problem)
     events, channels, others = (
         [one for one in part if one.lead.severity is part[0].lead.severity or one.lead.id in changed]
         for part in parts
@@ -79,11 +67,12 @@ def brief_of(findings: Sequence[Finding], fresh: Sequence[Finding], changed: Col
 
 
 def _phrase(problem: Problem) -> str:
-    lead = problem.lead
+    lead, kind = problem.lead, kind_of(problem.lead)
     sources = sorted({finding.source for finding in problem.findings})
-    if not (phrase := _what(lead)):
+    if not kind.brief or ("{property}" in kind.brief and not lead.property):
         return _first_words(lead)
-    if lead.rule in _SHARES and (share := _share(lead)) is not None:
+    phrase = kind.brief.format(property=lead.property)
+    if kind.brief_has_share and (share := _share(lead)) is not None:
         rows = " ".join(filter(None, (lead.source, lead.unit)))
         phrase += f" on {rough_percent(share)} of {rows}"
         if others := [source for source in sources if source and source != lead.source]:
@@ -107,21 +96,3 @@ def _share(finding: Finding) -> float | None:
     days = [day for day in course.rows if day >= since]
     rows = sum(course.rows[day] for day in days)
     return 100 * sum(course.affected.get(day, 0) for day in days) / rows if rows else finding.share_pct
-
-
-def _what(finding: Finding) -> str:
-    """Empty where the finding's own message says it best."""
-    if finding.rule == "D01":
-        return (
-            ("Paused" if is_past(finding) else "Has been silent")
-            if finding.last_seen
-            else "Has never arrived"
-        )
-    if finding.rule == "D12" and finding.aspect == "duplicates":
-        return "Has duplicates"
-    if finding.rule == "D14" and finding.property and finding.aspect != "long name":
-        return f"{finding.property} is {'missing' if finding.aspect == 'missing' else 'not a usable ID'}"
-    phrase = _PHRASES.get(finding.rule, "")
-    # Without a property, D13 is about the event's name; with one, D04 is about the keys.
-    fits = bool(finding.property) == ("{property}" in phrase)
-    return phrase.format(property=finding.property) if fits else ""

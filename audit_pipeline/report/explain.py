@@ -9,9 +9,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from audit_pipeline.errors import InputError, Problem
-from audit_pipeline.report.reference import rules_by_family, thresholds_of
+from audit_pipeline.report.reference import thresholds_of
 from audit_pipeline.report.text import shortened
-from audit_pipeline.rules.catalog import all_rules
+from audit_pipeline.rules.catalog import all_rules, rules_by_family
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import visible
 

@@ -9,9 +9,12 @@ from audit_pipeline.events.tool_plan import ToolProperty
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.result import MatrixLine
 from audit_pipeline.report.verdict import by_priority
+from audit_pipeline.rules.classify import (
+    kind_of,
+)
+from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import listed, percent
 
-PROPERTY_RULES = ("D07", "D10", "D11")
 UNDECIDED = "Neither: no other tool can confirm it or rule it out."
 
 
@@ -27,7 +30,7 @@ def _property_lines(findings: list[Finding], tools: Mapping[str, ToolDays]) -> I
     defects = defaultdict(list)
     unchecked = set()
     for finding in findings:
-        if finding.rule in PROPERTY_RULES and finding.is_flagged:
+        if finding.is_flagged and kind_of(finding).defect in (Defect.MISSING, Defect.INVALID):
             defects[finding.event, finding.property].append(finding)
         elif finding.severity is NOT_CHECKED:
             unchecked.add((finding.rule, finding.tool, finding.event, finding.property))
@@ -42,7 +45,7 @@ def _property_lines(findings: list[Finding], tools: Mapping[str, ToolDays]) -> I
             witnesses = [
                 key
                 for key, view in views.items()
-                if _can_tell(rule, sources, *view) and (rule, key, event, name) not in unchecked
+                if _can_tell(same[0], sources, *view) and (rule, key, event, name) not in unchecked
             ]
             verdicts.append(_points_at([finding.tool for finding in same], witnesses))
         cells = {key: _cell(*view) for key, view in views.items()}
@@ -63,10 +66,12 @@ def _sources(finding: Finding) -> set[str]:
     return {finding.source, *(finding.tally.sources if finding.tally else ())} - {""}
 
 
-def _can_tell(rule: str, sources: set[str], event: EventStats, _: ToolProperty, stats: PropertyStats) -> bool:
+def _can_tell(
+    finding: Finding, sources: set[str], event: EventStats, _: ToolProperty, stats: PropertyStats
+) -> bool:
     """A tool clears the emitter only if it gets rows from where the defect is, and values to judge."""
     has_source = not sources or any(event.by_source.get(source) for source in sources)
-    return has_source and (rule == "D07" or stats.present > 0)
+    return has_source and (kind_of(finding).defect is Defect.MISSING or stats.present > 0)
 
 
 def _cell(event: EventStats, planned: ToolProperty, stats: PropertyStats) -> str:

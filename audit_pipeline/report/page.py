@@ -16,6 +16,9 @@ from audit_pipeline.report import daily_chart, text
 from audit_pipeline.report.sections import Sections
 from audit_pipeline.report.verdict import subject_of, verdict_of
 from audit_pipeline.rules.catalog import all_rules
+from audit_pipeline.rules.classify import (
+    is_channel,
+)
 
 STYLES = ("base.css", "overview.css", "findings.css", "print.css")
 HEAD_SCRIPT = 'document.documentElement.className = "loading"'
@@ -53,6 +56,7 @@ def _templates() -> Environment:
     )
     templates.globals |= {severity.name: severity for severity in Severity} | {
         "all_rules": all_rules,
+        "is_channel": is_channel,
         "daily_chart": daily_chart.daily_chart,
         "finding_chart": daily_chart.finding_chart,
         "CHART_HEIGHT": daily_chart.HEIGHT,

@@ -4,9 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding, Status
-from audit_pipeline.findings.kinds import is_channel, is_channel_detail, is_past, is_set_once
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.verdict import by_priority, subject_of
+from audit_pipeline.rules.classify import (
+    is_channel,
+    is_channel_detail,
+    kind_of,
+)
 from audit_pipeline.wording import listed
 
 _CHANGES: dict[Status, str] = {"regressed": "back or worse", "new": "new", "fixed": "fixed"}
@@ -57,8 +61,8 @@ def change_summary(result: AuditResult) -> str:
 def _key(finding: Finding) -> Hashable:
     if is_channel(finding) and finding.is_flagged:
         return finding.rule, finding.tool
-    kind = finding.rule, finding.severity, finding.aspect, is_past(finding)
-    if is_set_once(finding):
+    kind = finding.rule, finding.severity, finding.aspect, finding.is_past
+    if kind_of(finding).is_shared_property:
         return kind, finding.property
     if (finding.event or finding.property) and finding.is_flagged:
         return kind, finding.event, finding.property

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, Finding, Severity
-from audit_pipeline.findings.history import is_news
-from audit_pipeline.findings.kinds import is_past
 from audit_pipeline.findings.result import AuditResult, ChangeRequest
 from audit_pipeline.report.brief import brief_of
 from audit_pipeline.report.problems import change_summary, changed, problems
-from audit_pipeline.report.reference import rules_by_family
 from audit_pipeline.report.verdict import Headline, by_priority
+from audit_pipeline.rules.catalog import rules_by_family
+from audit_pipeline.rules.classify import (
+    is_worth_alerting,
+)
 
 MOST_LISTED = 5000
 """Findings in one list of the page. A browser slows down past this, and findings.csv has them all."""
@@ -48,7 +49,9 @@ class Sections:
         self.listed = _fair_share(self.flagged)
         self.fresh = _fair_share(verdict.fresh)
         self.problems, self.fresh_problems = problems(self.listed), problems(self.fresh)
-        news = {finding.id for finding in result.changes if result.previous_as_of and is_news(finding)}
+        news = {
+            finding.id for finding in result.changes if result.previous_as_of and is_worth_alerting(finding)
+        }
         self.brief = brief_of(self.flagged, verdict.fresh, news)
         self.anchors = {finding.id: f"f-{finding.id}" for finding in self.listed}
         self.anchors |= {finding.id: f"r-{finding.id}" for finding in self.fresh}
@@ -67,7 +70,7 @@ class Sections:
         self.lasting = sum(finding.severity.is_defect for finding in result.recent) - len(verdict.fresh)
 
         failures = [finding for finding in (*ordered, *verdict.fresh) if finding.severity is FAIL]
-        self.past_failures = sum(finding.severity is FAIL and is_past(finding) for finding in ordered)
+        self.past_failures = sum(finding.severity is FAIL and finding.is_past for finding in ordered)
         self.failing_events = _distinct(finding.event for finding in failures if finding.tier == 1)
         self.failing_consumers = _distinct(name for finding in failures for name in finding.consumers)
 

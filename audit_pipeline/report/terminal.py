@@ -8,7 +8,6 @@ from rich.console import Console
 from rich.text import Text
 
 from audit_pipeline.findings.finding import FAIL, Finding
-from audit_pipeline.findings.kinds import is_past
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.problems import change_summary, problems
 from audit_pipeline.report.text import scoreline, shortened
@@ -58,7 +57,7 @@ def _print_findings(console: Console, title: str, findings: Sequence[Finding], m
     for problem in shown:
         lead = problem.lead
         since = f", since {lead.since}" if lead.since else ""
-        heading = f"{lead.rule} {problem.where}{' (ended)' if is_past(lead) else since}"
+        heading = f"{lead.rule} {problem.where}{' (ended)' if lead.is_past else since}"
         label = Text(lead.severity, "red" if lead.severity is FAIL else "yellow")
         _print_row(console, label, heading, [lead.message])
     if rest := len(findings) - sum(len(problem.findings) for problem in shown):

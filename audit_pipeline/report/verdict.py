@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, WARN, Finding, Severity
-from audit_pipeline.findings.kinds import is_past
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult
+from audit_pipeline.rules.classify import (
+    kind_of,
+)
+from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import counted, listed
 
 State = Literal["incomplete", "fail", "warn", "partial", "pass"]
@@ -90,12 +93,13 @@ def _priority(finding: Finding) -> tuple[object, ...]:
     subject = (finding.rule, finding.tool, finding.event, finding.property, finding.source, finding.aspect)
     if not finding.severity.is_defect:
         return (finding.severity.rank, subject)
+    kind = kind_of(finding)
     return (
         finding.severity.rank,
-        is_past(finding),
+        finding.is_past,
         not finding.priority,
-        1 if finding.rule == "D13" else finding.tier or _DEFAULT_TIER,  # personal data, on any event
-        finding.rule != "D01" or not finding.last_seen,  # a stop counts one event, and loses every row
+        1 if kind.is_personal else finding.tier or _DEFAULT_TIER,
+        kind.defect is not Defect.STOPPED,  # a stop counts one event, and loses every row
         -(finding.affected or 0),
         subject,
     )

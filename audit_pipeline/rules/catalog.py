@@ -9,6 +9,14 @@ from audit_pipeline.rules.rule import Rule
 from audit_pipeline.runs.evidence import Evidence
 
 FAMILIES = ("drift", "loads", "monitors", "channels", "ops")
+TITLES = {
+    "D": "Tracking plan drift",
+    "SRC": "Sources",
+    "VOL": "Volume",
+    "CHN": "Channels and spend",
+    "OPS": "Controls and ownership",
+}
+"""By the letters of a code. Any other letters are their own title."""
 
 
 @cache
@@ -21,6 +29,15 @@ def all_rules() -> dict[str, Rule]:
             if rule := getattr(importlib.import_module(found.name), "RULE", None):
                 rules[rule.code] = rule
     return rules
+
+
+def rules_by_family() -> dict[str, list[Rule]]:
+    """Under each family's title, in the order of their codes."""
+    families: dict[str, list[Rule]] = {title: [] for title in TITLES.values()}
+    for code, rule in sorted(all_rules().items()):
+        prefix = code.rstrip("-0123456789")
+        families.setdefault(TITLES.get(prefix, prefix), []).append(rule)
+    return {title: rules for title, rules in families.items() if rules}
 
 
 def evidence_kinds() -> list[type[Evidence]]:

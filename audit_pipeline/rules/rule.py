@@ -1,6 +1,6 @@
 """What a rule is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args, get_type_hints
@@ -8,7 +8,9 @@ from typing import get_args, get_type_hints
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.tool_plan import ToolEvent
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Section
+from audit_pipeline.rules.kind import DEFAULT, Kind
 from audit_pipeline.runs.evidence import Evidence, Missing
 
 
@@ -29,10 +31,14 @@ class Rule:
     It may end with a PASS about the whole subject that says what it looked at: the runner keeps
     that line only when no FAIL or WARN was found.
     """
+    kind: Kind | Callable[[Finding], Kind] = DEFAULT
+    """How its findings are worded, grouped and fixed. A function, when they are of several kinds."""
     tool_types: tuple[str, ...] = ()
     """The types of tool that it applies to, when not all."""
     is_asked_of: Callable[[ToolEvent], bool] = lambda event: False
     """Whether the plan gives it work on an event. A gate that names no rules then closes if it cannot look."""
+    with_earlier_days: Callable[[Sequence[Finding], Sequence[Finding], Period], list[Finding]] | None = None
+    """For a gate: corrects the findings on a few days, given those on all days since the window's first."""
 
     # For `explain` and the rule reference. Numbers belong in the thresholds, not in this prose.
     summary: str
@@ -43,6 +49,9 @@ class Rule:
     good_example: str
     disposition: str
     """The next step after a FAIL or WARN that names none of its own."""
+
+    def kind_of(self, finding: Finding) -> Kind:
+        return self.kind if isinstance(self.kind, Kind) else self.kind(finding)
 
     @cached_property
     def parameters(self) -> dict[str, bool]:

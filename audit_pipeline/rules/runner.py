@@ -17,6 +17,7 @@ def run_rule(rule: Rule, evidence: Evidence) -> list[Finding]:
             finding,
             rule=rule.code,
             tool=finding.tool or evidence.subject,
+            needs_named_decision=rule.kind_of(finding).is_personal,
             disposition=finding.disposition or (rule.disposition if finding.severity.is_defect else ""),
         )
         for finding in findings

@@ -70,7 +70,9 @@ def test_only_defects_are_downgraded(load, found, asked, result):
 
 @pytest.mark.parametrize(("scope", "result"), [("event: purchase", FAIL), ("rule: D13", WARN)])
 def test_personal_data_needs_a_decision_that_names_it(load, scope, result):
-    [finding] = apply_decisions([replace(GAP, rule="D13")], load(f"- {{{scope}, {SIGNED}}}"), TODAY)
+    [finding] = apply_decisions(
+        [replace(GAP, rule="D13", needs_named_decision=True)], load(f"- {{{scope}, {SIGNED}}}"), TODAY
+    )
     assert finding.severity is result
 
 

@@ -6,9 +6,12 @@ from datetime import date, timedelta
 import pytest
 
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
-from audit_pipeline.findings.history import Observation, advance, changes, is_news
+from audit_pipeline.findings.history import Observation, advance, changes
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.root import Window
+from audit_pipeline.rules.classify import (
+    is_worth_alerting,
+)
 
 GAP = Finding(FAIL, "Missing.", rule="D07", tool="ga4", event="purchase", property="currency")
 DROP = Finding(WARN, "Fewer.", rule="VOL-01", tool="ga4", event="purchase")
@@ -32,7 +35,8 @@ def replay(nights):
     cases, told = {}, []
     for night, letter in enumerate(nights):
         sightings = [
-            Observation(one, day(night), story="" if one.property else "rows") for one in LETTERS[letter]
+            Observation(one, day(night), is_worth_alerting(one), story="" if one.property else "rows")
+            for one in LETTERS[letter]
         ]
 
         def confirm(case, night=night):
@@ -88,7 +92,11 @@ def test_what_an_alert_tells_of_is_among_that_nights_changes():
     for night, finding in enumerate((slight, replace(slight, affected=16, since=day(0)))):
         calendar = Calendar.of(Window(), day(night))
         cases, notices = advance(
-            cases, [Observation(finding, day(night))], lambda _: None, calendar, is_first=False
+            cases,
+            [Observation(finding, day(night), is_worth_alerting(finding))],
+            lambda _: None,
+            calendar,
+            is_first=False,
         )
     assert [one.finding.id for one in notices] == [one.id for one in changes(cases, day(1))] == [GAP.id]
 
@@ -105,4 +113,4 @@ def test_what_an_alert_tells_of_is_among_that_nights_changes():
 )
 def test_stray_rows_are_no_news(severity, tier, rows, of, expected):
     finding = replace(GAP, severity=severity, tier=tier, affected=rows, denominator=of, unit="rows")
-    assert is_news(finding) is expected
+    assert is_worth_alerting(finding) is expected

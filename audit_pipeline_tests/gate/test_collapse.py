@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from audit_pipeline.gate.collapse import collapse
+from audit_pipeline.rules.monitors.vol01_collapse import collapse
 from audit_pipeline_tests.support.exports import days_to
 
 SUNDAY = date(2026, 11, 22)

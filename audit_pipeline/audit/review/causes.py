@@ -8,9 +8,15 @@ from audit_pipeline.audit.review.timeline import Timeline, own_rows
 from audit_pipeline.audit.review.versions import Split, split_by_release
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.kinds import VOLUME, is_shortfall, is_silence, is_unwanted
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.rules.classify import (
+    is_against_status,
+    is_shortfall,
+    is_silence,
+    is_unwanted,
+    is_volume_change,
+)
 from audit_pipeline.wording import counted, listed, percent
 
 SILENT_DAYS = 7
@@ -22,7 +28,7 @@ DAYS_BEFORE_A_STOP = 5
 def cause_notes(finding: Finding, timeline: Timeline, tool: ToolDays) -> Iterator[str]:
     if is_silence(finding):
         yield from _around_the_stop(finding, timeline, tool)
-    elif finding.rule != VOLUME:
+    elif not is_volume_change(finding):
         yield from _source(finding, tool)
         yield from _release(finding, tool)
         yield from _step(finding, timeline)
@@ -63,6 +69,12 @@ def renamed_to(finding: Finding, timeline: Timeline, tool: ToolDays) -> str:
         if name not in tool.plan.by_name and 0.6 * lost <= change(name) <= 1.6 * lost
     ]
     return names[0] if len(names) == 1 else ""
+
+
+def is_plan_outdated(finding: Finding, tool: ToolDays) -> bool:
+    """The event has shipped and its status has not followed, so the rows are wanted after all."""
+    event = tool.plan.by_canonical_name.get(finding.event)
+    return bool(event and event.is_active and is_against_status(finding))
 
 
 def _mean(rows: dict[date, int], days: list[date]) -> float:
@@ -126,13 +138,12 @@ def _release(finding: Finding, tool: ToolDays) -> Iterator[str]:
 
 
 def _safe_to_delete(finding: Finding, tool: ToolDays) -> Iterator[str]:
-    event = tool.plan.by_canonical_name.get(finding.event) if finding.rule == "D05" else None
-    if event and event.is_active:
+    if is_plan_outdated(finding, tool):
         return
     silent = tool.days_after(own_rows(finding, tool).last_day or date.min)
     gap = max(tool.window.export.missing_days, default=date.min)
     in_a_row = sum(day > gap for day in silent)
     if in_a_row >= SILENT_DAYS:
         yield f"It has had no rows for {in_a_row:,} days in a row, so it is safe to block or delete."
-    elif in_a_row and finding.rule == "D05":
+    elif in_a_row and is_against_status(finding):
         yield f"It has had no rows for {counted(in_a_row, 'day')}. Wait for {SILENT_DAYS} before deleting it."

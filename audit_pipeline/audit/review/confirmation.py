@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.events.tool_days import ToolDays
-from audit_pipeline.findings.decisions import EXPIRED
+from audit_pipeline.findings.decisions import is_about_a_decision
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case
-from audit_pipeline.findings.kinds import OBSERVED_NAMES, VOLUME, is_silence
 from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.rules.classify import (
+    is_against_status,
+    is_silence,
+    is_volume_change,
+    kind_of,
+)
 from audit_pipeline.wording import counted
 
 CLEAN_DAYS, CLEAN_ROWS = 7, 1000
@@ -31,7 +36,7 @@ class Confirmation:
     def __call__(self, case: Case) -> str | None:
         finding, tool = case.finding, self.tools.get(case.finding.tool)
         timeline = self.timelines.get(finding.id)
-        if finding.rule != EXPIRED and not self.window.includes(finding):
+        if not (is_about_a_decision(finding) or self.window.includes(finding)):
             return None
         if not (case.is_dated and tool):
             is_gone = not timeline and self.calendar.window.end > case.last_day
@@ -60,5 +65,7 @@ class Confirmation:
 
 
 def _needs_rows(finding: Finding, tool: ToolDays) -> bool:
-    is_about_rows = finding.rule in (*OBSERVED_NAMES, "D05", VOLUME)
+    is_about_rows = (
+        kind_of(finding).has_observed_name or is_against_status(finding) or is_volume_change(finding)
+    )
     return not is_about_rows and finding.event in tool.plan.by_canonical_name

@@ -8,6 +8,9 @@ from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.plan.model import Event
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.project import Project
+from audit_pipeline.rules.classify import (
+    kind_of,
+)
 
 
 class Ownership:
@@ -22,8 +25,9 @@ class Ownership:
 
     def event_of(self, finding: Finding) -> Event | None:
         """A misspelt name belongs to the event that it was meant to be."""
-        if finding.rule == "D03":
-            return self._spellings.get((finding.tool, normalized(finding.event)))
+        is_observed = kind_of(finding).has_observed_name
+        if is_observed and (meant := self._spellings.get((finding.tool, normalized(finding.event)))):
+            return meant
         return self._events.get(finding.event) if finding.tool in self._config.tools else None
 
     def added_to(self, finding: Finding) -> Finding:

@@ -5,7 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.kinds import is_unwanted
+from audit_pipeline.rules.classify import (
+    is_unwanted,
+    kind_of,
+)
+from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import counted, listed
 
 TOLERANCE = 0.1
@@ -23,7 +27,7 @@ def second_producers(findings: Iterable[Finding]) -> Iterator[SecondProducer]:
     """`findings` are of one period."""
     by_event = defaultdict(list)
     for finding in findings:
-        if finding.rule in ("D06", "D07", "D12") and finding.is_flagged:
+        if finding.is_flagged:
             by_event[finding.tool, finding.event].append(finding)
     for found in by_event.values():
         if producer := _explain(found):
@@ -33,14 +37,16 @@ def second_producers(findings: Iterable[Finding]) -> Iterator[SecondProducer]:
 def _explain(findings: list[Finding]) -> SecondProducer | None:
     gaps: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        if finding.rule == "D07":
+        if kind_of(finding).defect is Defect.MISSING:
             gaps[finding.property, ""].append(finding)
             if finding.source:
                 gaps[finding.property, finding.source].append(finding)
     excesses = [(finding, rows) for finding in findings if (rows := _excess(finding)) >= FEWEST_ROWS]
     for _, excess in excesses:
         lacking = {one.id: one for gap in gaps.values() if _agree(_rows(gap), excess) for one in gap}
-        strangers = [one for one in findings if is_unwanted(one) and _agree(_rows([one]), excess)]
+        strangers = [
+            one for one in findings if one.source and is_unwanted(one) and _agree(_rows([one]), excess)
+        ]
         if not (lacking or strangers):
             continue
         signs = [f"{counted(excess, 'row')} more than there should be"]
@@ -56,9 +62,7 @@ def _explain(findings: list[Finding]) -> SecondProducer | None:
 
 
 def _excess(finding: Finding) -> float:
-    """Repeated keys, or the rows beyond the system of record's."""
-    is_excess = finding.aspect.startswith(("duplicates", "unexpected keys")) or (finding.ratio or 0) > 1
-    return (finding.affected or 0) if is_excess else 0
+    return (finding.affected or 0) if kind_of(finding).defect is Defect.EXCESS else 0
 
 
 def _rows(findings: list[Finding]) -> float:

@@ -3,32 +3,22 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from audit_pipeline.audit.review.causes import release_of, renamed_to
+from audit_pipeline.audit.review.causes import is_plan_outdated, release_of, renamed_to
 from audit_pipeline.audit.review.producers import SecondProducer
 from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import FAIL, Finding
-from audit_pipeline.findings.kinds import is_past, is_set_once, is_shortfall, is_unwanted
 from audit_pipeline.findings.result import ChangeRequest
 from audit_pipeline.report.verdict import by_priority
+from audit_pipeline.rules.classify import (
+    is_shortfall,
+    is_unwanted,
+    kind_of,
+)
+from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import listed
 
 MOST_WITH_SQL = 50
-_TITLES = {
-    "D01": "Get {events} sending",
-    "D03": "Stop the spelling {events}",
-    "D04": "Move the variable part of {names} into a property",
-    "D05": "Stop sending {events}",
-    "D06": "Send {events} from the planned sources",
-    "D07": "Send {properties} on {events}",
-    "D10": "Send {properties} on {events} with the planned type",
-    "D11": "Keep {properties} on {events} to the planned values",
-    "D12": "Send {events} once for each occurrence",
-    "D13": "Take the personal data out of {properties} on {events}",
-    "D14": "Send a usable {properties} on {events}",
-    "VOL-01": "Find out why the volume of {events} moved",
-}
-"""For the rules whose findings are mended in code. The others are decisions, and stay findings."""
 
 
 @dataclass(frozen=True)
@@ -64,25 +54,19 @@ def change_requests(
 
 
 def _is_open(finding: Finding) -> bool:
-    return finding.severity.is_defect and not finding.citation and not is_past(finding)
+    return finding.severity.is_defect and not finding.citation and not finding.is_past
 
 
 def _is_for_an_engineer(finding: Finding, tool: ToolDays) -> bool:
-    event = tool.plan.by_canonical_name.get(finding.event)
-    if finding.rule == "D05" and event and event.is_active:  # the plan lags the release
-        return False
-    has_rows = bool(finding.tally or finding.last_seen)
-    return (
-        finding.rule in _TITLES
-        and bool(finding.event or finding.property)
-        and (has_rows or finding.severity is FAIL)
-    )
+    is_sure = finding.tally or finding.last_seen or finding.severity is FAIL
+    has_fix = kind_of(finding).fix and not is_plan_outdated(finding, tool)
+    return bool(is_sure and has_fix and (finding.event or finding.property))
 
 
 def _subject(finding: Finding) -> Hashable:
     if is_shortfall(finding):
         return finding.event
-    if is_set_once(finding):
+    if kind_of(finding).is_shared_property:
         return finding.rule, finding.property, finding.aspect
     return finding.rule, finding.event, finding.property, finding.aspect
 
@@ -121,7 +105,7 @@ def _shared_causes(
             text = f"These defects all came with {app} version {split.release}."
             offer(_Cause(("release", app, split.release), title, text), finding)
     for finding in mendable:
-        if finding.rule == "D07" and finding.tally and len(finding.tally.days) > 1:
+        if kind_of(finding).defect is Defect.MISSING and finding.tally and len(finding.tally.days) > 1:
             days = tuple(sorted(finding.tally.days.items()))
             text = "Each of these is missing as often on every day, so one path probably omits them all."
             offer(_Cause(("rows", finding.tool, finding.event, finding.source, days), text=text), finding)
@@ -152,13 +136,7 @@ def _title(findings: list[Finding]) -> str:
     def distinct(names: Iterable[str]) -> str:
         return listed(dict.fromkeys(filter(None, names)), 3)
 
-    first = findings[0]
-    title = _TITLES[first.rule]
-    if first.rule == "D14" and (not first.property or first.aspect == "long name"):
-        title = "Bring {names} within GA4's limits"
-    elif first.rule == "D12" and (first.aspect == "missing keys" or (first.ratio or 1) < 1):
-        title = "Find where {events} gets lost"
-    return title.format(
+    return kind_of(findings[0]).fix.format(
         events=distinct(one.event for one in findings) or "every event",
         properties=distinct(one.property for one in findings) or "the name",
         names=distinct(".".join(filter(None, (one.event, one.property))) for one in findings),

@@ -8,16 +8,17 @@ from datetime import date
 from audit_pipeline.audit.review.onset import CHANCE_ROWS, Days
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.kinds import (
-    OBSERVED_NAMES,
-    VOLUME,
+from audit_pipeline.findings.tally import Course, Tally
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.rules.classify import (
     is_by_day,
     is_channel_detail,
     is_silence,
     is_unwanted,
+    is_volume_change,
+    kind_of,
 )
-from audit_pipeline.findings.tally import Course, Tally
-from audit_pipeline.project.calendar import Period
+from audit_pipeline.rules.kind import Defect
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def timeline_of(finding: Finding, looks: list[Look], tool: ToolDays | None) -> T
 
 def own_rows(finding: Finding, tool: ToolDays) -> Tally:
     """The rows of the finding's event and source, over every day that the audit sees."""
-    rows = tool.rows_named if finding.rule in OBSERVED_NAMES else tool.rows_of
+    rows = tool.rows_named if kind_of(finding).has_observed_name else tool.rows_of
     return rows(finding.event, finding.source)
 
 
@@ -65,7 +66,9 @@ def _course(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Cours
         if seen and seen.base:
             rows |= seen.base.days
         elif finding.base and not _may_go_unlisted(finding):
-            days = _volume(finding, tool) if tool and finding.rule == VOLUME else _rows_at_risk(finding, tool)
+            days = (
+                _volume(finding, tool) if tool and is_volume_change(finding) else _rows_at_risk(finding, tool)
+            )
             rows |= {day: count for day, count in days.items() if day in look.period}
     if not (affected or rows):
         return None
@@ -84,7 +87,8 @@ def _dated(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeli
     if tool and tool.whole_days and is_silence(finding):
         return _silence(finding, looks, tool)
     if not any(look.finding and look.finding.tally and look.finding.tally.days for look in looks):
-        return _presence(finding, tool) if tool and finding.rule in ("D09", "D13") else Timeline()
+        is_property = kind_of(finding).defect is Defect.UNWANTED_PROPERTY
+        return _presence(finding, tool) if tool and is_property else Timeline()
     if tool and is_unwanted(finding) and (rows := own_rows(finding, tool)):
         days = Days(rows.days, tool.window.export.rows_by_day)
         return _read(days, days)
@@ -150,8 +154,7 @@ def _share(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeli
 
 
 def _may_go_unlisted(finding: Finding) -> bool:
-    """A few days can hold too few names for a pattern, and only a channel check's worst rows are listed."""
-    return finding.rule == "D04" or is_channel_detail(finding)
+    return kind_of(finding).may_go_unlisted or is_channel_detail(finding)
 
 
 def _read(days: Days, flagged: Days) -> Timeline:

@@ -15,9 +15,15 @@ from audit_pipeline.findings.history_store import (
     load_history,
     save_history,
 )
-from audit_pipeline.findings.kinds import VOLUME, is_set_once, is_shortfall, is_silence
 from audit_pipeline.findings.subjects import configured
 from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.rules.classify import (
+    is_shortfall,
+    is_silence,
+    is_volume_change,
+    is_worth_alerting,
+    kind_of,
+)
 from audit_pipeline.runs.run import Run
 
 NEW_NORMAL = timedelta(weeks=5)
@@ -35,9 +41,11 @@ def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeli
         finding = recent if is_silence(recent) else replace(recent, notes=(*recent.notes, note))
     last_day = timeline.last_day or (calendar.window.end if window else calendar.as_of)
     minimum_sample = run.project.config.window.minimum_sample
+    finding = replace(finding, since=timeline.latest_since or finding.since)
     return Observation(
-        replace(finding, since=timeline.latest_since or finding.since),
+        finding,
         last_day,
+        is_worth_alerting=is_worth_alerting(finding),
         is_dated=timeline.last_day is not None,
         is_fresh=finding is not window or timeline.last_day is None,
         has_jumped=timeline.days is not None and timeline.days.has_leapt(minimum_sample),
@@ -103,7 +111,7 @@ def _story(finding: Finding) -> str:
     """A drop turns into a stop, and a bad value in a shared property turns up on one event after another."""
     if is_shortfall(finding):
         return f"{finding.tool}/{finding.event}"
-    if is_set_once(finding):
+    if kind_of(finding).is_shared_property:
         return "/".join((finding.tool, finding.rule, finding.property, finding.aspect, finding.owner))
     return ""
 
@@ -111,7 +119,7 @@ def _story(finding: Finding) -> str:
 def _is_worth_telling(notice: Notice, cases: Cases) -> bool:
     """Nobody waits for the end of a spike, a day's dip or a holiday, and a new normal is not mended."""
     finding = notice.finding
-    if notice.turn != "fixed" or finding.rule != VOLUME or not finding.since:
+    if notice.turn != "fixed" or not is_volume_change(finding) or not finding.since:
         return True
     shortest = ONE_DAY if finding.event else HOLIDAY + ONE_DAY
     return is_shortfall(finding) and shortest <= cases[finding.id].last_day - finding.since < NEW_NORMAL

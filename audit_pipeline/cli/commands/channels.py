@@ -7,8 +7,6 @@ import click
 from audit_pipeline.cli.options import FAILING, FILE, FOLDER, Exit, fail_on_option
 from audit_pipeline.errors import refusal, writing
 
-_RULES = ("CHN-01", "CHN-02", "CHN-03", "CHN-04", "CHN-05")
-
 
 @click.command()
 @click.argument("file", type=FILE)
@@ -29,13 +27,15 @@ def command(file: Path, out: Path, fail_on: str, **settings: Path | None) -> Non
     from audit_pipeline.report.channel_table import channels_csv, summary_lines
     from audit_pipeline.report.records import findings_csv
     from audit_pipeline.rules.catalog import all_rules
+    from audit_pipeline.rules.kind import CHANNEL
     from audit_pipeline.rules.runner import run_rule
     from audit_pipeline.storage.state.files import write_file
 
     traffic = read_traffic(file)
     evidence = SavedTraffic(traffic, Channels.model_validate(settings))
-    codes = (*_RULES, "CHN-07") if settings["warehouse_map"] else _RULES
-    findings = [finding for code in codes for finding in run_rule(all_rules()[code], evidence)]
+    channel_rules = (rule for rule in all_rules().values() if rule.kind == CHANNEL)
+    rules = [rule for rule in channel_rules if all(hasattr(evidence, one) for one in rule.parameters)]
+    findings = [finding for rule in rules for finding in run_rule(rule, evidence)]
     files = {
         out / "channels.csv": channels_csv(traffic, evidence.mix),
         out / "findings.csv": findings_csv(findings),

@@ -13,6 +13,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, out_of, sentences
@@ -90,6 +91,7 @@ RULE = Rule(
     name="Source and medium vocabulary",
     evidence=TrafficEvidence,
     check=check,
+    kind=CHANNEL,
     summary="Tagged traffic uses the source and medium pairs that the registry approves, spelt exactly.",
     why="Every improvised pair is a line of its own in reports, and often lands in the wrong channel.",
     verdicts="Graded by the share of sessions on unapproved pairs; one large pair is enough to warn. Pairs "

@@ -15,6 +15,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, did_you_mean, listed, out_of, percent, sentences
 
@@ -192,6 +193,7 @@ RULE = Rule(
     name="Unassigned share",
     evidence=TrafficEvidence,
     check=check,
+    kind=CHANNEL,
     summary="Nearly all sessions and key events fall into a channel.",
     why="Unassigned traffic earns no channel its credit, so the channels that brought it look worse.",
     verdicts="Graded by the larger of the Unassigned shares of sessions and of key events. A paid campaign "

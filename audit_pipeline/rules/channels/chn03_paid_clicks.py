@@ -11,6 +11,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import listed, out_of, sentences
 
@@ -76,6 +77,7 @@ RULE = Rule(
     name="Paid clicks classified as paid",
     evidence=TrafficEvidence,
     check=check,
+    kind=CHANNEL,
     summary="Sessions with a gclid, a dclid or an msclkid land in a paid channel.",
     why="An ad click counted as organic or Unassigned makes the ads look dearer than they are.",
     verdicts="Graded by the share of click-ID sessions outside the paid channels. N/A when no session has "

@@ -12,6 +12,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import share, worse
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import listed, out_of, sentences
@@ -85,6 +86,7 @@ RULE = Rule(
     name="Case and format variants",
     evidence=TrafficEvidence,
     check=check,
+    kind=CHANNEL,
     summary="No source, medium or campaign differs from another only in case, padding, hyphens or spaces.",
     why="GA4 keeps each spelling as a line of its own, so every one of them understates the total.",
     verdicts="Warns when the other spellings of one name reach the threshold. The right spelling is the "

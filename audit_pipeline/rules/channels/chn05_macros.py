@@ -10,6 +10,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import share
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import out_of, sentences
 
@@ -51,6 +52,7 @@ RULE = Rule(
     name="Unresolved macros",
     evidence=TrafficEvidence,
     check=check,
+    kind=CHANNEL,
     summary="No source, medium, campaign name or campaign ID arrives as a token that was never filled in.",
     why="Every campaign that shares the broken link collapses into one line, and its spend joins to nothing.",
     verdicts="Any macro warns. It fails from the threshold on, and at any share in a paid channel or on a "

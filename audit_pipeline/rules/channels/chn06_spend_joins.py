@@ -13,6 +13,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.chn06_missing_spend import missing_spend
 from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent, sentences
 
@@ -172,6 +173,7 @@ RULE = Rule(
     name="Spend joins to traffic",
     evidence=AttributionEvidence,
     check=check,
+    kind=CHANNEL,
     summary="Each campaign that spent money has sessions or leads with its ID, or else its exact name.",
     why="Spend that joins to nothing drops out of cost per acquisition and return on ad spend, unnoticed.",
     verdicts="Graded by the unjoined share of spend. Currencies without a rate are graded apart, and the "

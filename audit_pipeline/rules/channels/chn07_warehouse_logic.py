@@ -13,6 +13,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.scoring import on_sessions
 from audit_pipeline.rules.grading import grade, share
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, out_of, percent, sentences
 
@@ -96,6 +97,7 @@ RULE = Rule(
     name="Warehouse channel logic",
     evidence=AttributionEvidence,
     check=check,
+    kind=CHANNEL,
     summary="The warehouse gives each source and medium the channel that the registry, your own rules or "
     "GA4's default rules give it.",
     why="Two sets of channel logic give two answers to one question, and budgets follow the wrong one.",

@@ -9,6 +9,7 @@ from audit_pipeline.marketing.crm.sources import CrmSources, SourceStates
 from audit_pipeline.marketing.evidence import CrmEvidence
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, out_of, sentences
 
@@ -129,6 +130,7 @@ RULE = Rule(
     name="CRM source fields",
     evidence=CrmEvidence,
     check=check,
+    kind=CHANNEL,
     summary="Web-form contacts have an original source, nothing overwrites it, and deals follow a rule.",
     why="Pipeline by source is only as good as this field, and an overwritten value looks like a true one.",
     verdicts="Graded by the share of new web-form contacts whose source is unknown or offline. Fails at any "

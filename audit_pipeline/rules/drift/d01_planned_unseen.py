@@ -14,6 +14,7 @@ from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed
 
@@ -154,11 +155,19 @@ def _is_relied_on(event: ToolEvent) -> bool:
     return event.is_tier_1 or event.planned.status == "verified"
 
 
+def kind(finding: Finding) -> Kind:
+    fix = "Get {events} sending"
+    if finding.last_seen:
+        return Kind(defect=Defect.STOPPED, brief="Paused" if finding.is_past else "Has been silent", fix=fix)
+    return Kind(defect=Defect.ABSENT, brief="Has never arrived", fix=fix, alert_by=("tool", "severity"))
+
+
 RULE = Rule(
     code="D01",
     name="Planned event unseen",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
     summary="Each planned event has rows, and neither it nor one of its planned sources has gone silent.",
     why="An event that a release broke last week still has rows in the window, so a count alone misses it.",
     verdicts=(

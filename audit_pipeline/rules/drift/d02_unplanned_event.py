@@ -14,6 +14,7 @@ from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.names import EventNames, named_events
 from audit_pipeline.rules.grading import share
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted
 
@@ -87,6 +88,13 @@ RULE = Rule(
     name="Unplanned event",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.UNWANTED_ROWS,
+        brief="Is not in the tracking plan",
+        fix="",
+        alert_by=("severity",),
+        has_observed_name=True,
+    ),
     summary="Each observed event is planned, or is the vendor's own.",
     why="Nobody defined or tested an orphan, yet analysts find it, and a busy one adds to event-based bills.",
     verdicts=(

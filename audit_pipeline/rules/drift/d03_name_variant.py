@@ -10,6 +10,7 @@ from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.names import EventNames, Spellings, named_events
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, percent
 
@@ -56,6 +57,12 @@ RULE = Rule(
     name="Name variant",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.UNWANTED_ROWS,
+        brief="Is a second spelling of another event",
+        fix="Stop the spelling {events}",
+        has_observed_name=True,
+    ),
     summary="No event name differs from another only in case, spaces or punctuation.",
     why="Two spellings split one action across funnels and reports, and each looks complete.",
     verdicts=(

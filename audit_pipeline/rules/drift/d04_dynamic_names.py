@@ -13,6 +13,7 @@ from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN,
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.project.plan.spelling import masked
 from audit_pipeline.rules.drift.names import EventNames, key_patterns, named_events, unplanned_keys
+from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed
@@ -104,6 +105,13 @@ RULE = Rule(
     name="Dynamic names",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        brief="Has an ID or a page in its name",
+        fix="Move the variable part of {names} into a property",
+        parts=(),
+        has_observed_name=True,
+        may_go_unlisted=True,  # a few days can hold too few names for a pattern
+    ),
     summary="No run of unplanned event names or property keys differs only in a number, a UUID or a page.",
     why="Each ID makes a new event type, which nobody can chart and which uses up the tool's limits.",
     verdicts=(

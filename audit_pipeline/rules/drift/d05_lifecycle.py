@@ -7,6 +7,7 @@ from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.rules.drift.shared import seen_events
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed, percent
 
@@ -64,6 +65,7 @@ RULE = Rule(
     name="Lifecycle",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(defect=Defect.UNWANTED_ROWS, fix="Stop sending {events}"),
     summary="Retired, deprecated and unshipped events have no rows.",
     why="Rows for a retired event come from a forgotten emitter, or from installs that never updated.",
     verdicts=(

@@ -10,6 +10,7 @@ from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.rules.drift.shared import seen_events
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed, percent
 
@@ -98,11 +99,17 @@ def _absent(event: ToolEvent, stats: EventStats, expected: set[str], volumes: Vo
         )
 
 
+def kind(finding: Finding) -> Kind:
+    defect = Defect.UNWANTED_ROWS if finding.tally else Defect.ABSENT
+    return Kind(defect=defect, fix="Send {events} from the planned sources")
+
+
 RULE = Rule(
     code="D06",
     name="Source mismatch",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
     summary="An event comes from each source that the plan lists for it, and from no other.",
     why="An unexpected source is usually a second producer, and a missing one a platform that never shipped.",
     verdicts=(

@@ -12,6 +12,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent
 
@@ -120,6 +121,14 @@ RULE = Rule(
     name="Required property incomplete",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.MISSING,
+        brief="{property} is missing",
+        brief_has_share=True,
+        fix="Send {properties} on {events}",
+        parts=("gaps",),
+        alert_by=("tool", "event", "source", "affected"),  # missing from the same rows
+    ),
     is_asked_of=_is_asked_of,
     summary="Each required property has a real value on every row, from every source.",
     why="A large gap is a platform or a path that never sends it. A server loses nothing to consent or blockers.",

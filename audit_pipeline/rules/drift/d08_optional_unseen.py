@@ -11,6 +11,7 @@ from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
+from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed
@@ -83,6 +84,7 @@ RULE = Rule(
     name="Optional property unseen",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(brief="{property} is never sent", fix="", alert_by=("severity",)),
     summary="Each optional property of a busy event appears at least once.",
     why="A property that never comes was never built, and the plan promises analysts a field that is not there.",
     verdicts=(

@@ -15,6 +15,7 @@ from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import key_patterns, unplanned_keys
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
 from audit_pipeline.rules.grading import share
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted
@@ -103,6 +104,12 @@ RULE = Rule(
     name="Unplanned property",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.UNWANTED_PROPERTY,
+        brief="{property} is not in the tracking plan",
+        fix="",
+        alert_by=("severity",),
+    ),
     summary="Each property on a planned event is planned, or is the vendor's own.",
     why="A field that nobody defined can change meaning or vanish without anyone being told.",
     verdicts=(

@@ -12,6 +12,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.value_types import FAMILIES
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, out_of
 
@@ -115,6 +116,13 @@ RULE = Rule(
     name="Type mismatch",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.INVALID,
+        brief="{property} has the wrong type",
+        brief_has_share=True,
+        fix="Send {properties} on {events} with the planned type",
+        parts=("types",),
+    ),
     summary="Each planned property's values have its planned type, or at least one type.",
     why="Typed destinations drop or coerce the other values, which biases sums without any error.",
     verdicts=(

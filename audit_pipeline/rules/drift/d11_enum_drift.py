@@ -9,6 +9,7 @@ from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN,
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
 from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, out_of
 
@@ -90,6 +91,13 @@ RULE = Rule(
     name="Enum drift",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(
+        defect=Defect.INVALID,
+        brief="{property} has values outside the plan",
+        brief_has_share=True,
+        fix="Keep {properties} on {events} to the planned values",
+        parts=("values",),
+    ),
     summary="A property with a list of allowed values holds no other.",
     why="Reports and audiences filter on the listed values, so rows with any other drop out of all of them.",
     verdicts=(

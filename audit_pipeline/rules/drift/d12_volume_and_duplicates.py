@@ -11,7 +11,9 @@ from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.rules.drift.d12_ratios import Limits, Ratios
+from audit_pipeline.rules.drift.d12_replays import with_replays
 from audit_pipeline.rules.drift.shared import seen_events, unread
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.runs.evidence import Missing
@@ -127,11 +129,26 @@ def _transport(stats: EventStats, plan: ToolPlan, vendor: Vendor) -> Finding:
     )
 
 
+def kind(finding: Finding) -> Kind:
+    ratio = finding.ratio or 1
+    is_loss = finding.aspect == "missing keys" or ratio < 1
+    is_excess = finding.aspect.startswith(("duplicates", "unexpected keys")) or ratio > 1
+    return Kind(
+        defect=Defect.EXCESS if is_excess else Defect.OTHER,
+        brief="Has duplicates" if finding.aspect == "duplicates" else "",
+        brief_has_share=True,
+        fix="Find where {events} gets lost" if is_loss else "Send {events} once for each occurrence",
+        parts=("repeats", "transport"),
+    )
+
+
 RULE = Rule(
     code="D12",
     name="Volume and duplicates",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
+    with_earlier_days=with_replays,
     is_asked_of=_has_key,
     summary="No occurrence key repeats, and an event's count agrees with the system of record.",
     why="More events than facts come only from duplicates, a second producer or another definition.",

@@ -17,6 +17,7 @@ from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
 from audit_pipeline.project.plan.value_types import BOOLEAN_LIKE
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed
 
@@ -126,11 +127,24 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
             yield finding(message, scope, key, emails.total, emails)
 
 
+def kind(finding: Finding) -> Kind:
+    return Kind(
+        defect=Defect.UNWANTED_PROPERTY,
+        brief="{property} holds personal data",
+        brief_has_share=True,
+        fix="Take the personal data out of {properties} on {events}",
+        parts=("personal", "nested_keys", "types"),
+        is_shared_property=bool(finding.property),
+        is_personal=True,
+    )
+
+
 RULE = Rule(
     code="D13",
     name="Personal data",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
     summary="No property is named like personal data, and no value, name or ID looks like it.",
     why="Vendors' terms forbid it, and it spreads to every copy of the events. Deleting it afterwards is slow.",
     verdicts=(

@@ -12,6 +12,7 @@ from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.rules.drift.d14_identifiers import Identifiers, Limits, required_ids
 from audit_pipeline.rules.drift.shared import unread
+from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, percent
 
@@ -137,11 +138,25 @@ def _null_users(events: list[EventStats]) -> Iterator[Finding]:
         yield Finding(INFO, message, property="user_id", affected=nulls, unit="rows", denominator=rows)
 
 
+def kind(finding: Finding) -> Kind:
+    if not finding.property or finding.aspect == "long name":
+        fix = "Bring {names} within GA4's limits"
+        return Kind(fix=fix, parts=(), is_shared_property=bool(finding.property))
+    return Kind(
+        brief="{property} is missing" if finding.aspect == "missing" else "{property} is not a usable ID",
+        brief_has_share=True,
+        fix="Send a usable {properties} on {events}",
+        parts=("identifiers",),
+        is_shared_property=True,
+    )
+
+
 RULE = Rule(
     code="D14",
     name="Limits and identifiers",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
     summary="GA4's limits hold, IDs are neither placeholders nor too short or too large, and planned ones are there.",
     why="A placeholder merges strangers into one profile, and tools silently drop what passes their limits.",
     verdicts=(

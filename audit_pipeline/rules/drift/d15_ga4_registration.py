@@ -12,6 +12,7 @@ from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.plan.definitions import Definition
 from audit_pipeline.rules.drift.shared import scope_aspect
+from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed
 
@@ -85,6 +86,7 @@ RULE = Rule(
     name="GA4 registration",
     evidence=ToolEvidence,
     check=check,
+    kind=Kind(brief="{property} is not registered as planned", fix="", alert_by=("severity",)),
     tool_types=("ga4",),
     summary="Each planned GA4 parameter is registered, with the planned scope and a kind that fits its type.",
     why="GA4's reports and audiences see only registered parameters, and a registration does not fill the past.",

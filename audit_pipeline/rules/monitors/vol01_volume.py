@@ -12,6 +12,7 @@ from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.monitors.vol01_like_weekdays import (
     Comparison,
     Limits,
@@ -181,11 +182,18 @@ _NEXT_STEPS = {
     (False, "spike"): "Unless a campaign explains it, look for a bot, a second base tag or a repeated load.",
 }
 
+
+def kind(finding: Finding) -> Kind:
+    defect = Defect.DROP if finding.aspect == "drop" else Defect.SPIKE
+    return Kind(defect=defect, fix="Find out why the volume of {events} moved")
+
+
 RULE = Rule(
     code="VOL-01",
     name="Volume change",
     evidence=ToolEvidence,
     check=check,
+    kind=kind,
     summary="Each event, each source and the tool as a whole send about as many rows as on like weekdays.",
     why=(
         "A release that loses half of an event's rows, or sends each twice, passes every other rule. "

@@ -1,17 +1,17 @@
 """What closes a gate whichever rules are named: an export or a required event that no longer arrives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.finding import FAIL, Finding
 from audit_pipeline.findings.tally import add_up
-from audit_pipeline.gate.collapse import collapse
-from audit_pipeline.gate.judged_days import JudgedDays
 from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.rules.drift import d01_planned_unseen
 from audit_pipeline.rules.loads import src01_export_gaps
 from audit_pipeline.rules.monitors import vol01_volume
+from audit_pipeline.rules.monitors.vol01_collapse import collapse
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.runs.evidence import Missing
 
@@ -20,9 +20,9 @@ MOST_DAYS_BEHIND = 3
 """A tool's last day with data may be this old: yesterday's export can be late, and two more days are no stop."""
 
 
-def stops(evidence: ToolEvidence, days: JudgedDays) -> Iterator[Finding]:
+def stops(evidence: ToolEvidence, last_day: date, complete_days: Sequence[date]) -> Iterator[Finding]:
     """`evidence` runs from the window's first day to today, and is focused on one requirement."""
-    if (last_day := days.with_data[-1]) < evidence.calendar.as_of - ONE_DAY * MOST_DAYS_BEHIND:
+    if last_day < evidence.calendar.as_of - ONE_DAY * MOST_DAYS_BEHIND:
         message = f"The export has no rows after {last_day}."
         yield Finding(FAIL, message, GAPS.code, evidence.subject, disposition=GAPS.disposition)
     focus, planned = evidence.focus, evidence.optional_plan.by_canonical_name
@@ -33,11 +33,11 @@ def stops(evidence: ToolEvidence, days: JudgedDays) -> Iterator[Finding]:
         for some in dict.fromkeys([focus.sources, *apart]):
             narrowed = replace(focus, events=(event,), sources=some)
             yield from _of_event(
-                ToolEvidence(evidence.run, evidence.subject, evidence.period, narrowed), days
+                ToolEvidence(evidence.run, evidence.subject, evidence.period, narrowed), complete_days
             )
 
 
-def _of_event(evidence: ToolEvidence, days: JudgedDays) -> Iterator[Finding]:
+def _of_event(evidence: ToolEvidence, complete_days: Sequence[date]) -> Iterator[Finding]:
     """Whatever its tier, and under both names of a rename."""
     if isinstance(inventory := evidence.inventory, Missing):
         return
@@ -49,7 +49,7 @@ def _of_event(evidence: ToolEvidence, days: JudgedDays) -> Iterator[Finding]:
     found = [replace(stop, disposition=STOPS.disposition) for stop in found]
     if all(stop.source for stop in found):
         rows = add_up(stats.history for stats in seen).days
-        if drop := collapse(event, rows, days.complete):
+        if drop := collapse(event, rows, complete_days):
             found.append(replace(drop, rule=VOLUME.code, aspect="drop", disposition=VOLUME.disposition))
     only_source = sources[0] if len(sources) == 1 else ""
     for one in found:

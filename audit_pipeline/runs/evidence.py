@@ -47,6 +47,7 @@ class Evidence(ABC):
         self.run, self.subject, self.period = run, subject, period
         self.project, self.config, self.calendar = run.project, run.project.config, run.calendar
         self.minimum_sample = self.config.window.minimum_sample
+        self._asked: dict[str, object] = {}
 
     @classmethod
     @abstractmethod
@@ -69,6 +70,11 @@ class Evidence(ABC):
 
     def charts(self) -> Sequence[Chart]:
         return ()
+
+    def piece(self, name: str) -> object:
+        """A rule's argument. It is remembered for `faults`."""
+        self._asked[name] = getattr(self, name)
+        return self._asked[name]
 
     def faults(self) -> list[Missing]:
         """Among the pieces that were asked for."""

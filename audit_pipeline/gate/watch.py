@@ -11,7 +11,7 @@ from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.outputs.build import AssetBuilds
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
-from audit_pipeline.outputs.loads import measure, name_of
+from audit_pipeline.outputs.loads import name_of, prepare_load
 from audit_pipeline.outputs.settings import dbt_settings
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.controls import Dbt
@@ -123,7 +123,7 @@ def _tool_days(key: str, run: Run, asset_builds: AssetBuilds) -> Versions:
 def _table_load(read: Read, run: Run, asset_builds: AssetBuilds) -> Versions:
     if version := run.connections.dataset(read).only_table().version:
         return {"table": _digest(version)}
-    load = measure(run, read, with_profile=False)
+    load = prepare_load(run, read, with_profile=False).execute()
     return {"table": str(load.cutoff or load.rows)}
 
 

@@ -1,19 +1,24 @@
 """The evidence for OPS-04, SRC-03, SRC-04 and SRC-07: one output's tables, its gate and its drills."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any, TypeVar
 
 from audit_pipeline.outputs.destinations.bypasses import RunComparison, compare_runs
 from audit_pipeline.outputs.destinations.reverse_etl import own_trigger
-from audit_pipeline.outputs.loads import ReadTable, read_table
+from audit_pipeline.outputs.loads import ReadTable, load_query, read_table
 from audit_pipeline.outputs.profile import SentProfile
 from audit_pipeline.outputs.records import Drill, Records, Send
 from audit_pipeline.outputs.settings import freshness_checks, freshness_remedy, gate_digest
 from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
+from audit_pipeline.runs.query import Query
+
+T = TypeVar("T")
 
 
 class PublicationEvidence(Evidence):
@@ -23,9 +28,10 @@ class PublicationEvidence(Evidence):
     def subjects(cls, config: Config) -> Sequence[str]:
         return list(config.outputs)
 
-    def faults(self) -> list[Missing]:
-        loads = [table.load for table in self.tables] if isinstance(self.tables, list) else []
-        return [*super().faults(), *(load for load in loads if isinstance(load, Missing))]
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[Any]]:
+        reads = enumerate(project.config.outputs[subject].reads, 1)
+        return [load_query(project.config, read, f"outputs.{subject}.reads[{n}]") for n, read in reads]
 
     @property
     def now(self) -> datetime:
@@ -37,9 +43,8 @@ class PublicationEvidence(Evidence):
 
     @cached_property
     def freshness_checks(self) -> list[str] | Missing:
-        found = or_missing(lambda: freshness_checks(self.config, self.subject))
         # The rules about dbt say whether its missing artifacts are a fault.
-        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+        return _optional(lambda: freshness_checks(self.config, self.subject))
 
     @property
     def freshness_remedy(self) -> str:
@@ -61,16 +66,13 @@ class PublicationEvidence(Evidence):
         vendor = self.output.sync and self.output.sync.vendor
         if self.output.own_schedule or not vendor:
             return self.output.own_schedule
-        found = or_missing(lambda: own_trigger(vendor))
-        # A destination is not a source of the audit, so its silence does not fault the run.
-        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+        return _optional(lambda: own_trigger(vendor))
 
     @cached_property
     def vendor_runs(self) -> RunComparison | Missing | None:
         if isinstance(self.own_trigger, Missing):
             return None  # OPS-04 already says that the vendor does not answer
-        found = or_missing(lambda: compare_runs(self.project, self.subject, self.now))
-        return replace(found, is_fault=False) if isinstance(found, Missing) else found
+        return _optional(lambda: compare_runs(self.project, self.subject, self.now))
 
     @cached_property
     def drill(self) -> Drill | Missing:
@@ -91,3 +93,9 @@ class PublicationEvidence(Evidence):
     @cached_property
     def last_sent(self) -> Send | Missing | None:
         return or_missing(Records(self.project.state, self.subject).last_sent)
+
+
+def _optional(gather: Callable[[], T]) -> T | Missing:
+    """For what is not a source of the audit, such as a destination: its failure does not fault the run."""
+    found = or_missing(gather)
+    return replace(found, is_fault=False) if isinstance(found, Missing) else found

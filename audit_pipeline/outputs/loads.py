@@ -17,8 +17,11 @@ from audit_pipeline.outputs.profile import (
     is_plain_name,
     is_quantity,
 )
+from audit_pipeline.outputs.query_keys import query_key
 from audit_pipeline.project.config.outputs import Read
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Column, Columns, Table
 
@@ -55,9 +58,21 @@ class ReadTable:
     load: Load | Missing
 
 
+def load_query(config: Config, read: Read, setting: str = "") -> Query[Load]:
+    checks = {"SRC-03": read.sla, "SRC-04": read.grain, "SRC-07": True}
+    return Query(
+        key=query_key(config, "load", read, lambda output: output.reads),
+        setting=setting,
+        description="Q20: the latest load, the grain and the profile of a table that the output reads.",
+        location=read,
+        checks=tuple(code for code, applies in checks.items() if applies),
+        result=Load,
+        prepare=lambda run, period: prepare_load(run, read),
+    )
+
+
 def read_table(run: Run, read: Read) -> ReadTable:
-    load = run.once(("q20", read), lambda: or_missing(lambda: measure(run, read)))
-    return ReadTable(name_of(read, run.project.folder), read, load)
+    return ReadTable(name_of(read, run.project.folder), read, load_query(run.project.config, read).read(run))
 
 
 def profiles(run: Run, key: str) -> Profiles:
@@ -73,7 +88,7 @@ def changed_tables(run: Run, key: str, before: Profiles) -> list[str]:
     def is_same(read: Read, profile: Profile) -> bool:
         if profile.version and profile.version == _version(run.connections.dataset(read).only_table()):
             return True
-        return measure(run, read).profile.has_same_content(profile)
+        return prepare_load(run, read).execute().profile.has_same_content(profile)
 
     reads = {name_of(read, run.project.folder): read for read in run.project.config.outputs[key].reads}
     return [name for name in before if or_missing(partial(is_same, reads[name], before[name])) is not True]
@@ -86,7 +101,7 @@ def name_of(read: Read, folder: Path) -> str:
     return ".".join(filter(None, (read.dataset, read.table)))
 
 
-def measure(run: Run, read: Read, *, with_profile: bool = True) -> Load:
+def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared[Load]:
     """The profile reads every column, and so is most of the cost."""
     dataset = run.connections.dataset(read)
     table = dataset.only_table()
@@ -99,7 +114,8 @@ def measure(run: Run, read: Read, *, with_profile: bool = True) -> Load:
     grain = [columns[name.lower()] for name in read.grain]
     quantities = [column for column in profiled if is_quantity(column) and column not in grain]
     active, since = columns.get("_fivetran_active"), run.calendar.lookback_start if dated_by else None
-    days = dataset.warehouse.rows(
+    select = Select.of(
+        dataset.warehouse,
         "checks/q20_load_and_grain.sql",
         table=table,
         loaded_at=_time_column(table, columns, read.loaded_at),
@@ -112,28 +128,33 @@ def measure(run: Run, read: Read, *, with_profile: bool = True) -> Load:
         since=since,
         horizon=(run.now + CLOCK_SLACK - _EPOCH) // _MICROSECOND,
     )
-    row = days[0]
-    digests = {day["row_day"]: f"{int(day['digest_1']):x}-{int(day['digest_2']):x}" for day in days}
-    digests["columns"] = _digest(repr(sorted(column.name for column in own)))
-    profile = Profile(
-        rows=int(row["row_count"]),
-        columns={column.name.lower(): _column_profile(row, n) for n, column in enumerate(profiled, 1)},
-        digests=digests if digested == own else {},
-        since=since,
-        version=_version(table),
-        omits_null_columns=table.format == "json",
-    )
-    loaded = None if row["cutoff_micros"] is None else _EPOCH + _MICROSECOND * int(row["cutoff_micros"])
-    return Load(
-        rows=int(row["row_count"]),
-        cutoff=loaded if read.loaded_at else table.modified_at,
-        future_rows=int(row["future_rows"]),
-        keyless_rows=int(row["keyless_rows"]),
-        repeated_rows=int(row["repeated_rows"]),
-        since=since,
-        is_history=active is not None,
-        profile=profile,
-    )
+
+    def execute() -> Load:
+        days = select.rows()
+        row = days[0]
+        digests = {day["row_day"]: f"{int(day['digest_1']):x}-{int(day['digest_2']):x}" for day in days}
+        digests["columns"] = _digest(repr(sorted(column.name for column in own)))
+        profile = Profile(
+            rows=int(row["row_count"]),
+            columns={column.name.lower(): _column_profile(row, n) for n, column in enumerate(profiled, 1)},
+            digests=digests if digested == own else {},
+            since=since,
+            version=_version(table),
+            omits_null_columns=table.format == "json",
+        )
+        loaded = None if row["cutoff_micros"] is None else _EPOCH + _MICROSECOND * int(row["cutoff_micros"])
+        return Load(
+            rows=profile.rows,
+            cutoff=loaded if read.loaded_at else table.modified_at,
+            future_rows=int(row["future_rows"]),
+            keyless_rows=int(row["keyless_rows"]),
+            repeated_rows=int(row["repeated_rows"]),
+            since=since,
+            is_history=active is not None,
+            profile=profile,
+        )
+
+    return Prepared([table], [select], execute)
 
 
 def _own_columns(columns: Columns) -> list[Column]:

@@ -49,12 +49,15 @@ named AS (
       WHEN is_unmapped
         AND value_rank <= {{ most_values | bind('most_values') }}
         AND (value_count <= {{ few_values | bind('few_values') }} OR row_count >= {{ common_rows | bind('common_rows') }})
-      THEN SUBSTR(CASE WHEN {{ personal.is_harmless('raw_value', 'value') | indent(6) }} THEN raw_value ELSE '[redacted]' END, 1, {{ longest_value | int }})
-    END AS shown,
+      THEN CASE
+        WHEN {{ personal.is_harmless('raw_value', 'value') | indent(8) }} THEN SUBSTR(raw_value, 1, {{ longest_value | int }})
+        ELSE '[redacted]'
+      END
+    END AS shown_value,
     row_count
   FROM ranked
 )
 
-SELECT is_unmapped, shown, SUM(row_count) AS row_count
+SELECT is_unmapped, shown_value, SUM(row_count) AS row_count
 FROM named
-GROUP BY is_unmapped, shown
+GROUP BY is_unmapped, shown_value

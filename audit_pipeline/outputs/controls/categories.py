@@ -1,16 +1,19 @@
 """Q19: how much of a mapped category falls outside its mapping, and which categories nothing watches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.outputs.controls.model_tests import CATEGORY_NAME, columns_with, proofs
+from audit_pipeline.outputs.controls.model_tests import columns_with, proofs
 from audit_pipeline.outputs.controls.scans import Scan, scan_at
 from audit_pipeline.outputs.dbt.manifest import Manifest, Node
+from audit_pipeline.outputs.query_keys import query_key
 from audit_pipeline.project.config.controls import Category, Dbt
 from audit_pipeline.project.config.outputs import Output
-from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.runs.query import Prepared, Query
 from audit_pipeline.runs.run import Run
 
 MOST_VALUES_NAMED = 10
@@ -30,20 +33,22 @@ class CategoryCounts:
     since: date | None = None
 
 
-def count_categories(run: Run, output: Output) -> list[tuple[str, CategoryCounts | Missing]]:
-    """Each with the name of its column."""
-    return [(category.column, _counted(run, output, category)) for category in output.categories]
+def category_query(config: Config, key: str, category: Category) -> Query[CategoryCounts]:
+    output = config.outputs[key]
 
+    def entries(one: Output) -> list[object]:
+        return [each if each.has_location else (each, one.reads) for each in one.categories]
 
-def category_columns(run: Run, output: Output, models: Iterable[Node]) -> set[str]:
-    """Columns named like a mapped category, in the models' documentation or the tables that are read."""
-    names = {name for model in models for name in model.columns or ()}
-    for read in output.reads:
-        try:
-            names.update(name for name, c in scan_at(run, read).columns.items() if c.type == "text")
-        except SourceError:
-            continue  # OPS-08 and the gate tell of a table that cannot be read
-    return set(filter(CATEGORY_NAME.fullmatch, names))
+    index = output.categories.index(category)
+    return Query(
+        key=query_key(config, "categories", entries(output)[index], entries),
+        setting=f"outputs.{key}.categories[{index + 1}]",
+        description=f"Q19: the rows whose {category.column} falls outside its mapping.",
+        location=category if category.has_location or not output.reads else output.reads[0],
+        checks=("OPS-05",),
+        result=CategoryCounts,
+        prepare=lambda run, period: _prepare(run, _scan(run, output, category), category),
+    )
 
 
 def monitored_columns(manifest: Manifest, lineage: Sequence[Node], settings: Dbt) -> set[str]:
@@ -51,11 +56,6 @@ def monitored_columns(manifest: Manifest, lineage: Sequence[Node], settings: Dbt
     found = columns_with((p for node in lineage for p in proofs(manifest, node, settings)), "accepted_values")
     tests = (test.generic for node in lineage for test in manifest.tests_on(node) if test.generic)
     return found.union(*(test.columns for test in tests if test.name == "dimension_anomalies"))
-
-
-def _counted(run: Run, output: Output, category: Category) -> CategoryCounts | Missing:
-    key = ("q19", category, () if category.has_location else output.reads)
-    return run.once(key, lambda: or_missing(lambda: _count(run, _scan(run, output, category), category)))
 
 
 def _scan(run: Run, output: Output, category: Category) -> Scan:
@@ -70,9 +70,9 @@ def _scan(run: Run, output: Output, category: Category) -> Scan:
     raise SourceError(reason, "Correct `categories` in audit.yaml, or give the category its own `table`.")
 
 
-def _count(run: Run, scan: Scan, category: Category) -> CategoryCounts:
+def _prepare(run: Run, scan: Scan, category: Category) -> Prepared[CategoryCounts]:
     proper = [str(value).strip().lower() for value in category.values]
-    rows = scan.rows(
+    select = scan.select(
         "checks/q19_unmapped_categories.sql",
         mapped=scan.columns[category.column.lower()],
         raw=scan.columns[category.raw_column.lower()] if category.raw_column else None,
@@ -83,7 +83,11 @@ def _count(run: Run, scan: Scan, category: Category) -> CategoryCounts:
         common_rows=COMMON_ROWS,
         longest_value=LONGEST_VALUE,
     )
-    unmapped = [(row["shown"], int(row["row_count"])) for row in rows if row["is_unmapped"]]
+    return Prepared([scan.table], [select], lambda: _counts(scan, select.rows()))
+
+
+def _counts(scan: Scan, rows: list[dict[str, Any]]) -> CategoryCounts:
+    unmapped = [(row["shown_value"], int(row["row_count"])) for row in rows if row["is_unmapped"]]
     named = [(value, count) for value, count in unmapped if value is not None]
     return CategoryCounts(
         table=str(scan.table),

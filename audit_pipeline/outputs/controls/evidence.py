@@ -3,26 +3,26 @@
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.outputs.controls import registers
 from audit_pipeline.outputs.controls.categories import (
     CategoryCounts,
-    category_columns,
-    count_categories,
+    category_query,
     monitored_columns,
 )
 from audit_pipeline.outputs.controls.dbt_tests import DbtTests, dbt_tests
 from audit_pipeline.outputs.controls.failure_tables import FailureTests
 from audit_pipeline.outputs.controls.model_tests import (
+    CATEGORY_NAME,
     CriticalModels,
     ModelTests,
     coverage_of,
     critical_models,
 )
 from audit_pipeline.outputs.controls.owners import Owners, owners_of, sources_of
-from audit_pipeline.outputs.controls.restricted import Search, search
+from audit_pipeline.outputs.controls.restricted import Search, failure_queries, location_query, merged
 from audit_pipeline.outputs.controls.route_tests import RouteTest, load_route_test
 from audit_pipeline.outputs.controls.schedules import CheckSchedule
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, settings_for
@@ -33,6 +33,7 @@ from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable, or_missing
+from audit_pipeline.runs.query import Query
 
 T = TypeVar("T")
 _SET_AN_SLA = "Give a table under `reads` an `sla`."
@@ -60,12 +61,26 @@ class ControlEvidence(Evidence):
                 problems.load(partial(registers.read_run_log, timezone=checks.timezone), checks.run_log)
         problems.raise_any()
 
-    def faults(self) -> list[Missing]:
-        """A category or a table that cannot be read is one part of a piece, and a fault all the same."""
-        parts = [counts for _, counts in vars(self).get("categories", ())]
-        parts += vars(self).get("personal_data", Search()).unread
-        found = [*super().faults(), *(p for p in parts if isinstance(p, Missing) and p.is_fault)]
-        return list(dict.fromkeys(found))
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[Any]]:
+        config = project.config
+        categories = [category_query(config, subject, one) for one in config.outputs[subject].categories]
+        return [*categories, *cls._searches(config, subject)]
+
+    @classmethod
+    def _searches(cls, config: Config, key: str) -> list[Query[Search]]:
+        output = config.outputs[key]
+        return [
+            *(
+                location_query(config, one, f"outputs.{key}.reads[{n}]")
+                for n, one in enumerate(output.reads, 1)
+            ),
+            *(
+                location_query(config, one, f"outputs.{key}.marts[{n}]")
+                for n, one in enumerate(output.marts, 1)
+            ),
+            *failure_queries(config, key, lambda run, period: cls(run, key, period)._failure_tests),
+        ]
 
     @property
     def output(self) -> Output:
@@ -186,7 +201,11 @@ class ControlEvidence(Evidence):
 
     @cached_property
     def categories(self) -> list[tuple[str, CategoryCounts | Missing]]:
-        return count_categories(self.run, self.output)
+        """Each with the name of its column."""
+        categories = self.output.categories
+        return [
+            (one.column, category_query(self.config, self.subject, one).read(self.run)) for one in categories
+        ]
 
     @cached_property
     def unmonitored(self) -> list[str]:
@@ -195,7 +214,9 @@ class ControlEvidence(Evidence):
         watched = {category.column.lower() for category in self.output.categories}
         if models:
             watched |= monitored_columns(self._artifacts.manifest, self._lineage, self._artifacts.settings)
-        return sorted(category_columns(self.run, self.output, models) - watched)
+        names = {name for model in models for name in model.columns or () if CATEGORY_NAME.fullmatch(name)}
+        read = merged(location_query(self.config, one).read(self.run) for one in self.output.reads)
+        return sorted(names.union(*(table.categories for table in read.tables)) - watched)
 
     @cached_property
     def policies(self) -> dict[str, str | None]:
@@ -245,11 +266,21 @@ class ControlEvidence(Evidence):
 
     @cached_property
     def personal_data(self) -> Search:
+        searches = self._searches(self.config, self.subject)
+        found = merged(query.read(self.run) for query in searches)
+        if self._failure_tests.are_stored and not any(query.location.warehouse for query in searches):
+            reason = "dbt stores failing rows in a warehouse, and this output names none to search."
+            found.unread.append(Missing(reason, "Add a dataset of that warehouse under `marts`."))
+        return found
+
+    @cached_property
+    def _failure_tests(self) -> FailureTests:
         if isinstance(self._manifest, Missing):
-            return search(self.run, self.output, FailureTests())
+            return FailureTests()
         others = (ControlEvidence(self.run, key, self.period) for key in self.config.outputs)
-        lineages = [node for other in others for node in other._lineage]
-        return search(self.run, self.output, FailureTests.of(self._manifest, self._lineage, lineages))
+        return FailureTests.of(
+            self._manifest, self._lineage, [node for one in others for node in one._lineage]
+        )
 
     @cached_property
     def grants(self) -> list[registers.Grant]:

@@ -1,19 +1,24 @@
 """Q22a and Q22b: columns named like personal data, and counts of what they hold. No value is selected."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from typing import Literal
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.outputs.controls.failure_tables import FailureTests, failure_tables
+from audit_pipeline.outputs.controls.model_tests import CATEGORY_NAME
 from audit_pipeline.outputs.controls.scans import Scan, scan_at, scan_of
+from audit_pipeline.outputs.query_keys import query_key
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.controls import Mart
 from audit_pipeline.project.config.outputs import Output, Read
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.personal import holds_peoples_names, is_personal_name
 from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.query import Prepared, Query
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Column, Columns, Table, Warehouse
 from audit_pipeline.wording import counted
@@ -35,7 +40,7 @@ class Suspect:
 
 @dataclass(frozen=True)
 class Searched:
-    """One table. Columns with nothing to tell are left out."""
+    """One table. Columns with no finding are left out."""
 
     path: tuple[str, ...]
     """A file has only its name."""
@@ -47,9 +52,11 @@ class Searched:
     """Named like personal data, but nested, or with no rows to count."""
     since: date | None = None
     columns: int = 0
-    """How many had their names looked at."""
+    """How many names were checked."""
     counted: tuple[str, ...] = ()
-    """Those whose values were looked at too."""
+    """The columns whose values were checked too."""
+    categories: tuple[str, ...] = ()
+    """Text columns that are named like a mapped category, for OPS-05."""
 
     def __str__(self) -> str:
         return ".".join(self.path[-2:])
@@ -61,21 +68,51 @@ class Search:
     unread: list[Missing] = field(default_factory=list)
 
 
-def search(run: Run, output: Output, tests: FailureTests) -> Search:
-    """What the output reads, its marts, and the failure tables in the same warehouses."""
+def location_query(config: Config, location: Read | Mart, setting: str = "") -> Query[Search]:
+    """Searches a table that an output reads, or one of its marts."""
+    return Query(
+        key=query_key(config, "personal_data", location, _locations),
+        setting=setting,
+        description="Q22: columns named like personal data, and how many of their values are raw.",
+        location=location,
+        checks=("OPS-08",),
+        result=Search,
+        prepare=lambda run, period: _prepare_location(run, location),
+        problems=lambda search: search.unread,
+    )
+
+
+def failure_queries(
+    config: Config, key: str, tests: Callable[[Run, Period], FailureTests]
+) -> list[Query[Search]]:
+    """One for each warehouse that the output reads."""
+
+    def prepare(warehouse: str, run: Run, period: Period) -> Prepared[Search]:
+        return _prepare_failures(run, warehouse, tests(run, period))
+
+    places = {place.warehouse: place for place in _locations(config.outputs[key]) if place.warehouse}
+    return [
+        Query(
+            key=("outputs", key, f"failure_tables_{number}"),
+            setting=f"outputs.{key} (failure tables in {warehouse})",
+            description="Q21 and Q22: the tables where dbt stores failing rows, and the personal data in them.",
+            location=place,
+            checks=("OPS-08",),
+            result=Search,
+            prepare=partial(prepare, warehouse),
+        )
+        for number, (warehouse, place) in enumerate(places.items(), 1)
+    ]
+
+
+def merged(parts: Iterable[Search | Missing]) -> Search:
     found = Search()
-    locations: list[Read | Mart] = [*output.reads, *output.marts]
-    for location in locations:
-        if location.table or isinstance(location, Read):
-            _add(found, run, partial(scan_at, run, location))
+    for part in parts:
+        if isinstance(part, Missing):
+            found.unread.append(part)
         else:
-            _add_all(found, run, partial(_dataset, run, location), location.dated_by)
-    warehouses = dict.fromkeys(location.warehouse for location in locations if location.warehouse)
-    for name in warehouses:
-        _add_all(found, run, partial(_failures, run, name, tests), are_failures=True)
-    if not warehouses and tests.are_stored:
-        reason = "dbt stores failing rows in a warehouse, and this output names none to search."
-        found.unread.append(Missing(reason, "Add a dataset of that warehouse under `marts`."))
+            found.tables += [table for table in part.tables if table not in found.tables]
+            found.unread += part.unread
     return found
 
 
@@ -96,77 +133,98 @@ def suspects_in(table: str, columns: Columns, *, is_failure_table: bool) -> list
     return suspects
 
 
-def _dataset(run: Run, mart: Mart) -> tuple[Warehouse, list[Table]]:
-    dataset = run.connections.dataset(mart)
+def _locations(output: Output) -> list[Read | Mart]:
+    return [*output.reads, *output.marts]
+
+
+def _prepare_location(run: Run, location: Read | Mart) -> Prepared[Search]:
+    if location.table or isinstance(location, Read):
+        return _prepare_table(run, scan_at(run, location), is_failure_table=False)
+    dataset = run.connections.dataset(location)
     if not dataset.tables:
         raise SourceError(f"{dataset} has no tables.", "Check its name, and that the audit may read it.")
-    return dataset.warehouse, list(dataset.tables.values())
+    return _prepare_tables(run, dataset.warehouse, list(dataset.tables.values()), location.dated_by)
 
 
-def _failures(run: Run, name: str, tests: FailureTests) -> tuple[Warehouse, list[Table]]:
-    warehouse = run.connections.warehouse(name)
-    return warehouse, failure_tables(run, warehouse, tests)
+def _prepare_failures(run: Run, name: str, tests: FailureTests) -> Prepared[Search]:
+    """These tables are discovered, and often closed to the audit on purpose, so an unreadable one is no fault."""
+
+    def prepare() -> Prepared[Search]:
+        warehouse = run.connections.warehouse(name)
+        return _prepare_tables(run, warehouse, failure_tables(run, warehouse, tests), are_failures=True)
+
+    def execute() -> Search:
+        found = merged([_executed(prepared)])
+        prefix = "Failure tables could not be searched."
+        unread = [
+            Missing(f"{prefix} {one.reason}", one.remedy) if one.is_fault else one for one in found.unread
+        ]
+        return Search(found.tables, unread)
+
+    prepared = or_missing(prepare)
+    return (
+        Prepared((), (), execute)
+        if isinstance(prepared, Missing)
+        else replace(prepared, execute=execute, problems=())
+    )
 
 
-def _add_all(
-    found: Search,
+def _prepare_tables(
     run: Run,
-    listing: Callable[[], tuple[Warehouse, list[Table]]],
+    warehouse: Warehouse,
+    tables: Sequence[Table],
     dated_by: str | None = None,
     *,
     are_failures: bool = False,
-) -> None:
-    if isinstance(listed := or_missing(listing), Missing):
-        found.unread.append(_excused(listed) if are_failures else listed)
-        return
-    warehouse, tables = listed
-    for table in tables[:MOST_TABLES]:
-        _add(found, run, partial(scan_of, run, warehouse, table, dated_by), is_failure_table=are_failures)
+) -> Prepared[Search]:
+    def prepare(table: Table) -> Prepared[Search]:
+        return _prepare_table(run, scan_of(run, warehouse, table, dated_by), is_failure_table=are_failures)
+
+    parts = [or_missing(partial(prepare, table)) for table in tables[:MOST_TABLES]]
     if rest := tables[MOST_TABLES:]:
         reason = f"{counted(len(rest), 'table')} from {rest[0]} on lie past the limit of {MOST_TABLES}."
-        found.unread.append(Missing(reason, "List the tables that matter under `marts`, or drop old ones."))
+        parts.append(Missing(reason, "List the tables that matter under `marts`, or drop old ones."))
+    selects = [select for part in parts if isinstance(part, Prepared) for select in part.selects]
+    problems = [part for part in parts if isinstance(part, Missing)]
+    return Prepared(tables[:MOST_TABLES], selects, lambda: merged(map(_executed, parts)), problems)
 
 
-def _add(found: Search, run: Run, opening: Callable[[], Scan], *, is_failure_table: bool = False) -> None:
-    def gather() -> Searched:
-        scan = opening()
-        key = ("q22b", scan.warehouse.name, scan.table, scan.dated_by, is_failure_table)
-        return run.once(key, lambda: _count(scan, is_failure_table=is_failure_table))
-
-    if isinstance(table := or_missing(gather), Missing):
-        found.unread.append(_excused(table) if is_failure_table else table)
-    elif table not in found.tables:
-        found.tables.append(table)
+def _executed(prepared: Prepared[Search] | Missing) -> Search | Missing:
+    return prepared if isinstance(prepared, Missing) else or_missing(prepared.execute)
 
 
-def _excused(missing: Missing) -> Missing:
-    """Failure tables are found, not configured, and a well-kept one is closed to the audit as well."""
-    return Missing(f"Failure tables could not be searched. {missing.reason}", missing.remedy)
-
-
-def _count(scan: Scan, *, is_failure_table: bool) -> Searched:
-    path = scan.table.path or (scan.table.name,)
-    if is_failure_table and scan.table.size == 0 and not scan.table.is_view:
-        return Searched(path, is_failure_table)  # most tests pass, and their empty tables need no query
-    suspects = suspects_in(scan.table.name, scan.columns, is_failure_table=is_failure_table)
-    nested = tuple(s.column.name for s in suspects if _is_nested(s.column, scan.columns))
-    plain = [suspect for suspect in suspects if suspect.column.name not in nested]
-    if not plain:
-        return Searched(path, is_failure_table, uncounted=nested, columns=len(scan.columns))
-    [counts] = scan.rows("checks/q22b_personal_values.sql", suspects=plain)
-    names = {number: suspect.column.name for number, suspect in enumerate(plain, 1)}
-    saw_nothing = not counts["row_count"] and (scan.since or not is_failure_table)
-    return Searched(
-        path,
-        is_failure_table,
-        rows=int(counts["row_count"]),
-        raw={name: int(counts[f"raw_{n}"]) for n, name in names.items() if counts[f"raw_{n}"]},
-        hashed=tuple(name for n, name in names.items() if counts[f"hashed_{n}"]),
-        uncounted=(*nested, *names.values()) if saw_nothing else nested,
-        since=scan.since,
-        columns=len(scan.columns),
-        counted=tuple(names.values()) if counts["row_count"] else (),
+def _prepare_table(run: Run, scan: Scan, *, is_failure_table: bool) -> Prepared[Search]:
+    table, columns = scan.table, scan.columns
+    found = Searched(table.path or (table.name,), is_failure_table)
+    if is_failure_table and table.size == 0 and not table.is_view:
+        return Prepared([table], [], lambda: Search([found]))  # a test that passed needs no query
+    suspects = suspects_in(table.name, columns, is_failure_table=is_failure_table)
+    nested = tuple(one.column.name for one in suspects if _is_nested(one.column, columns))
+    categories = tuple(
+        name for name, one in columns.items() if one.type == "text" and CATEGORY_NAME.fullmatch(name)
     )
+    found = replace(found, uncounted=nested, columns=len(columns), categories=categories)
+    if not (plain := [suspect for suspect in suspects if suspect.column.name not in nested]):
+        return Prepared([table], [], lambda: Search([found]))
+    select = scan.select("checks/q22b_personal_values.sql", suspects=plain)
+    names = {number: suspect.column.name for number, suspect in enumerate(plain, 1)}
+
+    def execute() -> Search:
+        # A table can be both read and part of a mart.
+        [counts] = run.once((scan.warehouse.name, table, scan.dated_by, is_failure_table), select.rows)
+        saw_nothing = not counts["row_count"] and (scan.since or not is_failure_table)
+        searched = replace(
+            found,
+            rows=int(counts["row_count"]),
+            raw={name: int(counts[f"raw_{n}"]) for n, name in names.items() if counts[f"raw_{n}"]},
+            hashed=tuple(name for n, name in names.items() if counts[f"hashed_{n}"]),
+            uncounted=(*nested, *names.values()) if saw_nothing else nested,
+            since=scan.since,
+            counted=tuple(names.values()) if counts["row_count"] else (),
+        )
+        return Search([searched])
+
+    return Prepared([table], [select], execute)
 
 
 def _is_nested(column: Column, columns: Columns) -> bool:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.config.controls import Mart
 from audit_pipeline.project.config.outputs import Read
+from audit_pipeline.runs.query import Select
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Column, Columns, Table, Warehouse
 
@@ -20,9 +20,9 @@ class Scan:
     since: date | None
     """None when the whole table is read."""
 
-    def rows(self, template: str, **context: object) -> list[dict[str, Any]]:
-        return self.warehouse.rows(
-            template, table=self.table, dated_by=self.dated_by, since=self.since, **context
+    def select(self, template: str, **context: object) -> Select:
+        return Select.of(
+            self.warehouse, template, table=self.table, dated_by=self.dated_by, since=self.since, **context
         )
 
 

@@ -18,6 +18,7 @@ from audit_pipeline.project.config.controls import Dbt
 from audit_pipeline.project.config.outputs import Read
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.engines import ENGINES
 
 Versions = dict[str, str]
 """By part of a source, such as a day. A load adds a part or changes one."""
@@ -149,7 +150,7 @@ def _before_today(parts: list[str], now: datetime) -> list[str]:
 
 
 def _is_billed(project: Project, warehouse: str | None) -> bool:
-    return warehouse is not None and project.config.warehouses[warehouse].type != "duckdb"
+    return warehouse is not None and ENGINES[project.config.warehouses[warehouse].type].is_billed
 
 
 def _slug(name: str) -> str:

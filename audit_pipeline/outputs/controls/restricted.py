@@ -184,9 +184,13 @@ def _prepare_tables(
     if rest := tables[MOST_TABLES:]:
         reason = f"{counted(len(rest), 'table')} from {rest[0]} on lie past the limit of {MOST_TABLES}."
         parts.append(Missing(reason, "List the tables that matter under `marts`, or drop old ones."))
-    selects = [select for part in parts if isinstance(part, Prepared) for select in part.selects]
-    problems = [part for part in parts if isinstance(part, Missing)]
-    return Prepared(tables[:MOST_TABLES], selects, lambda: merged(map(_executed, parts)), problems)
+    ready = [part for part in parts if isinstance(part, Prepared)]
+    return Prepared(
+        tables=[table for part in ready for table in part.tables],
+        selects=[select for part in ready for select in part.selects],
+        execute=lambda: merged(map(_executed, parts)),
+        problems=[part for part in parts if isinstance(part, Missing)],
+    )
 
 
 def _executed(prepared: Prepared[Search] | Missing) -> Search | Missing:
@@ -197,7 +201,7 @@ def _prepare_table(run: Run, scan: Scan, *, is_failure_table: bool) -> Prepared[
     table, columns = scan.table, scan.columns
     found = Searched(table.path or (table.name,), is_failure_table)
     if is_failure_table and table.size == 0 and not table.is_view:
-        return Prepared([table], [], lambda: Search([found]))  # a test that passed needs no query
+        return Prepared([], [], lambda: Search([found]))  # a test that passed needs no query
     suspects = suspects_in(table.name, columns, is_failure_table=is_failure_table)
     nested = tuple(one.column.name for one in suspects if _is_nested(one.column, columns))
     categories = tuple(

@@ -1,9 +1,11 @@
-"""Checks that a CSV export is whole, and makes a plain copy of one that was saved for people to read.
+"""Checks that a CSV export is complete, and makes a plain copy of one that is not standard CSV.
 
-DuckDB has no options for padding, titles or totals, and reads a file that is cut short as one column.
+DuckDB checks each file. Python reads only those that fail, because DuckDB has no options for padding,
+titles, totals or mixed line ends.
 """
 
 import csv
+import glob
 import importlib.util
 import io
 import re
@@ -14,14 +16,17 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.storage.tables.reader import MOST_TITLE_ROWS, SEPARATORS
+from audit_pipeline.warehouses.engines import DUCKDB
+from audit_pipeline.warehouses.statement import render
 
 LONGEST_ROW = 2_000_000
 """DuckDB's limit, in bytes."""
@@ -29,19 +34,21 @@ LONGEST_ROW = 2_000_000
 _TOTAL = re.compile(r"(grand )?totals?(:.*)?", re.IGNORECASE)
 _FIGURE = re.compile(r"-*|[-+($€£\s]*\d[\d\s.,]*[%)$€£]?")
 _CODE_FENCE = "```"
+_QUOTINGS = ('"', '\\"', "'")
+"""How a quote is written inside a cell: doubled, after a backslash, or with apostrophes as the quotes."""
 _lock = threading.Lock()
 _checked: dict[str, tuple[tuple[int, int], str]] = {}
 """By path: its version, and the file to read for it."""
 
 
-def plain_csv(path: str) -> str:
-    """The file itself, or else its copy. Raises SourceError for one that is not whole."""
+def plain_csv(path: str, connection: duckdb.DuckDBPyConnection) -> str:
+    """The file itself, or else its copy. Raises SourceError for one that is incomplete."""
     try:
         status = Path(path).stat()
         version = status.st_size, status.st_mtime_ns
         with _lock:
             if path not in _checked or _checked[path][0] != version:
-                _checked[path] = version, path if _is_plain(path) else _copy(path)
+                _checked[path] = version, path if _is_plain(path, connection) else _copy(path)
             return _checked[path][1]
     except UnicodeDecodeError:
         raise SourceError(f"{path} is not UTF-8 text.", "Save it as CSV UTF-8.") from None
@@ -57,64 +64,75 @@ def original_of(path: str) -> str:
 class _Rows:
     """The header and the rows of data."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self.is_changed = False
-        """Whether the rows so far differ from the file as DuckDB would read it."""
+    def __init__(self, path: str, quoting: str = '"') -> None:
+        self.path, self.quoting = path, quoting
+        top = list(islice(self._lines(), MOST_TITLE_ROWS))
+        if top and top[0].startswith(('{"', '[{"')):
+            raise SourceError(f"{path} holds JSON, not CSV.", "End its name in .json.")
+        separator = max(SEPARATORS, key=lambda separator: _fit(top, separator))
+        self.titles, self.header = _header(top, separator)
+        # With one column, a separator is part of a value.
+        self.separator = separator if len(self.header) > 1 else ","
+        # Only the header can show that spaces are padding: in a value they may be the defect.
+        self.is_padded = len(self.header) > 1 and all(
+            cell != cell.strip() for cell in self.header[1:] if cell
+        )
 
     def __iter__(self) -> Iterator[list[str]]:
+        reader = _csv().reader(
+            self._lines(),
+            delimiter=self.separator,
+            quotechar=self.quoting[-1],
+            skipinitialspace=self.is_padded,
+            strict=True,
+        )
+        rows: Iterator[list[str]] = islice(reader, self.titles, None)
+        if self.is_padded:
+            rows = ([cell.strip() for cell in row] for row in rows)
+        try:
+            written = next(rows, [])
+            width = max((number for number, cell in enumerate(written, 1) if cell), default=0)
+            yield written[:width]
+            for row in rows:
+                if row == written or _is_no_data(row, width):
+                    continue
+                if len(row) < width or any(row[len(written) :]):
+                    cells = f"the header has {width} cells, and a row {len(row)}"
+                    raise self._refusal(f"is cut short, or its rows differ in length: {cells}", reader)
+                yield row[:width]
+        except _csv().Error:
+            raise self._refusal('is cut short, or has a quote (") out of place', reader) from None
+
+    def _lines(self) -> Iterator[str]:
         with io.TextIOWrapper(pa.input_stream(self.path), encoding="utf-8-sig", newline="") as text:
-            lines = self._lines(text)
-            top = list(islice(lines, MOST_TITLE_ROWS))
-            if top and top[0].startswith(('{"', '[{"')):
-                raise SourceError(f"{self.path} holds JSON, not CSV.", "End its name in .json.")
-            separator = max(SEPARATORS, key=lambda separator: _fit(top, separator))
-            titles, header = _header(top, separator)
-            if len(header) < 2:  # one column, some of whose values hold a separator
-                separator = ","
-            # Only the header can show that spaces are padding: in a value they may be the defect.
-            is_padded = len(header) > 1 and all(cell != cell.strip() for cell in header[1:] if cell)
-            reader = _csv().reader(
-                chain(top, lines), delimiter=separator, skipinitialspace=is_padded, strict=True
-            )
-            try:
-                rows: Iterator[list[str]] = islice(reader, titles, None)
-                if is_padded:
-                    rows = ([cell.strip() for cell in row] for row in rows)
-                yield from self._table(rows, reader)
-            except _csv().Error:
-                raise self._refusal('is cut short, or has a quote (") out of place', reader) from None
-            self.is_changed |= bool(titles) or is_padded or isinstance(text.newlines, tuple)
-
-    def _table(self, rows: Iterator[list[str]], reader: Any) -> Iterator[list[str]]:
-        written = next(rows, [])
-        width = max((number for number, cell in enumerate(written, 1) if cell), default=0)
-        self.is_changed |= width < len(written)
-        yield written[:width]
-        for row in rows:
-            if row == written or _is_no_data(row, width):
-                self.is_changed = True
-                continue
-            if len(row) < width or any(row[len(written) :]):
-                cells = f"the header has {width} cells, and a row {len(row)}"
-                raise self._refusal(f"is cut short, or its rows differ in length: {cells}", reader)
-            self.is_changed |= len(row) > width
-            yield row[:width]
-
-    def _lines(self, text: io.TextIOWrapper) -> Iterator[str]:
-        while line := text.readline(LONGEST_ROW + 1):
-            if len(line) > LONGEST_ROW:
-                reason = f"{self.path} has a row longer than the limit of {LONGEST_ROW:,} bytes."
-                raise SourceError(reason, "Take it out of the export.")
-            yield line
+            while line := text.readline(LONGEST_ROW + 1):
+                if len(line) > LONGEST_ROW:
+                    reason = f"{self.path} has a row longer than the limit of {LONGEST_ROW:,} bytes."
+                    raise SourceError(reason, "Take it out of the export.")
+                # csv's own `escapechar` would also drop the backslash of \N, and those of a path.
+                if self.quoting == '\\"':
+                    line = "\\".join(part.replace('\\"', '""') for part in line.split("\\\\"))
+                yield line
 
     def _refusal(self, cause: str, reader: Any) -> SourceError:
         return SourceError(f"{self.path} {cause}, at line {reader.line_num}.", "Export it again.")
 
 
-def _is_plain(path: str) -> bool:
+def _is_plain(path: str, connection: duckdb.DuckDBPyConnection) -> bool:
     rows = _Rows(path)
-    return not (any(rows.is_changed for _ in rows) or rows.is_changed)
+    if rows.titles or rows.is_padded or not (rows.header and rows.header[-1]):
+        return False
+    check = render(
+        DUCKDB.name,
+        "catalog/duckdb_csv_check.sql",
+        file=glob.escape(path),
+        separator=rows.separator,
+        header=rows.header,
+        no_data=rf"(?i)\s*({_TOTAL.pattern}|{_CODE_FENCE})?\s*",
+    )
+    with suppress(duckdb.InvalidInputException, duckdb.IOException):
+        return connection.execute(check.sql, check.parameters).fetchall() == [(0,)]
+    return False
 
 
 def _copy(path: str) -> str:
@@ -122,9 +140,15 @@ def _copy(path: str) -> str:
     folders = [part for part in Path(path).parent.parts if "=" in part]
     copy = Path(tempfile.mkdtemp(dir=_folder().name), *folders, "rows.csv")
     copy.parent.mkdir(parents=True, exist_ok=True)
-    with copy.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(_Rows(path))
-    return str(copy)
+    refusals = []
+    for quoting in _QUOTINGS:
+        try:
+            with copy.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(_Rows(path, quoting))
+            return str(copy)
+        except SourceError as error:
+            refusals.append(error)
+    raise refusals[0]
 
 
 @cache

@@ -127,9 +127,9 @@ class DuckDB(Warehouse):
             for name, value in statement.parameters.items()
             if isinstance(value, list) and name.startswith("files")
         }
-        readable = {name: list(map(_readable, value)) for name, value in files.items()}
         try:
             with embedded(self.database) as connection:
+                readable = {name: [_readable(f, connection) for f in value] for name, value in files.items()}
                 yield connection.sql(statement.sql, params={**statement.parameters, **readable})
         except (duckdb.BinderException, duckdb.CatalogException, duckdb.OutOfMemoryException) as error:
             # These quote names alone. Any other may quote the data, so its text is not passed on.
@@ -141,8 +141,8 @@ class DuckDB(Warehouse):
             raise fault_in([path for path in paths if path in str(error)] or paths) from None
 
 
-def _readable(file: str) -> str:
-    return glob.escape(plain_csv(path_of(file))) if format_of(file) == "csv" else file
+def _readable(file: str, connection: duckdb.DuckDBPyConnection) -> str:
+    return glob.escape(plain_csv(path_of(file), connection)) if format_of(file) == "csv" else file
 
 
 def _columns(name: str, kind: duckdb.sqltypes.DuckDBPyType, *records: str) -> Iterator[Column]:

@@ -8,11 +8,11 @@ import pytest
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.warehouses.csv_files import plain_csv
-from audit_pipeline.warehouses.duckdb import DuckDB
+from audit_pipeline.warehouses.duckdb import DuckDB, embedded
 from audit_pipeline.warehouses.files import find_files
-from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline_tests.support.fixture import FIRST, SECOND
 from audit_pipeline_tests.support.json_exports import inventory_of
+from audit_pipeline_tests.support.statements import rows_of
 
 PLAIN = 'id,name,value\n1,"a, b",10\n2,c,20\n'
 
@@ -20,8 +20,7 @@ PLAIN = 'id,name,value\n1,"a, b",10\n2,c,20\n'
 def read(path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     [table] = find_files([glob.escape(str(path))])
-    sql = "SELECT * FROM read_csv(\0files\0, header = true) ORDER BY 1"
-    return DuckDB().query(Statement("test", "duckdb", sql, {"files": list(table.files)})).to_pylist()
+    return rows_of(DuckDB(), "SELECT * FROM {{ sql.table(table) }} ORDER BY 1", table=table)
 
 
 SAVED = {
@@ -36,6 +35,9 @@ SAVED = {
     "empty rows": PLAIN.replace("10\n", "10\n,,\n\n  \n") + ",,\n",
     "pasted from a chat": f"```csv\n{PLAIN}```\n",
     "empty columns": PLAIN.replace("\n", ",,\n"),
+    "a comma after one row": PLAIN.replace("20\n", "20,\n"),
+    "a comma after each row": PLAIN.replace("0\n", "0,\n"),
+    "apostrophes as quotes": PLAIN.replace('"', "'"),
     "two files joined": PLAIN.replace("10\n", "10\nid,name,value\n"),
 }
 
@@ -49,24 +51,32 @@ def test_a_saved_file_reads_like_a_plain_one(tmp_path, form):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        PLAIN,
-        "id,name\n1, c\n2, d\n",
-        "name,kind\nTotal,shampoo\nTotal Care,5\n",
-        "tags\nTotal\nb\nc\nd;e\nf;g\n",
-        "id,note\n1," + "x" * 200_000 + "\n",
-    ],
-    ids=["plain", "spaces in values", "a product named Total", "one column", "a long cell"],
+    [PLAIN, "id,name\n1, c\n2, d\n", "id,note\n1," + "x" * 200_000 + "\n", 'id,path\n1,"C:\\"\n'],
+    ids=["plain", "spaces in values", "a long cell", "a backslash before the closing quote"],
 )
-def test_data_is_left_alone(tmp_path, text):
+def test_standard_csv_is_not_copied(tmp_path, text):
     (path := tmp_path / "orders.csv").write_text(text)
-    assert plain_csv(str(path)) == str(path)
+    with embedded() as connection:
+        assert plain_csv(str(path), connection) == str(path)
     assert csv.field_size_limit() == 131_072
+
+
+@pytest.mark.parametrize(
+    ("text", "firsts"),
+    [
+        ("name,kind\nTotal,shampoo\nTotal Care,5\n", ["Total", "Total Care"]),
+        ("tags\nTotal\nb\nc\nd;e\nf;g\n", ["Total", "b", "c", "d;e", "f;g"]),
+        ('json,n\n"{\\"a\\": \\"b\\\\\\"c\\", \\"d\\": 1}",1\n\\N,2\n', ["\\N", '{"a": "b\\"c", "d": 1}']),
+    ],
+    ids=["a product named Total", "one column", "quotes escaped by a backslash"],
+)
+def test_values_are_kept(tmp_path, text, firsts):
+    assert [next(iter(row.values())) for row in read(tmp_path / "orders.csv", text)] == firsts
 
 
 @pytest.mark.parametrize("start", [PLAIN, SAVED["mixed line ends"], SAVED["a space after each comma"]])
 @pytest.mark.parametrize("end", ["3,ada", '3,ada,"1', "3,ada,1,2\n", "3,ada\n4,b,1\n"])
-def test_a_file_that_is_not_whole_is_refused_at_its_line(tmp_path, start, end):
+def test_a_file_that_is_incomplete_is_refused_at_its_line(tmp_path, start, end):
     with pytest.raises(SourceError, match=r"orders\.csv is cut short.* at line 4") as caught:
         read(tmp_path / "orders.csv", start + end)
     assert "ada" not in str(caught.value)

@@ -32,8 +32,12 @@ OCTOBER_28 = date(2026, 10, 28)
             OCTOBER_28,
         ),
         (cells.day, ["28/10/2026", "10/28/2026", "10/28/26", "28.10.2026", "46323"], OCTOBER_28),
-        (cells.day, ["28 Oct 2026", "October 28th, 2026", "28-Oct-26"], OCTOBER_28),
-        (cells.day, ["03.04.2026"], date(2026, 4, 3)),
+        (
+            cells.day,
+            ["28 Oct 2026", "October 28th, 2026", "28-Oct-26", "Wed, Oct 28, 2026 4:00 PM"],
+            OCTOBER_28,
+        ),
+        (cells.day, ["03.04.2026", "2026-04-03", "3Apr26", "3rd April 2026"], date(2026, 4, 3)),
         (cells.day, ["04/04/2026"], date(2026, 4, 4)),
         (cells.items, ["a|b", " a | b |", "a\nb", "a|b|a"], ("a", "b")),
         (cells.items, ["Paris, France|:)"], ("Paris, France", ":)")),
@@ -55,7 +59,24 @@ def test_spellings_of_one_value(parser, texts, expected):
         (cells.number, "1,2,3", "not a number"),
         (cells.number, "1e999999", "not a number"),
         (cells.day, "03/04/2026", "could be 2026-04-03 or 2026-03-04"),
-        (cells.day, "2026-02-30", "not a date"),
+        (cells.day, "Fri, 03/04/2026 10:00", "could be 2026-04-03 or 2026-03-04"),
+        (cells.day, "3 4 26", "could be 2026-04-03 or 2026-03-04"),
+        *(
+            (cells.day, text, "not a date")
+            for text in ("2026-02-30", "2026-13-01", "Oct 2026", "28 Oct", "10:30", "030426", "1,234.5")
+        ),
+        *(
+            (cells.day, span, "not a date")
+            for span in (
+                "2026-10-01 - 2026-10-28",
+                "Oct 1-7",
+                "1-7 Oct 2026",
+                "Oct 1 - 28, 2026",
+                "20261001-20261028",
+                "10/01/2026 - 10/28/2026",
+                "2026-10-01 00:00 - 2026-10-28 23:59",
+            )
+        ),
         (cells.yes_no, "maybe", "neither yes nor no"),
         (cells.keyword(["verified", "retired"]), "verifed", 'Did you mean "verified"'),
     ],

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import TypeVar
+
+from dateutil import parser
 
 from audit_pipeline.wording import did_you_mean
 
@@ -25,12 +28,11 @@ _EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥￥₹₩₺₽₫₪₱฿₦₴]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Rp|Rs\.?|RM|R|lei|[円元원])"
 _AMOUNT = re.compile(rf"([-−(]?){_CURRENCY}?\s?([-−]?[\d.,].*?)\s?{_CURRENCY}?\)?")
 
-_TIME = re.compile(
-    r"[T ]\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([AP]M)?\s*(Z|UTC|[+-]\d\d(:?\d\d)?)?$", re.IGNORECASE
-)
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d{4})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
-_NAMED_MONTHS = [form for m in ("%b", "%B") for form in (f"%d {m} %Y", f"{m} %d %Y", f"%d {m} %y")]
+_YEAR_LAST = re.compile(r"(?:[^\W\d]+\W+)?(\d\d?)(\W)\W*\d\d?\W+\d\d")
+_MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_CLEAR_YEAR = re.compile(r"\b\d{4}\b|^\d{8}|^\d+\W*[a-zA-Z]+\W*\d\d\b")
+"""Without one, dateutil reads "Oct 1-7" as a day of 2007."""
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 28))  # noqa: DTZ001
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
 
@@ -154,36 +156,37 @@ def _decimal(text: str) -> Decimal:
 
 def day(text: str, among: Iterable[str] = ()) -> date:
     """A date. `among` are the table's other dates, which may show whether the day or the month is first."""
-    text = _TIME.sub("", text).strip()
-    with suppress(ValueError):
-        if match := _YEAR_FIRST.fullmatch(text):
-            return date(*map(int, filter(None, match.groups())))
-    if readings := _readings(text):
-        if len(set(readings.values())) == 1:
-            return next(iter(readings.values()))
-        shown = {next(iter(r)) for other in among if len(r := _readings(_TIME.sub("", other))) == 1}
-        if len(shown) == 1:
-            return readings[shown.pop()]
-        first, second = readings.values()
-        raise ValueError(f"could be {first} or {second}. Write the date as year-month-day")
     if re.fullmatch(r"[3-6]\d{4}", text):
         return _SPREADSHEET_DAY_ZERO + timedelta(days=int(text))
-    words = " ".join(re.findall(r"\d+|[a-z]{3,}", text.lower())).replace("sept ", "sep ")
-    for form in _NAMED_MONTHS:
-        with suppress(ValueError):
-            return datetime.strptime(words, form).date()  # noqa: DTZ007
-    raise ValueError("is not a date such as 2026-10-28")
+    if not (readings := _readings(text)):
+        raise ValueError("is not a date such as 2026-10-28")
+    if len(set(readings.values())) == 1:
+        return next(iter(readings.values()))
+    orders = {order for other in among if len(r := _readings(other)) == 1 for order in r} - {"fixed"}
+    if len(orders) == 1:
+        return readings[orders.pop()]
+    raise ValueError(f"could be {readings['day']} or {readings['month']}. Write the date as year-month-day")
 
 
+@lru_cache(maxsize=10_000)
 def _readings(text: str) -> dict[str, date]:
-    """The valid dates that 03/04/2026 can mean, by what comes first. With dots it is always the day."""
-    readings: dict[str, date] = {}
-    if match := _YEAR_LAST.fullmatch(text):
-        first, second, year = int(match[1]), int(match[3]), int(match[4])
-        year += 2000 if year < 100 else 0
-        with suppress(ValueError):
-            readings["day"] = date(year, second, first)
-        with suppress(ValueError):
-            if match[2] != "." or not readings:
-                readings["month"] = date(year, first, second)
-    return readings
+    """The dates that a text can mean, by what comes first. With dots, the day does if it can."""
+    if not (numeric := _YEAR_LAST.match(text)) or _MONTH_NAME.search(text):
+        return {"fixed": found} if _CLEAR_YEAR.search(text) and (found := _parsed(text)) else {}
+    # dateutil takes the order as a hint, and ignores it where it does not fit.
+    readings = {
+        order: found
+        for order in ("day", "month")
+        if (found := _parsed(text, dayfirst=order == "day")) and getattr(found, order) == int(numeric[1])
+    }
+    return {"day": readings["day"]} if numeric[2] == "." and "day" in readings else readings
+
+
+def _parsed(text: str, *, dayfirst: bool = False) -> date | None:
+    """dateutil fills in a missing part from its default, so a complete date is the same under two."""
+    with suppress(ValueError, ArithmeticError):
+        first, second = (parser.parse(text, default=d, dayfirst=dayfirst, ignoretz=True) for d in _DEFAULTS)
+        # It also takes the second year of a range for a time: 2026 as 20:26.
+        if first.date() == second.date() and (":" in text or not first.hour):
+            return first.date()
+    return None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,6 +21,19 @@ MOST_DEPTH = 30
 UNSET_VARIABLE = "the environment does not set"
 
 
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """libyaml's fast parser under Python's composer, which can be stopped. libyaml's own can overflow the stack."""
+
+    def __init__(self, path: Path, content: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, content)
+        yaml.composer.Composer.__init__(self)
+        self._path, self._values = path, count(1)
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        _check_size(self._path, 0, next(self._values))
+        return super().compose_node(parent, index)
+
+
 class YamlFile:
     """`${NAME}` in a value is read from `environment`, when one is given."""
 
@@ -32,8 +44,10 @@ class YamlFile:
         self._environment = environment
         try:
             with path.open("rb") as file:
-                self._measure(content := file.read(MOST_BYTES + 1))
-            loader = yaml.SafeLoader(content)
+                content = file.read(MOST_BYTES + 1)
+            if len(content) > MOST_BYTES:
+                raise refusal(path, f"is larger than the limit of {MOST_BYTES:,} bytes")
+            loader = _Loader(path, content)
             root = loader.get_single_node()
             if root is not None:
                 self._walk(root, (), count(1))
@@ -43,14 +57,14 @@ class YamlFile:
         except yaml.MarkedYAMLError as error:
             # The error's own text quotes the line, which may hold a secret.
             line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            cause = f"is not valid YAML: {error.problem}{_unseen_space(content)}"
-            raise refusal(path, cause, line) from None
+            cause = ", ".join(filter(None, (error.context, error.problem)))
+            raise refusal(path, f"is not valid YAML: {cause}{_unseen_space(content)}", line) from None
         except yaml.YAMLError:
             raise refusal(path, "is not UTF-8 text. Save it as UTF-8.") from None
         except ValueError as error:
             raise refusal(path, f"holds an impossible date: {error}") from None
         except RecursionError:
-            self._check_size(MOST_DEPTH + 1, 0)
+            _check_size(path, MOST_DEPTH + 1, 0)
 
     def validate(self, model: type[T]) -> T:
         context: dict[str, Any] = {"folder": self.path.absolute().parent, "suggestions": {}}
@@ -71,26 +85,8 @@ class YamlFile:
         name = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in known).lstrip(".")
         return Problem(self.path, f"line {self._lines[known]} ({name})" if known else "", cause)
 
-    def _measure(self, content: bytes) -> None:
-        """libyaml refuses in a moment what the loader, with its better messages, takes seconds to read."""
-        if len(content) > MOST_BYTES:
-            raise refusal(self.path, f"is larger than the limit of {MOST_BYTES:,} bytes")
-        depth = values = 0
-        with suppress(yaml.YAMLError):
-            for event in yaml.parse(content, yaml.CSafeLoader):
-                depth += isinstance(event, yaml.CollectionStartEvent)
-                depth -= isinstance(event, yaml.CollectionEndEvent)
-                values += isinstance(event, yaml.NodeEvent)
-                self._check_size(depth, values)
-
-    def _check_size(self, depth: int, values: int) -> None:
-        if depth > MOST_DEPTH:
-            raise refusal(self.path, f"is nested deeper than the limit of {MOST_DEPTH} levels")
-        if values > MOST_VALUES:
-            raise refusal(self.path, f"holds more than the limit of {MOST_VALUES:,} values")
-
     def _walk(self, node: yaml.Node, keys: KeyPath, walked: Iterator[int]) -> None:
-        self._check_size(len(keys), next(walked))
+        _check_size(self.path, len(keys) + isinstance(node, yaml.CollectionNode), next(walked))
         if isinstance(node, yaml.MappingNode):
             for key, value in node.value:
                 if not isinstance(key, yaml.ScalarNode):
@@ -125,6 +121,13 @@ class YamlFile:
                 return match[0]
 
         node.value = re.sub(r"\$\{(\w+)\}", value_of, node.value)
+
+
+def _check_size(path: Path, depth: int, values: int) -> None:
+    if depth > MOST_DEPTH:
+        raise refusal(path, f"is nested deeper than the limit of {MOST_DEPTH} levels")
+    if values > MOST_VALUES:
+        raise refusal(path, f"holds more than the limit of {MOST_VALUES:,} values")
 
 
 def _unseen_space(content: bytes) -> str:

@@ -52,7 +52,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 class SourceError(Exception):
-    """A source, or the state, could not be read or written whole. Exit status 3.
+    """A source, or the state, could not be read or written completely. Exit status 3.
 
     The text reaches reports and logs, so it names tables, columns and files, and never a value.
     """
@@ -69,7 +69,7 @@ def unexpected(error: Exception) -> str:
 
 
 class Problems:
-    """Gathers mistakes, so that the user hears of all of them in one go."""
+    """Gathers mistakes, so that all are reported at once."""
 
     def __init__(self) -> None:
         self.found: list[Problem] = []

@@ -14,7 +14,7 @@ LONG_AGO = date(2010, 1, 1)
 
 
 def days_held(run: Run, tool: str) -> dict[date, Day]:
-    """In order. Older days than the audit's are looked for only where looking is free."""
+    """In order. Days before the lookback are searched only on a warehouse that does not bill."""
     source = open_source(tool, run.project.config.tools[tool], run.connections, run.project.state)
     days = source.days(run.calendar.span)
     if not days and not source.warehouse.engine.is_billed:

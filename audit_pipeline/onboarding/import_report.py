@@ -1,4 +1,4 @@
-"""What `plan import` says of its work. A long account is summarised, and written whole to a file."""
+"""What `plan import` prints. A long report is summarised, and written in full to a file."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def print_report(imported: Imported, merged: MergedPlan, details: Path) -> None:
     for title, lines in sections.items():
         is_summarised = title == _NOT_CARRIED and len(lines) > MOST_LINES
         print_section(title, imported.not_carried_summary() if is_summarised else lines, most=MOST_LINES)
-    # The file of an earlier import is renewed too, or it would tell of a source that has changed.
+    # The file of an earlier import is rewritten too, or it would describe a source that has changed.
     if any(len(lines) > MOST_LINES for lines in sections.values()) or details.exists():
         parts = [
             "".join([f"{title}:\n", *(f"  {visible(line)}\n" for line in lines)])

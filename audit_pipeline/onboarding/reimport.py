@@ -1,4 +1,4 @@
-"""Lays an imported plan over the one in a folder, keeping what people added to it."""
+"""Merges an imported plan into the one in a folder, keeping what people added to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _RULES: dict[str, Callable[[str], object]] = {
     "required": cells.yes_no,
     "allowed_values": cells.items,
 }
-"""The vendor's word on these is the last. Any other cell that is filled stays as it is."""
+"""An import overwrites these. Any other cell that is filled stays as it is."""
 _VENDORS_OWN = ("description", "labels", "not_carried", _ORIGIN)
 
 

@@ -1,4 +1,4 @@
-"""What the set-up commands print alike."""
+"""Output helpers that the set-up commands share."""
 
 import shlex
 from collections.abc import Sequence, Sized

@@ -63,5 +63,5 @@ class Calendar:
 
     @property
     def span(self) -> Period:
-        """Every day that the audit looks at."""
+        """Every day that the audit reads."""
         return Period(self.lookback_start, self.as_of)

@@ -31,5 +31,5 @@ def _unpack(archive: Path, folder: Path) -> list[Path]:
     except (RuntimeError, OSError) as error:  # a password, an unknown compression, a full disk
         reason = f"{archive} cannot be unpacked ({type(error).__name__})."
         raise SourceError(reason, "Unpack it, and point `files` in audit.yaml at what it holds.") from None
-    # macOS adds a hidden twin of each file.
+    # macOS adds a hidden companion of each file.
     return sorted(path for path in paths if path.is_file() and not path.name.startswith("."))

@@ -36,7 +36,7 @@ class Budget:
 
     @contextmanager
     def charge(self, estimate: int) -> Iterator[Charge]:
-        """Books the estimate first, so that a run beside this one sees it, and a killed run has paid."""
+        """Records the estimate first, so that it counts for concurrent runs, and if this one is killed."""
         if estimate > self._per_statement:
             raise self._refusal(estimate, f"one statement may read {size(self._per_statement)}", "statement")
         day = _today()
@@ -54,7 +54,7 @@ class Budget:
             self._add(day, charge.billed - estimate)
 
     def record(self, billed: int) -> None:
-        """Counts a look at metadata. No cap stops one: it shows that stored days are still good."""
+        """Counts a metadata query. Caps do not apply, because stored days are validated with it."""
         self._add(_today(), billed)
 
     def _add(self, day: date, billed: int) -> None:

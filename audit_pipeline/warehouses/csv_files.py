@@ -61,7 +61,7 @@ def original_of(path: str) -> str:
     return next((original for original, (_, read) in _checked.copy().items() if read == path), path)
 
 
-class _Rows:
+class _CsvRows:
     """The header and the rows of data."""
 
     def __init__(self, path: str, quoting: str = '"') -> None:
@@ -119,7 +119,7 @@ class _Rows:
 
 
 def _is_plain(path: str, connection: duckdb.DuckDBPyConnection) -> bool:
-    rows = _Rows(path)
+    rows = _CsvRows(path)
     if rows.titles or rows.is_padded or not (rows.header and rows.header[-1]):
         return False
     check = render(
@@ -144,7 +144,7 @@ def _copy(path: str) -> str:
     for quoting in _QUOTINGS:
         try:
             with copy.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(_Rows(path, quoting))
+                csv.writer(file).writerows(_CsvRows(path, quoting))
             return str(copy)
         except SourceError as error:
             refusals.append(error)

@@ -1,4 +1,4 @@
-"""A limit on waiting that holds whatever a vendor's client does."""
+"""A time limit that does not depend on the vendor's client."""
 
 import threading
 from collections.abc import Callable

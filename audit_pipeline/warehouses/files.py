@@ -67,13 +67,13 @@ def by_heading(columns: Columns) -> Columns:
 
 
 def format_of(file: str) -> str:
-    """Empty for a name that tells none."""
+    """Empty when the extension is not a known format."""
     match = _NAME.fullmatch(Path(file).name)
     return _FORMATS.get(match["format"].lower(), "") if match else ""
 
 
 def path_of(file: str) -> str:
-    """One of a table's `files`, as its owner knows it."""
+    """One of a table's `files`, without its glob escapes."""
     return re.sub(r"\[([\[*?])\]", r"\1", file)
 
 
@@ -85,11 +85,11 @@ def place_of(table: Table) -> str:
 def _tables(path: Path) -> list[Table]:
     status = path.stat()
     version = f"{path.name}:{status.st_size}:{status.st_mtime_ns}"
-    held = members(path, version) if path.suffix.lower() == ".zip" else [path]
+    files = members(path, version) if path.suffix.lower() == ".zip" else [path]
     # Exporters leave empty markers, such as _SUCCESS, beside their files.
     return [
         _table(file, version if file == path else f"{version}:{file.name}", status.st_mtime)
-        for file in held
+        for file in files
         if file.suffix or file.stat().st_size
     ]
 

@@ -61,11 +61,11 @@ def check_tool_plan(plan: ToolPlan, tool: str) -> Iterator[Remark]:
 
 
 def _across_events(properties: Iterable[Property]) -> Iterator[Remark]:
-    told = set()
+    reported = set()
     for first, planned in _repeats(properties, lambda each: (each.scope, normalized(each.name))):
-        if planned.event == first.event or (planned.name, planned.type) in told:
+        if planned.event == first.event or (planned.name, planned.type) in reported:
             continue
-        told.add((planned.name, planned.type))
+        reported.add((planned.name, planned.type))
         if planned.name != first.name and EVERY_EVENT not in (planned.event, first.event):
             yield Remark(
                 planned, f'"{planned.name}" is spelt "{first.name}" on "{first.event}"', is_error=False
@@ -94,7 +94,7 @@ def _check_property(planned: Property) -> Iterator[Remark]:
 
 
 def _repeats(things: Iterable[T], key: Callable[[T], Hashable]) -> Iterator[tuple[T, T]]:
-    """Each thing whose key was taken, after the one that took it."""
+    """Pairs of the first item with a key and each later item with that key."""
     firsts: dict[Hashable, T] = {}
     for thing in things:
         if (first := firsts.setdefault(key(thing), thing)) is not thing:

@@ -31,21 +31,21 @@ class _Tool(BaseModel):
 
 
 class _Settings(BaseModel):
-    """The part of audit.yaml that bears on the plan. The rest may need secrets that are not set."""
+    """The part of audit.yaml that affects the plan. The rest may need secrets that are not set."""
 
     plan: PlanFiles | None = None
     tools: dict[str, _Tool] | None = None
 
 
 @dataclass(frozen=True)
-class Review:
+class PlanReview:
     plan: Plan
     tools: list[str]
     errors: list[Problem]
     warnings: list[Problem]
 
 
-def review_project(path: Path) -> Review:
+def review_project(path: Path) -> PlanReview:
     try:
         YamlFile(path, os.environ).validate(Config)
     except InputError as error:
@@ -57,7 +57,7 @@ def review_project(path: Path) -> Review:
     return _review(settings.plan.events, settings.plan.properties, settings.tools or None)
 
 
-def review_files(path: Path) -> Review:
+def review_files(path: Path) -> PlanReview:
     """A folder with the two tables, or a workbook. The tools are those that the plan has a column for."""
     if not path.is_dir():
         return _review(path, None, None)
@@ -65,7 +65,7 @@ def review_files(path: Path) -> Review:
     return _review(folder.events, folder.properties if folder.properties.exists() else None, None)
 
 
-def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] | None) -> Review:
+def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] | None) -> PlanReview:
     event_table, property_table = read_plan_tables(events, properties)
     plan = plan_from(event_table, property_table)
     named = {tool for row in _rows(plan) for tool in row.tool_names}
@@ -101,7 +101,7 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
     errors = [problem for problem, is_error in problems.items() if is_error]
     if not plan.events:
         errors.append(Problem(event_table.file, "", "lists no event, so there is nothing to check"))
-    return Review(plan, list(tools), errors, unread + [each for each in problems if not problems[each]])
+    return PlanReview(plan, list(tools), errors, unread + [each for each in problems if not problems[each]])
 
 
 def _rows(plan: Plan) -> list[Event | Property]:
@@ -115,7 +115,7 @@ def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:
 
 
 def _unread_columns(table: Table | None, layout: Layout, per_tool: list[str]) -> Iterator[Problem]:
-    """People may add columns, so a misspelt one is otherwise passed over in silence."""
+    """People may add columns, so a misspelt one is otherwise ignored without a warning."""
     if table:
         known = [*layout.required, *layout.optional, *per_tool]
         absent = [column for column in known if column not in table.headings]

@@ -33,7 +33,7 @@ class ChosenEvent:
 
 
 class Choice:
-    """Leaves out whatever the rules on names would find fault with, so that they still do."""
+    """Leaves out the names that the naming rules flag, since planning them would hide those findings."""
 
     def __init__(self, config: Config, inventories: Mapping[str, Inventory]) -> None:
         self._tools = config.tools

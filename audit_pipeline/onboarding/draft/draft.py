@@ -1,4 +1,4 @@
-"""Looks at every tool, and puts the draft together."""
+"""Reads every tool, and builds the draft."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from audit_pipeline.audit.opening import check_thresholds
 from audit_pipeline.errors import SourceError, refusal
 from audit_pipeline.onboarding.dates import better_as_of, days_held
 from audit_pipeline.onboarding.draft.choice import Choice
-from audit_pipeline.onboarding.draft.looks import closer_look, first_look
+from audit_pipeline.onboarding.draft.looks import name_inventory, value_inventory
 from audit_pipeline.onboarding.draft.rows import Rows
 from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.root import load_config
@@ -25,7 +25,7 @@ class Draft:
     unread_tools: list[str]
     window: Period
     as_of: date | None
-    """With which an audit sees the same days. None is today."""
+    """The --as-of that gives an audit the same days. None is today."""
 
 
 def draft_plan(config_path: Path, as_of: date | None, progress: Callable[[str], None]) -> Draft:
@@ -52,18 +52,18 @@ def _project(path: Path) -> Project:
 
 def _draft(run: Run, as_of: date | None) -> Draft:
     tools, window = run.project.config.tools, run.calendar.window
-    looks = {tool: first_look(run, tool) for tool in _tools_with_events(run)}
-    if not (windows := {tool: inventory for tool, inventory in looks.items() if inventory.rows}):
+    inventories = {tool: name_inventory(run, tool) for tool in _tools_with_events(run)}
+    if not (windows := {tool: inventory for tool, inventory in inventories.items() if inventory.rows}):
         better = _as_of_for_the_data(run)
         remedy = f"Use --as-of {better}." if better else "For older data, give an --as-of just after its end."
-        raise SourceError(f"There are no rows of {listed(looks)} from {window}.", remedy)
+        raise SourceError(f"There are no rows of {listed(inventories)} from {window}.", remedy)
     choice = Choice(run.project.config, windows)
-    closer = {
-        tool: closer_look(run, tool, choice.events, inventory)
+    detailed = {
+        tool: value_inventory(run, tool, choice.events, inventory)
         for tool, inventory in windows.items()
         if any(tool in event.names for event in choice.events)
     }
-    rows = Rows(tools, windows, closer)
+    rows = Rows(tools, windows, detailed)
     for event in choice.events:
         rows.add(event)
     rows.share_common_properties()

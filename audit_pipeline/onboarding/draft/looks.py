@@ -1,4 +1,4 @@
-"""The two looks at a tool that a draft takes."""
+"""The two inventories that a draft needs of each tool: names and types, then values and keys."""
 
 import secrets
 import tempfile
@@ -22,12 +22,12 @@ from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
 
 
-def first_look(run: Run, tool: str) -> Inventory:
+def name_inventory(run: Run, tool: str) -> Inventory:
     """The window's names and types. It shares its stored days with the audit."""
     return Merge(read_days(run, tool, forced=()), run.calendar, run.calendar.window).inventory()
 
 
-def closer_look(run: Run, tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> Inventory:
+def value_inventory(run: Run, tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> Inventory:
     """Gaps, values and repeated keys, which only a plan makes the statement count. The recent days too.
 
     Most of these values will not be in the draft, so they are stored in a state that is thrown away.
@@ -35,7 +35,7 @@ def closer_look(run: Run, tool: str, chosen: Iterable[ChosenEvent], first: Inven
     config, calendar = run.project.config, run.calendar
     profile = config.tools[tool]
     vendor = VENDORS[profile.type]
-    plan = plan_for_tool(_asking_plan(tool, chosen, first), tool, vendor)
+    plan = plan_for_tool(_query_plan(tool, chosen, first), tool, vendor)
     wanted = wanted_from(plan, vendor, None, config.privacy.withhold_values)
     period = Period(calendar.window.start, calendar.as_of)
     run.progress(f"A second look at {tool}, for its values and keys")
@@ -47,12 +47,12 @@ def closer_look(run: Run, tool: str, chosen: Iterable[ChosenEvent], first: Inven
 
 
 def key_candidate(tool: str, event: ChosenEvent) -> str:
-    """The tool's name for the property that may tell the event's occurrences apart."""
+    """The tool's name for the property that may be the event's occurrence key."""
     keys = {normalized(names[tool]): names[tool] for names in event.properties if tool in names}
     return next((keys[name] for name in OCCURRENCE_KEYS if name in keys), "")
 
 
-def _asking_plan(tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> Plan:
+def _query_plan(tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> Plan:
     events, properties = [], []
     for event in (event for event in chosen if tool in event.names):
         name = event.names[tool]

@@ -1,4 +1,4 @@
-"""The draft's rows. But for the occurrence key, a demand is made only where every row in every tool met it."""
+"""The draft's rows. Apart from the occurrence key, a constraint is drafted only if every row seen meets it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ _SALES = ("purchase", "order_completed")
 class Rows:
     tools: Mapping[str, Tool]
     windows: Mapping[str, Inventory]
-    closer: Mapping[str, Inventory]
+    detailed: Mapping[str, Inventory]
     events: list[Cells] = field(default_factory=list)
     properties: list[Cells] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Rows:
 
     def add(self, event: ChosenEvent) -> None:
         name = _canonical(event.names)
-        copies = {tool: self.closer[tool].events[own] for tool, own in event.names.items()}
+        copies = {tool: self.detailed[tool].events[own] for tool, own in event.names.items()}
         key = _occurrence_key(event, copies)
         properties = [self._property(name, spellings, copies, key) for spellings in event.properties]
         self.properties += properties

@@ -1,4 +1,4 @@
-"""A vendor's plan on its way into the two tables, with whatever the tables cannot say."""
+"""An imported plan, with notes on what the two tables cannot express."""
 
 import re
 from collections import defaultdict
@@ -87,13 +87,14 @@ class ImportedEvent:
         earlier = self.more.get(column)
         self.more[column] = min(earlier, cell) if column == "tier" and earlier and cell else earlier or cell
 
+    def note_unclear_source(self, name: str) -> None:
+        self.not_carried.append(f"its sources, as {name!r} is not clearly web, ios, android or server")
+
     def sent_from(self, names: Iterable[str]) -> None:
-        """Sources are compared only when all are known: a partial list would call the rest intruders."""
+        """Sources are compared only when all are known: a partial list would report the rest as unplanned."""
         found = {name: columns.sources_named_in(name) for name in names}
         if unknown := [name for name, sources in found.items() if not sources]:
-            self.not_carried.append(
-                f"its sources, as {unknown[0]!r} is not clearly web, ios, android or server"
-            )
+            self.note_unclear_source(unknown[0])
         else:
             self.more["sources"] = cells.joined(
                 dict.fromkeys(s for sources in found.values() for s in sources)

@@ -40,7 +40,7 @@ _Versions = dict[str, list[tuple[float, ImportedEvent]]]
 _OLD_SECTIONS = {"global": "COMMON", "identify": "IDENTIFY", "group": "GROUP"}
 
 
-class _Rule(Document):
+class _SegmentRule(Document):
     key: str = Field("", validation_alias=AliasChoices("key", "name"))
     type: str = "TRACK"
     version: float = 1
@@ -76,7 +76,7 @@ def has_next_page(document: Any) -> bool:
 def from_json(path: Path, rules: list[Any]) -> Imported:
     imported = Imported(VENDOR)
     versions: _Versions = defaultdict(list)
-    for rule in validated(list[_Rule], rules, path):
+    for rule in validated(list[_SegmentRule], rules, path):
         event = ImportedEvent(EVERY_EVENT if rule.type.upper() == "COMMON" else rule.key)
         if rule.type.upper() not in ("TRACK", "COMMON"):
             imported.left_out.append(_not_a_track_call(rule.type, rule.key))

@@ -47,14 +47,14 @@ def survey_files(root: Path, project: Path, survey: Survey) -> None:
     root, project = Path(os.path.abspath(root)), Path(os.path.abspath(project))  # noqa: PTH100
     base = root if root.is_dir() else root.parent
     shown = base.relative_to(project) if base.is_relative_to(project) else base
-    passed: dict[Path, str] = {}
+    skipped: dict[Path, str] = {}
     for path in _files(root):
         if _DATA_FILE.fullmatch(path.name):
             parts = path.parent.relative_to(base).parts
             dated = map(_folder_glob, parts)
             folders[Path(glob.escape(str(shown)), *dated).as_posix()].append(path)
         else:
-            passed[path] = _UNOPENED_ARCHIVE if _ARCHIVE.fullmatch(path.name) else _UNKNOWN_NAME
+            skipped[path] = _UNOPENED_ARCHIVE if _ARCHIVE.fullmatch(path.name) else _UNKNOWN_NAME
     reasons: dict[Path, str] = {}
     for folder, paths in folders.items():
         prefix = "" if folder == "." else f"{folder}/"
@@ -64,7 +64,7 @@ def survey_files(root: Path, project: Path, survey: Survey) -> None:
             for path in paths:
                 if any(fnmatchcase(path.name, pattern) for pattern in patterns):
                     reasons.pop(path, None)
-    for path, reason in (reasons | passed).items():
+    for path, reason in (reasons | skipped).items():
         survey.passed_over.setdefault(reason, []).append(str(shown / path.relative_to(base)))
 
 
@@ -93,20 +93,20 @@ def _stem_glob(stem: str) -> str:
 
 
 def _in_folder(
-    paths: list[Path], is_whole: bool, reasons: dict[Path, str]
+    paths: list[Path], is_folder: bool, reasons: dict[Path, str]
 ) -> Iterator[tuple[SectionName, str, list[str]]]:
-    """Notes in `reasons` why each file is of no use, should no glob take it in."""
+    """Fills `reasons` with why each file is skipped, for those that no glob ends up matching."""
     reasons |= dict.fromkeys(paths, _TOO_MANY)
     kinds: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for path in paths:
         stem, extension = _split(path)
-        kinds[_stem_glob(stem) if is_whole else glob.escape(stem), extension].append(path)
+        kinds[_stem_glob(stem) if is_folder else glob.escape(stem), extension].append(path)
     of_connectors = connectors({_split(path)[0] for path in paths})
     for section, name in of_connectors:
         yield section, name, sorted({f"*{extension}" for _, extension in kinds})
 
     globs: dict[str, set[str]] = defaultdict(set)
-    # Large kinds come first, and Segment's `tracks` before them: it speaks for its whole folder.
+    # Large kinds come first, and Segment's `tracks` before them: it identifies every file in its folder.
     ordered = sorted(kinds, key=lambda kind: (kind[0].lower() != "tracks", -len(kinds[kind])))
     for stem, extension in ordered[:MOST_KINDS_OPENED]:
         found = _type_of(kinds[stem, extension], reasons)
@@ -143,7 +143,7 @@ def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:
             return found
         faults[path] = _UNKNOWN_COLUMNS if names else "empty."
     reasons |= (
-        dict.fromkeys(paths, "not opened, being named like another file that was passed over.") | faults
+        dict.fromkeys(paths, "not opened, being named like another file that was skipped over.") | faults
     )
     return None
 

@@ -37,25 +37,25 @@ def survey_warehouse(
 
 def _in_dataset(warehouse: Warehouse, dataset: str) -> Iterator[Found]:
     tables = {table.name.lower(): table for table in warehouse.tables(dataset)}
-    whole: dict[str, str | list[str]] = {"warehouse": warehouse.name, "dataset": dataset}
+    location: dict[str, str | list[str]] = {"warehouse": warehouse.name, "dataset": dataset}
 
     def type_of(table: Table) -> str | None:
         return tool_type(table.name, warehouse.columns(table))
 
-    yield from (Found(section, name, whole) for section, name in connectors(tables))
+    yield from (Found(section, name, location) for section, name in connectors(tables))
     dated = sorted(name for name, table in tables.items() if copy_and_day(table))
     is_ga4 = bool(dated) and type_of(tables[dated[-1]]) == "ga4"
     if is_ga4:
-        yield Found("tools", "ga4", whole)
+        yield Found("tools", "ga4", location)
     # RudderStack can be set to write no `tracks`.
     calls = next((tables[name] for name in ("tracks", "identifies", *PAGE_TABLES) if name in tables), None)
     found = tool_type(calls.name, {"event_text", *warehouse.columns(calls)}) if calls else None
     if found in TABLE_PER_EVENT:
-        yield Found("tools", found, whole)
+        yield Found("tools", found, location)
         return
     others = [
         t for name, t in tables.items() if _EVENT_TABLE.fullmatch(name) and not (is_ga4 and name in dated)
     ]
     for table in others[:MOST_TABLES_OPENED]:
         if (found := type_of(table)) and found not in TABLE_PER_EVENT:
-            yield Found("tools", found, whole | {"table": table.name})
+            yield Found("tools", found, location | {"table": table.name})

@@ -1,4 +1,4 @@
-"""`alerts`: who is told of what."""
+"""`alerts`: where alerts go."""
 
 import re
 from datetime import timedelta

@@ -59,7 +59,7 @@ class Output(OutputControls):
     build: Build | None = None
     """What makes the tables that it reads."""
     reads: OneOrMany[Read] = ()
-    """The tables that must be fresh, true to their grain, and like those sent before."""
+    """The tables that must be fresh, unique on their grain, and like those sent before."""
     requires: OneOrMany[Requirement] = ()
     """The rules that must hold."""
     sync: Sync | None = None
@@ -67,7 +67,7 @@ class Output(OutputControls):
     label_file: ProjectPath | None = None
     """A JSON file that every verdict rewrites, for a dashboard to show its stale label from."""
     own_schedule: str = ""
-    """Describes a trigger that starts the sync outside the gate, so that OPS-04 can tell of it."""
+    """Describes a trigger that starts the sync outside the gate, so that OPS-04 can report it."""
     check_schedule: Cron | None = None
     """When the gate is checked, in UTC. Defaults to twice within the shortest SLA."""
     publish_schedule: Cron | None = None
@@ -93,7 +93,7 @@ class Output(OutputControls):
 
 class Sensors(Section):
     interval: Span = timedelta(minutes=10)
-    """How often each source is looked at."""
+    """How often each source is checked."""
     settle: Duration = timedelta(minutes=5)
     """How long a source must stay unchanged for its load to count as finished."""
 

@@ -15,7 +15,7 @@ class Requirement(Section):
     rules: Annotated[OneOrMany[Annotated[str, AfterValidator(str.upper)]], Field(min_length=1)] = ()
     """Their codes, such as D07. Left out, every rule that can judge the events."""
     events: OneOrMany[str] = ()
-    """Planned events. Empty means everything that the rules look at."""
+    """Planned events. Empty means everything that the rules check."""
     tools: OneOrMany[str] = ()
     """Empty means every tool that the events are sent to."""
     sources: OneOrMany[Literal["web", "ios", "android", "server"]] = ()

@@ -7,11 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
-from audit_pipeline.project.config.base import (
-    ProjectPath,
-    Section,
-    Span,
-)
+from audit_pipeline.project.config.base import ProjectPath, Section, Span
 from audit_pipeline.project.config.requirements import MaxShare
 
 

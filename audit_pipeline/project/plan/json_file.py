@@ -31,13 +31,13 @@ def read_documents(path: Path) -> list[Any]:
         raise refusal(path, "holds a number with thousands of digits") from None
     level = documents
     for _ in range(MOST_DEPTH):
-        level = [inner for outer in level for inner in _held_by(outer) if isinstance(inner, dict | list)]
+        level = [inner for outer in level for inner in _children(outer) if isinstance(inner, dict | list)]
     if level:
         raise _too_deep(path)
     return documents
 
 
-def _held_by(value: Any) -> Iterable[Any]:
+def _children(value: Any) -> Iterable[Any]:
     return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 

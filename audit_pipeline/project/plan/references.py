@@ -39,7 +39,7 @@ class Reference:
     unexpected_keys: int | None = None
     """Keys that only the tool has."""
     note: str = ""
-    """What else the system of record told, for the finding."""
+    """Further detail from the system of record, for the finding."""
 
 
 def load_references(path: Path) -> tuple[Reference, ...]:

@@ -1,4 +1,4 @@
-"""Local writes that leave the old file, or the whole new one, wherever they are interrupted."""
+"""Atomic local writes: an interruption leaves the old file or the complete new one."""
 
 import os
 import secrets

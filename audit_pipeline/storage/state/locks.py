@@ -1,4 +1,4 @@
-"""Lets runs that share a state take turns."""
+"""Locks between runs that share a state."""
 
 import threading
 import time
@@ -27,7 +27,7 @@ def hold_lock(path: UPath, *, is_local: bool) -> Iterator[None]:
 
 @contextmanager
 def _lease(path: UPath) -> Iterator[None]:
-    """An object store frees nothing when a run dies, so a holder keeps proving that it lives."""
+    """An object store frees nothing when a run dies, so the lock expires unless its holder renews it."""
     _acquire(path)
     released = threading.Event()
 
@@ -56,7 +56,7 @@ def _acquire(path: UPath) -> None:
         with suppress(FileNotFoundError, FileExistsError):
             renewed = _renewal(path.fs.cat_file(path.path))
             if (lapses := int((time.time() - renewed) // LEASE_SECONDS)) > 0:
-                # Several may see the lapse. Only one succeeds the dead holder.
+                # Several runs may see the lease expire. The exclusive create lets one take over.
                 create_object(path.with_name(f"{path.name}.{renewed}.{lapses}"), b"")
                 path.write_bytes(_now())
                 return

@@ -1,4 +1,4 @@
-"""An exclusive create on an object store, on which locks and send claims rest."""
+"""An exclusive create on an object store, for locks and send claims."""
 
 import errno
 import time
@@ -11,7 +11,7 @@ PAUSES_SECONDS = (0.05, 0.2, 0.5, 1, 2, 4)
 
 
 def create_object(path: UPath, content: bytes) -> None:
-    """Raises FileExistsError when `path` is taken, and OSError on a store that could not have told."""
+    """Raises FileExistsError when `path` is taken, and OSError on a store that ignores conditional writes."""
     _put_if_absent(path, content)
     try:
         _put_if_absent(path, content)

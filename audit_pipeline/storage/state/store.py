@@ -1,4 +1,4 @@
-"""The state: a folder or an object-store prefix, in which a file is either whole or absent."""
+"""The state: a folder or an object-store prefix, in which a file is either complete or absent."""
 
 import hashlib
 import os
@@ -49,7 +49,7 @@ class State:
         self._marked = False
 
     def check_format(self) -> None:
-        """Every write does this first. A command does it sooner, so as to read nothing either."""
+        """Every write calls this. Commands also call it before they read."""
         if (content := self.read("format.json")) is None:
             return
         if (marker := _parsed(content, _Marker)) is None:
@@ -60,7 +60,7 @@ class State:
             raise refusal(str(self.root), f"{cause} Upgrade audit-pipeline.")
 
     def read(self, name: str) -> bytes | None:
-        with self._reaching(name):
+        with self._as_source_error(name):
             try:
                 return bytes(self.root.fs.cat_file((self.root / name).path))
             except FileNotFoundError:
@@ -68,7 +68,7 @@ class State:
 
     def write(self, name: str, content: bytes) -> None:
         self._mark_format()
-        with self._reaching(name):
+        with self._as_source_error(name):
             if self.is_local:
                 write_file(Path(str(self.root / name)), content)
             else:
@@ -81,12 +81,12 @@ class State:
 
     def delete(self, name: str) -> None:
         self._mark_format()
-        with self._reaching(name):
+        with self._as_source_error(name):
             (self.root / name).unlink(missing_ok=True)
 
     def names(self, folder: str) -> list[str]:
         """What `folder` holds directly, in order."""
-        with self._reaching(folder):
+        with self._as_source_error(folder):
             try:
                 found = [path.name for path in (self.root / folder).iterdir()]
             except (FileNotFoundError, NotADirectoryError):
@@ -94,7 +94,7 @@ class State:
         return sorted(f"{folder}/{name}" for name in found if not name.startswith("."))
 
     def load(self, name: str, kind: type[T]) -> T | None:
-        """A JSON record, or None when there is none. A damaged one with no spare is an error, and stays."""
+        """A JSON record, or None when there is none. A damaged one with no backup is an error, and stays."""
         if (content := self.read(name)) is None:
             return None
         if (record := _parsed(content, kind)) is not None:
@@ -119,18 +119,18 @@ class State:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Waits its turn among all runs that share this state."""
+        """An exclusive lock among all runs that share this state."""
         self._mark_format()
         file = f"locks/{name}.lock"
-        with ExitStack() as held:
-            with self._reaching(file):
-                held.enter_context(hold_lock(self.root / file, is_local=self.is_local))
+        with ExitStack() as stack:
+            with self._as_source_error(file):
+                stack.enter_context(hold_lock(self.root / file, is_local=self.is_local))
             yield
 
     def sweep(self) -> None:
         """Removes what killed runs were writing. An object store keeps no such thing."""
         if self.is_local:
-            with self._reaching(""):
+            with self._as_source_error(""):
                 sweep_drafts(Path(str(self.root)))
 
     @cached_property
@@ -146,7 +146,7 @@ class State:
         return (kept or b"").hex()
 
     def _create(self, name: str, content: bytes) -> bool:
-        with self._reaching(name):
+        with self._as_source_error(name):
             try:
                 if self.is_local:
                     create_file(Path(str(self.root / name)), content)
@@ -165,7 +165,7 @@ class State:
         self._marked = True
 
     @contextmanager
-    def _reaching(self, name: str) -> Iterator[None]:
+    def _as_source_error(self, name: str) -> Iterator[None]:
         try:
             yield
         except SourceError:

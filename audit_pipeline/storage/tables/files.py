@@ -54,7 +54,7 @@ def decoded(path: Path, content: bytes) -> str:
 
 
 def csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
-    # A quote that is never closed swallows the end mark, which is how it shows.
+    # An unclosed quote is detected by the end mark landing inside its cell.
     source = chain(io.StringIO(text.replace(_END, ""), newline=""), [_END])
     number, has_padded_quotes = 0, bool(re.search(rf'(^|{re.escape(separator)}) +"', text, re.MULTILINE))
     try:

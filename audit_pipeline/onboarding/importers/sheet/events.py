@@ -10,8 +10,8 @@ from audit_pipeline.onboarding.importers.json_schema import Schema, property_fro
 from audit_pipeline.onboarding.importers.rows import comma_list
 from audit_pipeline.onboarding.importers.sheet import cells
 from audit_pipeline.onboarding.importers.sheet.cells import Mention
-from audit_pipeline.onboarding.importers.sheet.headings import PARSERS, Column, sources_in
-from audit_pipeline.onboarding.importers.sheet.rows import Block, Group
+from audit_pipeline.onboarding.importers.sheet.headings import PARSERS, SheetColumn, sources_in
+from audit_pipeline.onboarding.importers.sheet.rows import Group, SheetBlock
 from audit_pipeline.project.plan import columns
 from audit_pipeline.storage.tables import Row
 from audit_pipeline.storage.tables.cells import joined
@@ -40,7 +40,7 @@ def names_in(title: str) -> list[str]:
     return [line.strip() for line in title.split("\n") if line.strip()]
 
 
-def per_property(block: Block, groups: list[Group]) -> set[str]:
+def per_property(block: SheetBlock, groups: list[Group]) -> set[str]:
     """The keys of the columns that describe a property: by heading, or as they vary within an event."""
     keys = {
         column.key
@@ -98,15 +98,13 @@ class EventReader:
         written = [group.block.cell(row, "sources") for group in groups for row in group.rows]
         found = {cell: sources_in(cell) for cell in written if not cells.is_blank(cell)}
         if unclear := [cell for cell, sources in found.items() if not sources]:
-            self.event.not_carried.append(
-                f"its sources, as {unclear[0]!r} is not clearly web, ios, android or server"
-            )
+            self.event.note_unclear_source(unclear[0])
             return []
         sources = list(dict.fromkeys(source for each in found.values() for source in each))
         self.event.more["sources"] = joined(sources)
         return sources
 
-    def _describe(self, block: Block, row: Row, *, has_properties: bool) -> None:
+    def _describe(self, block: SheetBlock, row: Row, *, has_properties: bool) -> None:
         if labels := block.cell(row, "labels"):
             self.event.label(comma_list(labels))
         for column in block.columns:
@@ -121,7 +119,7 @@ class EventReader:
                 if is_rule and (kept := self.event.more[name]) != cell:
                     self.event.not_carried.append(f'the {name} "{cell}", as another row says "{kept}"')
 
-    def _carried(self, column: Column, row: Row, note: Callable[[str], None]) -> dict[str, str]:
+    def _carried(self, column: SheetColumn, row: Row, note: Callable[[str], None]) -> dict[str, str]:
         """The cell under its name in the plan. A column that is not read must not be read there either."""
         cell, meaning = row[column.key], column.meaning
         if cells.is_blank(cell) or meaning in _CONVERTED or column.names_properties:
@@ -141,7 +139,7 @@ class EventReader:
         return {f"sheet_{name}" if is_taken else name: " ".join(cell.split())}
 
     def _properties(self, group: Group, row: Row) -> list[ImportedProperty]:
-        block, named = group.block, list[tuple[Column, Mention]]()
+        block, named = group.block, list[tuple[SheetColumn, Mention]]()
         for column in block.columns:
             if column.names_properties:
                 found, unclear = cells.mentions(row[column.key], is_list=column.is_list)
@@ -162,15 +160,15 @@ class EventReader:
         key, last = next(reversed(self.event.properties.items()))
         notes = list(last.not_carried)
         values = _values(text, notes)
-        whole = (
+        combined = (
             tuple(dict.fromkeys((*last.allowed_values, *values))) if last.allowed_values and values else ()
         )
-        if values and not whole:
+        if values and not combined:
             notes.append(f'the further values "{text}"')
-        self.event.properties[key] = replace(last, allowed_values=whole, not_carried=tuple(notes))
+        self.event.properties[key] = replace(last, allowed_values=combined, not_carried=tuple(notes))
 
     def _property(
-        self, group: Group, row: Row, column: Column, mention: Mention, at: int, of: int
+        self, group: Group, row: Row, column: SheetColumn, mention: Mention, at: int, of: int
     ) -> ImportedProperty:
         notes: list[str] = []
 

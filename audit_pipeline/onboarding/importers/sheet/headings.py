@@ -1,4 +1,4 @@
-"""What each column of a sheet is: its heading's words propose a meaning, and its cells must bear it out."""
+"""What each column of a sheet is: a meaning is guessed from its heading, and confirmed by its cells."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -56,7 +56,7 @@ Choices = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Column:
+class SheetColumn:
     key: str
     """Of its cell in a row."""
     heading: str
@@ -140,30 +140,30 @@ def proposed(heading: str) -> str:
     return meanings[-1] or ("trigger" if meanings[0] == "trigger" else "")
 
 
-def read_columns(headings: Mapping[str, str], rows: Sequence[Row], choices: Choices) -> list[Column]:
+def read_columns(headings: Mapping[str, str], rows: Sequence[Row], choices: Choices) -> list[SheetColumn]:
     """The columns that have a heading or hold something."""
     filled = {
         key: [row[key] for row in rows if not cells.is_blank(row[key]) or _parses("required", row[key])]
         for key in headings
     }
-    found = [Column(key, heading) for key, heading in headings.items() if heading or filled[key]]
+    found = [SheetColumn(key, heading) for key, heading in headings.items() if heading or filled[key]]
     chosen = {column.key: choices[key] for column in found if (key := heading_key(column.heading)) in choices}
     meanings = {
-        column.key: chosen.get(column.key) or _borne_out(column, filled[column.key]) for column in found
+        column.key: chosen.get(column.key) or _confirmed(column, filled[column.key]) for column in found
     }
-    result: dict[str, Column] = {}
+    result: dict[str, SheetColumn] = {}
     # Where two columns could be the same thing, the user's choice wins, then the plainer heading.
     for column in sorted(
         found, key=lambda c: (c.key not in chosen, len(set(c.words) - _FILLERS), not filled[c.key])
     ):
         column = replace(column, meaning=meanings[column.key])
         if column.key not in chosen:
-            column = replace(column, meaning=_beside(column, list(result.values())))
+            column = replace(column, meaning=_resolved(column, list(result.values())))
         result[column.key] = column
     return [result[column.key] for column in found]
 
 
-def _borne_out(column: Column, filled: list[str]) -> str:
+def _confirmed(column: SheetColumn, filled: list[str]) -> str:
     meaning = proposed(column.heading)
     if column_name(column.heading) in ("status", "tier"):
         return meaning  # each value that is not understood is then listed
@@ -210,7 +210,7 @@ def sources_in(cell: str) -> tuple[str, ...]:
     return tuple(source for sources in found for source in sources) if all(found) else ()
 
 
-def _beside(column: Column, earlier: list[Column]) -> str:
+def _resolved(column: SheetColumn, earlier: list[SheetColumn]) -> str:
     """Its meaning, given the plainer columns. Beside "Event", "GA4 Event" is the event's name in GA4."""
     tool = next((tool for tool in TOOL_TYPES if tool in column.words), "")
     has_properties = any(each.names_properties for each in earlier)

@@ -1,4 +1,4 @@
-"""A team's own sheet as a plan, with an account of how each column and row was read."""
+"""A team's own sheet as a plan, with a report of how each column and row was read."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,8 @@ from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.importers.sheet.cells import is_blank
 from audit_pipeline.onboarding.importers.sheet.events import EventReader, names_in, per_property
-from audit_pipeline.onboarding.importers.sheet.headings import Column, SheetLayout, heading_key
-from audit_pipeline.onboarding.importers.sheet.rows import Block, Group, blocks, outline
+from audit_pipeline.onboarding.importers.sheet.headings import SheetColumn, SheetLayout, heading_key
+from audit_pipeline.onboarding.importers.sheet.rows import Group, SheetBlock, blocks, outline
 from audit_pipeline.storage.tables import NoHeader, Row, Table, read_tables
 from audit_pipeline.wording import did_you_mean, listed
 
@@ -39,7 +39,7 @@ def from_file(path: Path, named: Sequence[tuple[str, str]]) -> Imported:
     return imported
 
 
-def _add_events(imported: Imported, found: list[Block]) -> None:
+def _add_events(imported: Imported, found: list[SheetBlock]) -> None:
     """Each block adds to the same events, so one may list them and another their properties."""
     groups: dict[str, list[Group]] = defaultdict(list)
     for block in found:
@@ -55,7 +55,7 @@ def _add_events(imported: Imported, found: list[Block]) -> None:
         imported.add(EventReader(name).read(own))
 
 
-def _report_columns(imported: Imported, found: list[Block]) -> None:
+def _report_columns(imported: Imported, found: list[SheetBlock]) -> None:
     for block in found:
         sheet = f'sheet "{block.table.sheet}": ' if block.table.sheet else ""
         read = [column for column in block.columns if column.meaning not in ("", "ignore")]
@@ -75,7 +75,7 @@ def _odd_names(imported: Imported) -> list[str]:
     return spaced if 4 * len(spaced) <= len(names) else []
 
 
-def _check_choices(path: Path, named: Iterable[tuple[str, str]], found: list[Block]) -> None:
+def _check_choices(path: Path, named: Iterable[tuple[str, str]], found: list[SheetBlock]) -> None:
     headings = {heading_key(column.heading): column.heading for block in found for column in block.columns}
     for _, heading in named:
         if heading and heading_key(heading) not in headings:
@@ -84,7 +84,7 @@ def _check_choices(path: Path, named: Iterable[tuple[str, str]], found: list[Blo
             )
 
 
-def _refuse_unread(path: Path, tables: list[Table], found: list[Block]) -> None:
+def _refuse_unread(path: Path, tables: list[Table], found: list[SheetBlock]) -> None:
     unread = [
         _title(column)
         for block in found
@@ -101,7 +101,7 @@ def _refuse_unread(path: Path, tables: list[Table], found: list[Block]) -> None:
         )
 
 
-def _title(column: Column) -> str:
+def _title(column: SheetColumn) -> str:
     return (
         f'"{column.heading}"' if column.heading else f"{column.key.replace('_', ' ')}, which has no heading"
     )

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from audit_pipeline.onboarding.importers.sheet import cells
 from audit_pipeline.onboarding.importers.sheet.headings import (
     Choices,
-    Column,
+    SheetColumn,
     is_name_heading,
     proposed,
     read_columns,
@@ -28,11 +28,11 @@ _SECTION = re.compile(r".*(\sevents|:)|[\W\d]*(section|notes?|legend)\s*[:\d].*"
 
 
 @dataclass
-class Block:
+class SheetBlock:
     """A header and the rows below it. A sheet may hold several, one below the other."""
 
     table: Table
-    columns: list[Column]
+    columns: list[SheetColumn]
     rows: list[Row]
     of_properties: set[str] = field(default_factory=set)
     """The keys of the columns that describe a property, and not its event."""
@@ -52,7 +52,7 @@ class Block:
 class Group:
     """An event's row, with the rows below it that leave the event's cell empty."""
 
-    block: Block
+    block: SheetBlock
     title: str
     rows: list[Row]
     is_of_users: bool = False
@@ -71,25 +71,25 @@ class Outline:
     """Read as events, though they could be section headings."""
 
 
-def blocks(table: Table, choices: Choices) -> Iterator[Block]:
+def blocks(table: Table, choices: Choices) -> Iterator[SheetBlock]:
     headings, rows = dict(table.headings), list[Row]()
     for row in table.rows:
         if not rows and row["event"].lower() == "name":
             # A header of two rows, where "Event" and "Property" each span several columns.
-            spans = accumulate(headings.values(), _or_before)
+            spans = accumulate(headings.values(), _fill_forward)
             headings = {
                 key: f"{span} {row[key]}".strip() if row[key] else headings[key]
                 for key, span in zip(headings, spans, strict=True)
             }
         elif is_name_heading(row["event"]) and sum(bool(proposed(cell)) for cell in row.cells.values()) > 1:
-            yield Block(table, read_columns(headings, rows, choices), rows)
+            yield SheetBlock(table, read_columns(headings, rows, choices), rows)
             headings, rows = {key: row[key] for key in headings}, []
         else:
             rows.append(row)
-    yield Block(table, read_columns(headings, rows, choices), rows)
+    yield SheetBlock(table, read_columns(headings, rows, choices), rows)
 
 
-def outline(block: Block) -> Outline:
+def outline(block: SheetBlock) -> Outline:
     result, groups = Outline(), _runs(block)
     _read_banners(block, groups)
     full = [group for group in groups if group.title and any(map(block.names_properties, group.rows))]
@@ -103,7 +103,7 @@ def outline(block: Block) -> Outline:
             for row in group.rows:
                 (result.orphans if block.names_properties(row) else result.headings).append(row)
             continue
-        notes = {row.number: row for row in group.rows[1:] if not _goes_on(block, row)}
+        notes = {row.number: row for row in group.rows[1:] if not _continues_event(block, row)}
         result.headings += notes.values()
         group.rows = [row for row in group.rows if row.number not in notes]
         if has_properties:
@@ -123,13 +123,13 @@ def outline(block: Block) -> Outline:
     return result
 
 
-def _goes_on(block: Block, row: Row) -> bool:
+def _continues_event(block: SheetBlock, row: Row) -> bool:
     """Of a row with no event: whether it adds a property, a value or a source to the event above."""
     is_source = _filled(row) == 1 and block.cell(row, "sources")
     return bool(is_source or block.cell(row, "allowed_values")) or block.names_properties(row)
 
 
-def _runs(block: Block) -> list[Group]:
+def _runs(block: SheetBlock) -> list[Group]:
     """A run starts at each row that fills the event's cell, or holds only a heading to the left of it."""
     keys = [column.key for column in block.columns]
     left = keys[: next((at for at, column in enumerate(block.columns) if column.meaning == "event"), 0)]
@@ -140,14 +140,14 @@ def _runs(block: Block) -> list[Group]:
         heading = next((row[key] for key in left if row[key]), "") if _filled(row) == 1 else ""
         if _ALL_EVENTS.fullmatch(heading) or _USER_PROPERTIES.fullmatch(heading):
             title = heading
-        # A ditto mark goes on with the event above, and "TBD" does not.
+        # A ditto mark continues the event above, and "TBD" does not.
         if title or not groups or re.search(r"[^\W\d_]", written + ("" if _is_tick(heading) else heading)):
             groups.append(Group(block, title, []))
         groups[-1].rows.append(row)
     return groups
 
 
-def _read_banners(block: Block, groups: list[Group]) -> None:
+def _read_banners(block: SheetBlock, groups: list[Group]) -> None:
     """A banner is a marked row, such as "▶ Paid", above its event's rows. Any cell may hold its text."""
     above = {
         at: below.title
@@ -207,5 +207,5 @@ def _is_tick(cell: str) -> bool:
     return cell.lower() in ("true", "false") or cell.isdigit()
 
 
-def _or_before(before: str, heading: str) -> str:
+def _fill_forward(before: str, heading: str) -> str:
     return heading or before

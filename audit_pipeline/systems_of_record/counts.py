@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import SystemOfRecord
-from audit_pipeline.systems_of_record.stripe import in_major_units, stripe_tables
+from audit_pipeline.systems_of_record.stripe import STATUS_AMOUNT_AND_DAY, in_major_units, stripe_tables
 from audit_pipeline.systems_of_record.user_query import bounds, load_query, takes_times
 from audit_pipeline.warehouses.connector import refuse_unreadable
 from audit_pipeline.warehouses.dataset import Dataset
@@ -29,7 +29,7 @@ def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone:
     """`zone` is the one in which the tool cuts its days."""
     context: dict[str, object] = {"system": system, "period": period, "salt": salt, "most_keys": MOST_KEYS}
     if system.sql:
-        query, stripe = load_query(system.sql), None
+        query, name, amount_column = load_query(system.sql), system.sql.name, None
         context |= {
             "query": query,
             "bounds": bounds(period, zone),
@@ -37,10 +37,15 @@ def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone:
         }
         zone = zone if takes_times(query) else system.timezone or ""
     else:
-        stripe = stripe_tables(dataset, system)
-        around = Period(period.start - ONE_DAY, period.end + ONE_DAY)
-        context |= {"stripe": stripe, "around": around, "zone": zone}
-    name = system.sql.name if system.sql else str(stripe and stripe.table.table)
+        tables = stripe_tables(dataset, system)
+        name, amount_column = str(tables["records"].table), tables["records"]["amount"]
+        context |= {
+            **tables,
+            "status": STATUS_AMOUNT_AND_DAY[system.object][0],
+            "metadata_key": (system.key or "").partition(".")[2],
+            "around": Period(period.start - ONE_DAY, period.end + ONE_DAY),
+            "zone": zone,
+        }
     try:
         rows = dataset.warehouse.rows("checks/reference_counts.sql", **context)
     except SourceError as error:
@@ -50,18 +55,18 @@ def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone:
         raise SourceError(f"The records of {name} cannot be counted. {error.reason}", remedy) from None
     refuse_unreadable(rows, name)
 
-    totals = [row for row in rows if row["kind"] == "amount"]
-    keyless = round(sum(row["quantity"] or 0 for row in totals))
-    distinct = round(sum(row["quantity"] for row in rows if row["kind"] == "keys"))
+    totals = [row for row in rows if row["kind"] == "currency"]
+    keyless = round(sum(row["keyless_count"] or 0 for row in totals))
+    distinct = int(sum(row["key_count"] for row in rows))
     keys = frozenset(int(row["key_hash"]) for row in rows if row["kind"] == "key")
     notes = []
-    if stripe and totals:
+    if amount_column and totals:
         amounts = sorted((row["currency"] or "", float(row["amount"])) for row in totals)
         money = listed(in_major_units(amount, currency) for currency, amount in amounts)
-        notes.append(f"Stripe's {stripe.amount.name.lower()} comes to {money}.")
+        notes.append(f"Stripe's {amount_column.name.lower()} comes to {money}.")
     if system.key and keyless:
         notes.append(f"Keys were not compared: {system.key} is empty in {counted(keyless, 'record')}.")
     elif len(keys) < distinct:
         notes.append(f"Keys were not compared: there are over {MOST_KEYS:,}.")
-    is_whole = system.key and not keyless and len(keys) == distinct
-    return Recorded(distinct + keyless, keys if is_whole else None, zone, " ".join(notes))
+    has_all_keys = system.key and not keyless and len(keys) == distinct
+    return Recorded(distinct + keyless, keys if has_all_keys else None, zone, " ".join(notes))

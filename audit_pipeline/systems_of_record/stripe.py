@@ -1,10 +1,7 @@
 """Where Stripe's connector keeps charges, invoices and refunds, and what their amounts mean."""
 
-from dataclasses import dataclass
-
 from audit_pipeline.project.config.marketing import SystemOfRecord
-from audit_pipeline.warehouses.base import Column
-from audit_pipeline.warehouses.connector import Connector, FlatTable
+from audit_pipeline.warehouses.connector import ABSENT, Connector, FlatTable, TableLayout
 from audit_pipeline.warehouses.dataset import Dataset
 
 # Stripe keeps two decimals for ISK and UGX, although the currencies have none.
@@ -13,40 +10,28 @@ _THREE_DECIMAL = "bhd jod kwd omr tnd"
 _DECIMALS = dict.fromkeys(_ZERO_DECIMAL.split(), 0) | dict.fromkeys(_THREE_DECIMAL.split(), 3)
 
 # An invoice that a credit note settled is paid, and has an amount_paid of zero.
-_STATUS_AMOUNT_AND_DAY = {
+STATUS_AMOUNT_AND_DAY = {
     "charge": ("succeeded", "amount", "created"),
     "invoice": ("paid", "amount_paid", "status_transitions_paid_at"),
     "refund": ("succeeded", "amount", "created"),
 }
+_CHARGES = TableLayout("charge", {"id": "id", "is_live": "livemode"})
 
 
-@dataclass(frozen=True)
-class StripeTables:
-    table: FlatTable
-    status: str
-    amount: Column
-    day: Column
-    key: Column | None
-    metadata_key: str
-    """The entry of the column `key` that holds the ID, when that column is `metadata`."""
-    charges: FlatTable | None
-    """Tells which refunds are from test mode."""
-
-
-def stripe_tables(dataset: Dataset, system: SystemOfRecord) -> StripeTables:
+def stripe_tables(dataset: Dataset, system: SystemOfRecord) -> dict[str, FlatTable]:
+    """By their names in the SQL. `charges` is read only to find the refunds from test mode."""
     connector = Connector(dataset, ("stripe",))
-    table = connector.need(system.object)
-    status, amount, day = _STATUS_AMOUNT_AND_DAY[system.object]
-    column, _, metadata_key = (system.key or "").partition(".")
-    return StripeTables(
-        table,
-        status,
-        table.need(system.amount or amount),
-        table.need(system.date or day),
-        table.named(column),
-        metadata_key,
-        connector.need("charge") if system.object == "refund" and not table.get("livemode") else None,
+    _, amount, day = STATUS_AMOUNT_AND_DAY[system.object]
+    table = connector.need(TableLayout(system.object, {"status": "status", "currency": "currency"}))
+    by_charge = system.object == "refund" and not table.get("livemode")
+    table = table.having(
+        amount=table.need(system.amount or amount),
+        day=table.need(system.date or day),
+        key=table.named((system.key or "").partition(".")[0]),
+        charge_id=table.need("charge_id") if by_charge else None,
+        is_live=None if by_charge else table.need("livemode"),
     )
+    return {"records": table, "charges": connector.need(_CHARGES) if by_charge else ABSENT}
 
 
 def in_major_units(amount: float, currency: str) -> str:

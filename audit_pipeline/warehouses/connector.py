@@ -1,7 +1,8 @@
 """A connector's flat table: finding it, and the columns that a statement may name."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from audit_pipeline.errors import SourceError
@@ -13,11 +14,31 @@ _DELETED_FLAGS = ("_fivetran_deleted", "is_deleted")
 
 
 @dataclass(frozen=True)
+class TableLayout:
+    """A connector's table. Each name in the SQL has the columns that may hold it, separated by spaces."""
+
+    name: str
+    required: Mapping[str, str]
+    optional: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class FlatTable:
     table: Table
     columns: Columns
     deleted_flag: str | None = None
     """The user's own, in place of the connector's."""
+    found: Mapping[str, Column | None] = field(default_factory=dict)
+    """By their names in the SQL."""
+
+    def __bool__(self) -> bool:
+        return self is not ABSENT
+
+    def __getitem__(self, name: str) -> Column | None:
+        return self.found[name] if self else None
+
+    def having(self, **found: Column | None) -> "FlatTable":
+        return replace(self, found={**self.found, **found}) if self else self
 
     def get(self, *names: str | None) -> Column | None:
         """The first of these columns that the table has."""
@@ -45,6 +66,10 @@ class FlatTable:
         return self.get("_fivetran_active")
 
 
+ABSENT = FlatTable(Table(""), {})
+"""A table that was not synced. The SQL reads it as one with no rows."""
+
+
 @dataclass(frozen=True)
 class Connector:
     """The tables that a connector loads into one schema."""
@@ -53,14 +78,23 @@ class Connector:
     prefixes: tuple[str, ...] = ()
     """What may stand before a table's name, as in a file saved as linkedin_campaign_history.csv."""
 
-    def find(self, name: str) -> FlatTable | None:
-        tables = self.dataset.tables
-        spelling = re.compile(rf"(({'|'.join(self.prefixes)})[._]+)?{re.escape(name.lower())}(_data)?")
-        found = tables.get(name.lower()) or next((tables[n] for n in tables if spelling.fullmatch(n)), None)
-        return self.open(found) if found else None
+    def find(self, layout: TableLayout) -> FlatTable:
+        """ABSENT when there is no such table."""
+        tables, name = self.dataset.tables, layout.name.lower()
+        spelling = re.compile(rf"(({'|'.join(self.prefixes)})[._]+)?{re.escape(name)}(_data)?")
+        if not (
+            found := tables.get(name) or next((tables[n] for n in tables if spelling.fullmatch(n)), None)
+        ):
+            return ABSENT
+        table = self.open(found)
+        return table.having(
+            **{name: table.need(*columns.split()) for name, columns in layout.required.items()},
+            **{name: table.get(*columns.split()) for name, columns in layout.optional.items()},
+        )
 
-    def need(self, name: str) -> FlatTable:
-        return self.find(name) or self.open(self.dataset.table(name))
+    def need(self, layout: TableLayout) -> FlatTable:
+        # `table` raises the error that lists the tables there are.
+        return self.find(layout) or self.open(self.dataset.table(layout.name))
 
     def open(self, table: Table) -> FlatTable:
         return FlatTable(table, self.dataset.columns(table))
@@ -71,7 +105,7 @@ def only_table(dataset: Dataset) -> FlatTable:
 
 
 def capped_rows(
-    warehouse: Warehouse, template: str, of: FlatTable, most: int = MOST_ROWS, **context: object
+    warehouse: Warehouse, template: str, of: FlatTable, context: Mapping[str, object], most: int = MOST_ROWS
 ) -> list[dict[str, Any]]:
     """Runs a statement that ends in `LIMIT limit` and counts its `unreadable` rows."""
     rows = warehouse.rows(template, limit=most + 1, **context)

@@ -1,16 +1,9 @@
 -- Q17: the contacts and deals made in the period, by what became of their original source.
 -- Only counts and campaign tags come back. A deal's contacts can be of any age, so all are read.
 {% import 'personal.sql' as personal %}
-{% set no_change -%}
-SELECT 'none' AS kind, {{ sql.null('text') }} AS id, {{ sql.null('timestamp') }} AS changed_at, {{ sql.null('text') }} AS writer,
-    {{ sql.null('text') }} AS old_value, {{ sql.null('text') }} AS new_value
-{%- endset %}
-{% macro is_unknown(value) %}({{ value }} IS NULL OR {{ sql.in_list(value, crm.unknown_values | map('lower') | list, 'unknown') }}){% endmacro %}
-{% macro is_offline(value) %}{{ sql.in_list(value, crm.offline_values | map('lower') | list, 'offline') }}{% endmacro %}
 WITH
-{% include 'sources/crm/' ~ crm.type ~ '.sql' %},
+{% include staging %},
 
-{% if tables.deals %}
 linked AS (
   SELECT
     deals.id,
@@ -22,93 +15,85 @@ linked AS (
 ),
 
 compared AS (
-  SELECT id, COUNT(CASE WHEN is_same{{ ' AND seniority = 1' if crm.deal_source == 'first_contact' }} THEN 1 END) > 0 AS has_contacts_source
+  SELECT id, MIN(CASE WHEN is_same THEN seniority END) AS first_same
   FROM linked
-  GROUP BY 1
+  GROUP BY id
 ),
 
-{% endif %}
 records AS (
   SELECT
     'contact' AS kind, id, created_at, is_unreadable, source, is_web_form AS is_judged, campaign, campaign_id,
-    {{ sql.null('boolean') }} AS has_contacts_source
+    FALSE AS has_contacts, FALSE AS has_first_contacts_source, FALSE AS has_any_contacts_source
   FROM contacts
   WHERE is_new
-{% if tables.deals %}
   UNION ALL
   SELECT
-    'deal', deals.id, created_at, is_unreadable, source, TRUE, {{ sql.null('text') }}, {{ sql.null('text') }},
-    has_contacts_source
+    'deal', deals.id, created_at, is_unreadable, source, TRUE, NULL, NULL,
+    compared.id IS NOT NULL, COALESCE(first_same = 1, FALSE), first_same IS NOT NULL
   FROM deals
   LEFT JOIN compared ON compared.id = deals.id
-{% endif %}
 ),
 
 edits AS (
   SELECT
     records.kind,
     records.id,
-    new_value,
-    changed_at > created_at AND NOT {{ is_unknown('old_value') }} AND old_value <> COALESCE(new_value, '') AS is_overwrite,
-    {{ is_unknown('old_value') }} OR {{ is_offline('old_value') }} AS was_unknown,
+    changed_at > created_at AND old_value <> COALESCE(new_value, '') AS is_change,
+    old_value IS NULL OR {{ sql.in_list('old_value', unknown, 'unknown') }} AS was_unknown,
+    {{ sql.in_list('old_value', offline, 'offline') }} AS was_offline,
     {{ sql.in_list('writer', imports, 'imports') }} AS is_import,
     {{ sql.in_list('writer', workflows, 'workflows') }} AS is_workflow,
-    new_value = source AS is_kept
+    new_value = source AND new_value IN ('direct', 'direct_traffic', 'direct traffic', '(direct)') AS is_still_direct
   FROM records
-  INNER JOIN history ON history.kind = records.kind AND history.id = records.id
+  INNER JOIN changes ON changes.kind = records.kind AND changes.id = records.id
 ),
 
 edited AS (
   SELECT
     kind,
     id,
-    COUNT(CASE WHEN is_overwrite THEN 1 END) AS change_count,
-    COUNT(CASE WHEN is_overwrite AND is_import THEN 1 END) AS overwrites,
-    COUNT(CASE
-      WHEN was_unknown AND is_kept AND (is_import OR is_workflow) AND {{ sql.in_list('new_value', direct, 'direct') }} THEN 1
-    END) AS defaults
+    COUNT(CASE WHEN is_change AND NOT was_unknown THEN 1 END) AS change_count,
+    COUNT(CASE WHEN is_change AND NOT was_unknown AND is_import THEN 1 END) AS overwrite_count,
+    COUNT(CASE WHEN (was_unknown OR was_offline) AND is_still_direct AND (is_import OR is_workflow) THEN 1 END) AS default_count
   FROM edits
-  GROUP BY 1, 2
+  GROUP BY kind, id
+),
+
+states AS (
+  SELECT
+    records.kind, is_judged, is_unreadable, campaign, campaign_id,
+    has_contacts, has_first_contacts_source, has_any_contacts_source,
+    {{ sql.as_date('created_at') }} AS created_on,
+    CASE
+      WHEN default_count > 0 OR {{ sql.in_list('source', defaults, 'defaults') }} THEN 'defaulted'
+      WHEN source IS NULL OR {{ sql.in_list('source', unknown, 'unknown') }} THEN 'unknown'
+      WHEN {{ sql.in_list('source', offline, 'offline') }} THEN 'offline'
+      ELSE 'known'
+    END AS state,
+    CASE WHEN overwrite_count > 0 THEN 'overwritten' WHEN change_count > 0 THEN 'changed' END AS edit,
+    tracked.kind IS NOT NULL AS has_history
+  FROM records
+  LEFT JOIN edited ON edited.kind = records.kind AND edited.id = records.id
+  LEFT JOIN (SELECT DISTINCT kind FROM changes) AS tracked ON tracked.kind = records.kind
 ),
 
 totals AS (
   SELECT
-    records.kind,
-    {{ sql.as_date('created_at') }} AS created_on,
-    is_judged,
-    CASE
-      WHEN defaults > 0 OR {{ sql.in_list('source', crm.default_values | map('lower') | list, 'defaults') }} THEN 'defaulted'
-      WHEN {{ is_unknown('source') }} THEN 'unknown'
-      WHEN {{ is_offline('source') }} THEN 'offline'
-      ELSE 'known'
-    END AS state,
-    CASE WHEN overwrites > 0 THEN 'overwritten' WHEN change_count > 0 THEN 'changed' END AS edit,
-    has_contacts_source,
-    campaign,
-    campaign_id,
+    kind, created_on, is_judged, state, edit, has_history, campaign, campaign_id,
+    has_contacts, has_first_contacts_source, has_any_contacts_source,
     COUNT(*) AS record_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
-  FROM records
-  LEFT JOIN edited ON edited.kind = records.kind AND edited.id = records.id
-  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
-),
-
-tracked AS (
-  SELECT DISTINCT kind FROM history
+  FROM states
+  GROUP BY
+    kind, created_on, is_judged, state, edit, has_history, campaign, campaign_id,
+    has_contacts, has_first_contacts_source, has_any_contacts_source
 )
 
 SELECT
-  totals.kind,
-  created_on,
-  is_judged,
-  state,
-  edit,
-  has_contacts_source,
-  tracked.kind IS NOT NULL AS has_history,
+  kind, created_on, is_judged, state, edit, has_history,
+  has_contacts, has_first_contacts_source, has_any_contacts_source,
   {{ personal.redacted('campaign') }} AS campaign,
   {{ personal.redacted('campaign_id') }} AS campaign_id,
-  record_count,
-  unreadable
+  record_count, unreadable
 FROM totals
-LEFT JOIN tracked ON tracked.kind = totals.kind
 LIMIT {{ limit }}

@@ -1,30 +1,29 @@
 -- Q18: spend per campaign and day in the period, and every name that those campaigns have had.
 -- The sessions that it joins to are in the day store, so the join itself costs no query.
 {% import 'personal.sql' as personal %}
-{% set no_text = sql.null('text') %}
 WITH
 {% include staging %},
 
 totals AS (
   SELECT
-    first_day, last_day, platform, campaign_id, name, UPPER(currency) AS currency, time_zone, written,
-    SUM(CASE WHEN written IS NULL THEN amount END) AS amount,
+    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
+    SUM(CASE WHEN amount_text IS NULL THEN amount END) AS amount,
     COUNT(*) AS row_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
   FROM spend
-  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
+  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text
 ),
 
 lines AS (
   SELECT
-    'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, written,
+    'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
     amount, row_count, unreadable
   FROM totals
   UNION ALL
-  SELECT DISTINCT
-    'name', {{ no_text }}, {{ no_text }}, {{ no_text }}, campaign_id, name, {{ no_text }}, {{ no_text }}, {{ no_text }}, 0, 0, 0
+  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, 0, 0, 0
   FROM names
   WHERE name IS NOT NULL AND campaign_id IN (SELECT campaign_id FROM totals)
+  GROUP BY campaign_id, name
 )
 
 SELECT
@@ -34,11 +33,9 @@ SELECT
   {{ personal.redacted('platform') }} AS platform,
   {{ personal.redacted('campaign_id') }} AS campaign_id,
   {{ personal.redacted('name') }} AS name,
-  SUBSTR(currency, 1, 3) AS currency,
+  UPPER(SUBSTR(currency, 1, 3)) AS currency,
   time_zone,
-  SUBSTR({{ personal.redacted('written') }}, 1, 40) AS written,
-  amount,
-  row_count,
-  unreadable
+  SUBSTR({{ personal.redacted('amount_text') }}, 1, 40) AS amount_text,
+  amount, row_count, unreadable
 FROM lines
 LIMIT {{ limit }}

@@ -3,31 +3,26 @@
 WITH
 {% include 'sources/records/' ~ system.type ~ '.sql' %},
 
-keyed AS (
-  SELECT
-    {{ personal.hashed('record_key', salt) }} AS key_hash,
-    currency,
-    SUM(quantity) AS quantity,
-    SUM(amount) AS amount,
-    COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
+audited_hashes AS (
+  SELECT {{ personal.hashed('record_key', salt) }} AS key_hash, SUBSTR(currency, 1, 3) AS currency, quantity, amount, is_unreadable
   FROM audited_records
-  GROUP BY 1, 2
 ),
 
-hashes AS (
-  SELECT DISTINCT key_hash FROM keyed WHERE key_hash IS NOT NULL
+audited_keys AS (
+  SELECT DISTINCT key_hash FROM audited_hashes WHERE key_hash IS NOT NULL
 )
 
 SELECT
-  'amount' AS kind,
-  {{ sql.null('integer') }} AS key_hash,
-  SUBSTR(currency, 1, 3) AS currency,
+  'currency' AS kind,
+  currency,
   SUM(amount) AS amount,
-  SUM(CASE WHEN key_hash IS NULL THEN quantity ELSE 0 END) AS quantity,
-  SUM(unreadable) AS unreadable
-FROM keyed
-GROUP BY 3
+  SUM(CASE WHEN key_hash IS NULL THEN quantity ELSE 0 END) AS keyless_count,
+  COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable,
+  0 AS key_count,
+  {{ sql.null('integer') }} AS key_hash
+FROM audited_hashes
+GROUP BY currency
 UNION ALL
-SELECT 'keys', NULL, NULL, NULL, COUNT(*), 0 FROM hashes
+SELECT 'key count', NULL, NULL, 0, 0, COUNT(*), NULL FROM audited_keys
 UNION ALL
-SELECT 'key', key_hash, NULL, NULL, NULL, 0 FROM hashes WHERE (SELECT COUNT(*) FROM hashes) <= {{ most_keys }}
+SELECT 'key', NULL, NULL, 0, 0, 0, key_hash FROM audited_keys WHERE (SELECT COUNT(*) FROM audited_keys) <= {{ most_keys }}

@@ -1,34 +1,54 @@
-"""Where each ad platform's connector keeps spend, campaign names and account settings."""
+"""One descriptor for each ad platform, and finding its connector's tables."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.warehouses.connector import Connector, FlatTable
+from audit_pipeline.warehouses.connector import ABSENT, Connector, FlatTable, TableLayout
 from audit_pipeline.warehouses.dataset import Dataset
 
+_SNAPSHOT = {"snapshot": "_data_date _partitiontime"}
+_VERSION = _SNAPSHOT | {
+    "is_active": "_fivetran_active",
+    "updated_at": "updated_at updated_time last_modified_time modified_time",
+    "synced_at": "_fivetran_synced",
+}
+_ACCOUNT_ID = {"account_id": "account_id customer_id"}
+_ADS = TableLayout("ad_history", {"ad_id": "id", "campaign_id": "campaign_id"}, _VERSION)
+_CAMPAIGNS = TableLayout(
+    "campaign_history",
+    {"campaign_id": "id campaign_id", "name": "name campaign_name"},
+    _VERSION | _ACCOUNT_ID,
+)
+_ACCOUNTS = TableLayout(
+    "account_history",
+    {"account_id": "id customer_id"},
+    _VERSION
+    | {
+        "currency": "currency_code currency customer_currency_code",
+        "time_zone": "time_zone timezone_name customer_time_zone",
+    },
+)
 
-@dataclass(frozen=True)
-class Report:
-    """A table of daily spend, and its columns."""
 
-    table: str
-    day: str = "date"
-    amount: str = "spend"
-    campaign_id: str | None = "campaign_id"
-    """None for a report by ad, whose campaign is in `ad_history`."""
-    micros: bool = False
+def report(table: str, day: str = "date", amount: str = "spend", **spent_on: str) -> TableLayout:
+    """A table of daily spend. `spent_on` is the column of its `campaign_id`, or of its `ad_id`."""
+    unused = {name: "" for name in ("campaign_id", "ad_id") if name not in spent_on}
+    optional = _SNAPSHOT | _ACCOUNT_ID | {"currency": "currency_code"} | unused
+    return TableLayout(table, {"first_day": day, "amount": amount, **spent_on}, optional)
 
 
 @dataclass(frozen=True)
 class Platform:
-    reports: tuple[Report, ...]
+    reports: tuple[TableLayout, ...]
     """The first that exists is read. By campaign comes first: some campaigns have no ads."""
     prefixes: tuple[str, ...]
     sources: str
     """A pattern for the `utm_source` that its ads usually carry."""
     click_ids: tuple[str, ...] = ()
+    micros: bool = False
+    """Amounts are in millionths of the currency."""
 
     def brought(self, source: str | None, click_id: str | None) -> bool:
         return click_id in self.click_ids or bool(re.search(self.sources, (source or "").strip().lower()))
@@ -36,23 +56,24 @@ class Platform:
 
 PLATFORMS = {
     "google_ads": Platform(
-        (Report("campaign_stats", amount="cost_micros", campaign_id="id", micros=True),),
+        (report("campaign_stats", amount="cost_micros", campaign_id="id"),),
         ("google_ads",),
         sources=r"google|adwords|youtube",
         click_ids=("gclid",),
+        micros=True,
     ),
     "meta": Platform(
-        (Report("basic_campaign"), Report("basic_ad", campaign_id=None)),
+        (report("basic_campaign", campaign_id="campaign_id"), report("basic_ad", ad_id="ad_id")),
         ("facebook_ads", "facebook", "meta"),
         sources=r"facebook|instagram|site_source_name|^(fb|ig|an|msg|meta)([^a-z]|$)",
     ),
     "linkedin": Platform(
-        (Report("ad_analytics_by_campaign", day="day", amount="cost_in_local_currency"),),
+        (report("ad_analytics_by_campaign", "day", "cost_in_local_currency", campaign_id="campaign_id"),),
         ("linkedin_ads", "linkedin"),
         sources=r"linkedin|^li$",
     ),
     "microsoft_ads": Platform(
-        (Report("campaign_performance_daily_report"),),
+        (report("campaign_performance_daily_report", campaign_id="campaign_id"),),
         ("microsoft_ads", "bingads"),
         sources=r"^bing|microsoft",
         click_ids=("msclkid",),
@@ -68,39 +89,31 @@ def platform_named(name: str, platform_type: str) -> Platform:
     return PLATFORMS.get(platform_type) or next(known, Platform((), (), re.escape(source)))
 
 
-@dataclass(frozen=True)
-class AdTables:
-    report: Report
-    spend: FlatTable
-    campaigns: FlatTable
-    accounts: FlatTable | None
-    ads: FlatTable | None = None
-
-
-def ad_tables(dataset: Dataset, platform_type: str) -> list[AdTables]:
-    """One set, or one for each customer of a BigQuery data transfer."""
+def ad_tables(dataset: Dataset, platform_type: str) -> list[dict[str, FlatTable]]:
+    """By their names in the SQL: one set, or one for each customer of a BigQuery data transfer."""
     platform = PLATFORMS[platform_type]
     connector = Connector(dataset, platform.prefixes)
-    for report in platform.reports:
-        if spend := connector.find(report.table):
-            ads = None if report.campaign_id else connector.need("ad_history")
-            accounts = connector.find("account_history")
-            return [AdTables(report, spend, connector.need("campaign_history"), accounts, ads)]
+    for layout in platform.reports:
+        if spend := connector.find(layout):
+            ads = connector.need(_ADS) if spend["ad_id"] else ABSENT
+            campaigns, accounts = connector.need(_CAMPAIGNS), connector.find(_ACCOUNTS)
+            return [{"report": spend, "ads": ads, "campaigns": campaigns, "accounts": accounts}]
     if platform_type == "google_ads" and (transfers := list(_data_transfers(connector))):
         return transfers
-    names = " or ".join(report.table for report in platform.reports)
+    names = " or ".join(layout.name for layout in platform.reports)
     raise SourceError(f"{dataset} has no table {names}.", "Sync it, or map another table with `columns`.")
 
 
-def _data_transfers(connector: Connector) -> Iterator[AdTables]:
+def _data_transfers(connector: Connector) -> Iterator[dict[str, FlatTable]]:
     """Each table has a view of the same rows. Only one of the two is read."""
     found = [match for name in connector.dataset.tables if (match := _TRANSFER_STATS.fullmatch(name))]
     for customer in sorted({match[2] for match in found}):
         prefix = min(match[1] or "" for match in found if match[2] == customer) + "ads_"
-        report = Report(
-            f"{prefix}CampaignBasicStats_{customer}", "segments_date", "metrics_cost_micros", micros=True
-        )
-        campaigns = connector.need(f"{prefix}Campaign_{customer}")
-        yield AdTables(
-            report, connector.need(report.table), campaigns, connector.find(f"{prefix}Customer_{customer}")
-        )
+        stats = f"{prefix}CampaignBasicStats_{customer}"
+        layout = report(stats, "segments_date", "metrics_cost_micros", campaign_id="campaign_id")
+        yield {
+            "report": connector.need(layout),
+            "ads": ABSENT,
+            "campaigns": connector.need(replace(_CAMPAIGNS, name=f"{prefix}Campaign_{customer}")),
+            "accounts": connector.find(replace(_ACCOUNTS, name=f"{prefix}Customer_{customer}")),
+        }

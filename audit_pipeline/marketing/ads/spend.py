@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from audit_pipeline.marketing.ads.connectors import ad_tables
+from audit_pipeline.marketing.ads.connectors import PLATFORMS, ad_tables
 from audit_pipeline.marketing.ads.coverage import CoveredDays, is_inside
 from audit_pipeline.marketing.ads.mapped import ONE_LOAD, RowShape, row_shape
 from audit_pipeline.marketing.ads.spend_file import read_reports, saved_reports
-from audit_pipeline.marketing.ads.spend_rows import NOTHING, SpendRow, without_totals
+from audit_pipeline.marketing.ads.spend_rows import SpendRow, without_totals
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import Ads, SpendColumns
 from audit_pipeline.runs.evidence import Missing, or_missing
@@ -67,7 +67,6 @@ def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Perio
     """`span` bounds the daily snapshots of the campaigns' names."""
     rows: list[SpendRow] = []
     names: Names = []
-    micros = ads.micros
     if ads.columns and (reports := saved_reports(ads)):
         rows = read_reports(reports, ads.columns)
         names = [(row.campaign_id, row.name) for row in rows]
@@ -75,20 +74,15 @@ def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Perio
         rows, names = _mapped(dataset, ads.columns, period, span)
     else:
         for tables in ad_tables(dataset, ads.type):
-            context = {
-                "staging": "sources/ads/connector.sql",
-                "tables": tables,
-                "period": period,
-                "span": span,
-            }
-            more_rows, more_names = _q18(dataset, tables.spend, RowShape(), context)
-            rows, names, micros = rows + more_rows, names + more_names, tables.report.micros
+            context = {"staging": "sources/ads/connector.sql", "period": period, "span": span, **tables}
+            more_rows, more_names = _q18(dataset, tables["report"], RowShape(), context)
+            rows, names = rows + more_rows, names + more_names
     by_platform = defaultdict(list)
     for row in rows:
         by_platform[row.platform or key].append(row)
     return Spend(
         ads.type,
-        _campaigns((row for row in rows if is_inside(row.days, period)), names, key, ads, micros),
+        _campaigns((row for row in rows if is_inside(row.days, period)), names, key, ads),
         {name: CoveredDays.of(own, period) for name, own in by_platform.items()}
         or {key: CoveredDays(period)},
     )
@@ -99,17 +93,27 @@ def _mapped(
 ) -> tuple[list[SpendRow], Names]:
     table = only_table(dataset)
     shape = row_shape((column.name for column in table.columns.values()), columns)
-    # Reading every partition for a row that began long ago would cost more than it could tell.
-    earliest = span.start if table.need(columns.date).is_partition else date(2000, 1, 1)
+    day, amount = table.need(columns.date), table.need(columns.spend)
+    table = table.having(
+        first_day=day,
+        last_day=table.named(shape.end),
+        platform=table.named(columns.platform),
+        campaign_id=table.named(columns.campaign_id),
+        name=table.named(columns.campaign),
+        currency=table.named(columns.currency),
+        amount=amount,
+        amount_text=amount if amount.type == "text" else None,
+        load_time=table.named(shape.loaded_at),
+    )
+    # Older partitions are not read: few rows span so long, and each partition is billed.
+    earliest = span.start if day.is_partition else date(2000, 1, 1)
     context = {
         "staging": "sources/ads/mapped.sql",
-        "table": table,
-        "columns": columns,
-        "shape": shape,
+        "report": table,
+        "breakdown": table.present(*shape.breakdown) if shape.loaded_at else [],
         "period": period,
         "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
         "earliest": Period(earliest, period.end),
-        "nothing": NOTHING,
         "one_load": ONE_LOAD,
     }
     rows, names = _q18(dataset, table, shape, context)
@@ -119,18 +123,20 @@ def _mapped(
 def _q18(
     dataset: Dataset, table: FlatTable, shape: RowShape, context: dict[str, Any]
 ) -> tuple[list[SpendRow], Names]:
-    found = capped_rows(dataset.warehouse, "checks/q18_spend.sql", table, MOST_CAMPAIGN_DAYS, **context)
+    found = capped_rows(dataset.warehouse, "checks/q18_spend.sql", table, context, MOST_CAMPAIGN_DAYS)
     lines = [line for line in found if line["kind"] == "spend"]
     # The warehouse adds up the plain numbers, so a fraction among them shows a decimal point.
     amount_of = cells.amounts(
-        line["written"] or ("0.5" if (line["amount"] or 0) % 1 else "") for line in lines
+        line["amount_text"] or ("0.5" if (line["amount"] or 0) % 1 else "") for line in lines
     )
     rows = []
     for line in lines:
         try:
             first = date.fromisoformat(line["first_day"] or "")
             last = date.fromisoformat(line["last_day"]) if line["last_day"] else shape.last_day(first)
-            amount = amount_of(line["written"]) * line["row_count"] if line["written"] else line["amount"]
+            amount = (
+                amount_of(line["amount_text"]) * line["row_count"] if line["amount_text"] else line["amount"]
+            )
         except ValueError:
             line["unreadable"] = line["row_count"]
             continue
@@ -140,9 +146,8 @@ def _q18(
     return rows, [(line["campaign_id"], line["name"]) for line in found if line["kind"] == "name"]
 
 
-def _campaigns(
-    rows: Iterable[SpendRow], names: Names, key: str, ads: Ads, micros: bool
-) -> list[CampaignSpend]:
+def _campaigns(rows: Iterable[SpendRow], names: Names, key: str, ads: Ads) -> list[CampaignSpend]:
+    micros = ads.micros if ads.columns else PLATFORMS[ads.type].micros
     known = defaultdict(set)
     for campaign_id, name in names:
         if campaign_id and name:

@@ -70,9 +70,15 @@ class Comparison:
 
 def read_model(dataset: Dataset, model: ChannelModel, period: Period) -> WarehouseChannels:
     table = only_table(dataset)
-    rows = capped_rows(
-        dataset.warehouse, "checks/q16_warehouse_channels.sql", table, table=table, model=model, period=period
+    table = table.having(
+        session_day=table.need(model.date),
+        **{
+            name: table.named(getattr(model, name))
+            for name in ("source", "medium", "campaign", "channel", "sessions")
+        },
     )
+    context = {"model": table, "period": period}
+    rows = capped_rows(dataset.warehouse, "checks/q16_warehouse_channels.sql", table, context)
     if not rows:
         raise SourceError(f"{table.table} has no rows from {period}.", "Check that the model is being built.")
     labelled = (

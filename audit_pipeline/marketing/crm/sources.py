@@ -5,7 +5,8 @@ from typing import Any
 
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.utm import CampaignTag
-from audit_pipeline.marketing.crm.tables import DIRECT, IMPORTS, WORKFLOWS, crm_tables
+from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
+from audit_pipeline.marketing.crm.tables import crm_tables, property_key
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Crm
 from audit_pipeline.runs.evidence import Missing, or_missing
@@ -60,38 +61,39 @@ def crm_sources(run: Run, key: str, period: Period) -> CrmSources | Missing:
 
 def read_crm(dataset: Dataset, crm: Crm, period: Period, span: Period) -> CrmSources:
     """`span` bounds the history and the form submissions."""
-    tables, is_hubspot = crm_tables(dataset, crm), crm.type == "hubspot"
-    kinds = {"contact": tables.contacts, "deal": tables.deals}
-    rows = capped_rows(
-        dataset.warehouse,
-        "checks/q17_crm_sources.sql",
-        tables.contacts.table,
-        crm=crm,
-        tables=tables,
-        histories=[(kind, records.history) for kind, records in kinds.items() if records and records.history],
+    system, tables = CRM_SYSTEMS[crm.type], crm_tables(dataset, crm)
+    context = {
+        "staging": f"sources/crm/{crm.type}.sql",
+        "source_property": property_key(crm.source_property or system.source_property),
+        "unknown": [value.lower() for value in crm.unknown_values],
+        "offline": [value.lower() for value in crm.offline_values],
+        "defaults": [value.lower() for value in crm.default_values],
         # A Salesforce ID has 15 characters, and in some exports a checksum of three more.
-        imports=IMPORTS if is_hubspot else [user[:15] for user in crm.integration_users],
-        workflows=WORKFLOWS if is_hubspot else (),
-        direct=DIRECT,
-        period=period,
-        span=span,
-    )
+        "imports": system.imports or [user[:15] for user in crm.integration_users],
+        "workflows": system.workflows,
+        "period": period,
+        "span": span,
+    }
+    rows = capped_rows(dataset.warehouse, "checks/q17_crm_sources.sql", tables["contacts"], context | tables)
     contacts = [row for row in rows if row["kind"] == "contact" and row["is_judged"]]
     deals = [row for row in rows if row["kind"] == "deal"]
     if crm.deal_source == "own":
         compared, stray = deals, [row for row in deals if row["state"] == "unknown"]
     else:
-        compared = [row for row in deals if row["has_contacts_source"] is not None]
-        stray = [row for row in compared if not row["has_contacts_source"]]
-    noun = "web-form contact" if is_hubspot else "web-form lead" if tables.web_form else "lead"
+        rule = (
+            "has_first_contacts_source" if crm.deal_source == "first_contact" else "has_any_contacts_source"
+        )
+        compared = [row for row in deals if row["has_contacts"]]
+        stray = [row for row in compared if not row[rule]]
+    knows_forms = system.form_property or crm.web_form_property
     return CrmSources(
-        _states(noun, contacts),
+        _states(f"web-form {system.noun}" if knows_forms else system.noun, contacts),
         _states("deal", deals),
-        deals_have_source=bool(tables.deals and tables.deals.source),
+        deals_have_source=bool(tables["deals"]["source"]),
         deal_rule=crm.deal_source,
         compared_deals=_tally(compared),
         stray_deals=_tally(stray),
-        knows_writers=is_hubspot or bool(crm.integration_users),
+        knows_writers=bool(system.imports or crm.integration_users),
         leads=frozenset((row["campaign_id"], row["campaign"]) for row in rows) - {(None, None)},
     )
 

@@ -1,94 +1,56 @@
-"""Where HubSpot's and Salesforce's connectors keep contacts, deals and the history of their source."""
+"""Finds a CRM's tables, and the properties that audit.yaml names."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.config.marketing import Crm
 from audit_pipeline.warehouses.base import Column
-from audit_pipeline.warehouses.connector import Connector, FlatTable
+from audit_pipeline.warehouses.connector import ABSENT, Connector, FlatTable
 from audit_pipeline.warehouses.dataset import Dataset
 
-IMPORTS = (
-    "import", "api", "integration", "integrations_platform", "integrations_sync", "salesforce",
-    "batch_update", "migration",
-)  # fmt: skip
-"""The writers in HubSpot's property history that are imports or integrations."""
-WORKFLOWS = ("workflows", "automation_platform")
-DIRECT = ("direct", "direct_traffic", "direct traffic", "(direct)")
 
-
-@dataclass(frozen=True)
-class Records:
-    """Contacts or deals."""
-
-    table: FlatTable
-    source: Column | None
-    history: FlatTable | None
-    merges: FlatTable | None = None
-
-
-@dataclass(frozen=True)
-class CrmTables:
-    property_key: str
-    """The source's name in lower case without underscores, which suits a column and a history row alike."""
-    contacts: Records
-    deals: Records | None
-    deal_contacts: FlatTable | None
-    submissions: FlatTable | None
-    web_form: Column | None
-    campaign: Column | None
-    campaign_id: Column | None
-
-
-def crm_tables(dataset: Dataset, crm: Crm) -> CrmTables:
-    is_hubspot = crm.type == "hubspot"
-    connector = Connector(dataset, ("hubspot",) if is_hubspot else ("salesforce", "sf"))
-    name = crm.source_property or ("hs_analytics_source" if is_hubspot else "LeadSource")
-    people = replace(connector.need("contact" if is_hubspot else "lead"), deleted_flag=crm.deleted_column)
-    contacts = Records(
-        people,
-        _needed(people, name),
-        connector.find("contact_property_history" if is_hubspot else "lead_history"),
-        connector.find("contact_merge_audit"),
+def crm_tables(dataset: Dataset, crm: Crm) -> dict[str, FlatTable]:
+    """By their names in the SQL."""
+    system = CRM_SYSTEMS[crm.type]
+    connector = Connector(dataset, system.prefixes)
+    contacts = replace(connector.need(system.tables["contacts"]), deleted_flag=crm.deleted_column)
+    source = crm.source_property or system.source_property
+    contacts = contacts.having(
+        source=_needed(contacts, source),
+        is_web_form=_needed(contacts, crm.web_form_property),
+        campaign=_needed(contacts, crm.campaign_property),
+        campaign_id=_needed(contacts, crm.campaign_id_property),
     )
-    deals = None
-    if table := connector.find("deal" if is_hubspot else "opportunity"):
-        history = connector.find("deal_property_history" if is_hubspot else "opportunity_field_history")
-        table = replace(table, deleted_flag=crm.deleted_column if table.get(crm.deleted_column) else None)
-        deals = Records(table, _column(table, name), history, connector.find("merged_deal"))
-    web_form, submissions = _needed(people, crm.web_form_property), None
-    if is_hubspot and not web_form:
-        submissions = connector.find("contact_form_submission")
-        web_form = None if submissions else _first_conversion(people)
-    return CrmTables(
-        _key(name),
-        contacts,
-        deals,
-        connector.find("deal_contact"),
-        submissions,
-        web_form,
-        _needed(people, crm.campaign_property),
-        _needed(people, crm.campaign_id_property),
-    )
+    tables = {
+        name: ABSENT if name == "submissions" and crm.web_form_property else connector.find(layout)
+        for name, layout in system.tables.items()
+    }
+    if system.form_property and not (crm.web_form_property or tables["submissions"]):
+        if not (converted := _column(contacts, system.form_property)):
+            raise SourceError(
+                f"Nothing shows which rows of {contacts.table} came through a web form.",
+                f"Sync {system.tables['submissions'].name}, or set `web_form_property`.",
+            )
+        contacts = contacts.having(is_web_form=converted)
+    deals = tables["deals"].having(source=_column(tables["deals"], source))
+    if deals.get(crm.deleted_column):
+        deals = replace(deals, deleted_flag=crm.deleted_column)
+    for name in ("contact_history", "deal_history"):
+        if crm.integration_users and tables[name] and not tables[name]["writer"]:
+            tables[name].need(system.tables[name].optional["writer"])
+    return tables | {"contacts": contacts, "deals": deals}
 
 
-def _first_conversion(contacts: FlatTable) -> Column:
-    if column := _column(contacts, "first_conversion_date"):
-        return column
-    raise SourceError(
-        f"Nothing tells which rows of {contacts.table} came through a web form.",
-        "Sync contact_form_submission, or set `web_form_property`.",
-    )
-
-
-def _key(name: str) -> str:
+def property_key(name: str) -> str:
+    """In lower case without underscores, which matches both a column and a history row."""
     return re.sub(r"^property_|_", "", name.lower())
 
 
 def _column(table: FlatTable, name: str) -> Column | None:
     """Connectors write hs_analytics_source as property_hs_analytics_source, and Source__c as source_c."""
-    spelt_alike = (column for column in table.columns if _key(column) == _key(name))
+    spelt_alike = (column for column in table.columns if property_key(column) == property_key(name))
     return table.get(f"property_{name}", name, *spelt_alike)
 
 

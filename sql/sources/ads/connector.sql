@@ -1,88 +1,71 @@
-{# Spend per campaign from Fivetran's ad connectors, or from BigQuery's Google Ads data transfer. #}
+{# Spend per campaign from Fivetran's ad connectors, or from BigQuery's Google Ads data transfer.
+   The transfer adds a snapshot of every table each day. #}
 {% import 'sources/flat.sql' as flat %}
-
-{# A history table has a row per version. Joined as it is, it would multiply the spend. #}
-{% macro version(history, key) -%}
-ROW_NUMBER() OVER (PARTITION BY {{ flat.id(key) }} ORDER BY
-      {%- if history.active %} {{ flat.is_true(history.active) }} DESC,{% endif %}
-      {%- for column in history.present('updated_at', 'updated_time', 'last_modified_time', 'modified_time', '_data_date', '_partitiontime', '_fivetran_synced') %} {{ flat.instant(column) }} DESC NULLS LAST,{% endfor %} {{ flat.text(history.get('name', 'campaign_name') or key) }})
-{%- endmacro %}
-
-{# The data transfer adds a partition to every table each day. #}
-{% macro partitions(table, days) -%}
-{% set day = table.get('_data_date', '_partitiontime') %}
-{{- flat.within(day, days) if day else 'TRUE' }}
-{%- endmacro %}
-
-{% set report, spend, campaigns, accounts, ads = tables.report, tables.spend, tables.campaigns, tables.accounts, tables.ads %}
-{% set day, amount = spend.need(report.day), spend.need(report.amount) %}
-{% set spent_on = spend.need(report.campaign_id or 'ad_id') %}
-daily AS (
+{% set version = {'is_active': 'flag', 'updated_at': 'instant', 'snapshot': 'instant', 'synced_at': 'instant'} %}
+report_columns AS (
   SELECT
-    {{ flat.day(day) }} AS first_day,
-    {{ flat.id(spent_on) }} AS spent_on,
-    {{ flat.id(spend.get('account_id', 'customer_id')) }} AS account_id,
-    {{ flat.text(spend.get('currency_code')) }} AS currency,
-    {{ flat.number(amount) }} AS amount,
-    {{ flat.is_bad_day(day) }} OR {{ flat.is_bad_number(amount) }} OR {{ flat.is_rounded_id(spend, spent_on) }} AS is_unreadable
-  FROM {{ sql.table(spend.table) }}
-  WHERE {{ flat.within(day, period) }} AND {{ partitions(spend, period) }} AND {{ flat.is_current(spend) }}
+    {{ flat.columns(report, first_day='day', campaign_id='id', ad_id='id', account_id='id', currency='text', amount='number') }},
+    {{ flat.is_bad_day(report['first_day']) }} OR {{ flat.is_bad_number(report['amount']) }}
+      OR {{ flat.is_rounded_id(report, report['campaign_id'] or report['ad_id']) }} AS is_unreadable
+  FROM {{ flat.table(report) }}
+  WHERE {{ flat.is_current(report) }} AND {{ flat.within(report['first_day'], period) }} AND {{ flat.within(report['snapshot'], period) }}
 ),
 
-{% if ads %}
+ad_columns AS (
+  SELECT
+    {{ flat.columns(ads, ad_id='id', campaign_id='id', **version) }}
+  FROM {{ flat.table(ads) }}
+),
+
+campaign_columns AS (
+  SELECT
+    {{ flat.columns(campaigns, campaign_id='id', account_id='id', name='text', **version) }}
+  FROM {{ flat.table(campaigns) }} WHERE {{ flat.within(campaigns['snapshot'], span) }}
+),
+
+account_columns AS (
+  SELECT
+    {{ flat.columns(accounts, account_id='id', currency='text', time_zone='text', **version) }}
+  FROM {{ flat.table(accounts) }} WHERE {{ flat.within(accounts['snapshot'], span) }}
+),
+
+-- A history table has a row per version. Joining them all would multiply the spend.
 ads AS (
-  SELECT
-    {{ flat.id(ads.need('id')) }} AS ad_id,
-    {{ flat.id(ads.need('campaign_id')) }} AS campaign_id,
-    {{ version(ads, ads.need('id')) }} AS version
-  FROM {{ sql.table(ads.table) }}
+  SELECT ad_id, campaign_id, ROW_NUMBER() OVER (
+    PARTITION BY ad_id
+    ORDER BY is_active DESC, updated_at DESC NULLS LAST, synced_at DESC NULLS LAST, campaign_id
+  ) AS version
+  FROM ad_columns
 ),
 
-{% endif %}
-{% set campaign_id = campaigns.need('id', 'campaign_id') %}
 names AS (
-  SELECT
-    {{ flat.id(campaign_id) }} AS campaign_id,
-    {{ flat.id(campaigns.get('account_id', 'customer_id')) }} AS account_id,
-    {{ flat.text(campaigns.need('name', 'campaign_name')) }} AS name,
-    {{ version(campaigns, campaign_id) }} AS version
-  FROM {{ sql.table(campaigns.table) }}
-  WHERE {{ partitions(campaigns, span) }}
+  SELECT campaign_id, account_id, name, ROW_NUMBER() OVER (
+    PARTITION BY campaign_id
+    ORDER BY is_active DESC, updated_at DESC NULLS LAST, snapshot DESC NULLS LAST, synced_at DESC NULLS LAST, name
+  ) AS version
+  FROM campaign_columns
 ),
 
-{% if accounts %}
-{% set account_id = accounts.need('id', 'customer_id') %}
 accounts AS (
-  SELECT
-    {{ flat.id(account_id) }} AS account_id,
-    {{ flat.text(accounts.get('currency_code', 'currency', 'customer_currency_code')) }} AS currency,
-    {{ flat.text(accounts.get('time_zone', 'timezone_name', 'customer_time_zone')) }} AS time_zone,
-    {{ version(accounts, account_id) }} AS version
-  FROM {{ sql.table(accounts.table) }}
-  WHERE {{ partitions(accounts, span) }}
+  SELECT account_id, currency, time_zone, ROW_NUMBER() OVER (
+    PARTITION BY account_id
+    ORDER BY is_active DESC, updated_at DESC NULLS LAST, snapshot DESC NULLS LAST, synced_at DESC NULLS LAST, currency
+  ) AS version
+  FROM account_columns
 ),
 
-{% endif %}
-{% set campaign = 'ads.campaign_id' if ads else 'daily.spent_on' %}
 spend AS (
   SELECT
-    daily.first_day,
-    {{ sql.null('text') }} AS last_day,
-    {{ sql.null('text') }} AS platform,
-    {{ campaign }} AS campaign_id,
+    report.first_day,
+    COALESCE(report.campaign_id, ads.campaign_id) AS campaign_id,
     names.name,
-    {{ 'COALESCE(daily.currency, accounts.currency)' if accounts else 'daily.currency' }} AS currency,
-    {{ 'accounts.time_zone' if accounts else sql.null('text') }} AS time_zone,
-    daily.amount,
-    {{ sql.null('text') }} AS written,
-    daily.is_unreadable
-  FROM daily
-{% if ads %}
-  LEFT JOIN ads ON ads.ad_id = daily.spent_on AND ads.version = 1
-{% endif %}
-  LEFT JOIN names ON names.campaign_id = {{ campaign }} AND names.version = 1
-{% if accounts %}
-  LEFT JOIN accounts
-    ON accounts.account_id = COALESCE(daily.account_id, names.account_id) AND accounts.version = 1
-{% endif %}
+    COALESCE(report.currency, accounts.currency) AS currency,
+    accounts.time_zone,
+    report.amount,
+    report.is_unreadable,
+    {{ flat.nulls('text', 'last_day', 'platform', 'amount_text') }}
+  FROM report_columns AS report
+  LEFT JOIN ads ON ads.ad_id = report.ad_id AND ads.version = 1
+  LEFT JOIN names ON names.campaign_id = COALESCE(report.campaign_id, ads.campaign_id) AND names.version = 1
+  LEFT JOIN accounts ON accounts.account_id = COALESCE(report.account_id, names.account_id) AND accounts.version = 1
 )

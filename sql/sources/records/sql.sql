@@ -1,22 +1,26 @@
-{# The user's own query. As a subquery it can only read. #}
-{% for name, table in files.items() %}
-{{ name | quoted }} AS (SELECT * FROM {{ sql.table(table) }}),
-
+{# The user's own query. As a subquery it can only read. The prefix keeps these names apart from the user's tables. #}
+{% for name, table in files.items() %}{{ name | quoted }} AS (SELECT * FROM {{ sql.table(table) }}),
 {% endfor %}
 audited_query AS (
 {% for piece in query %}{{ bounds[piece[1:]] | bind(piece[1:]) if loop.index is even else piece }}{% endfor %}
 
 ),
 
-{% set key = 'NULLIF(TRIM(' ~ sql.as_text(system.key) ~ "), '')" if system.key else sql.null('text') %}
-{% set quantity = sql.as_number(system.count) if system.count else 1 %}
+audited_columns AS (
+  SELECT
+    NULLIF(TRIM({{ sql.as_text(system.key or 'NULL') }}), '') AS record_key,
+    {{ sql.as_number(system.count or 1) }} AS quantity,
+    {{ system.count or 1 }} IS NOT NULL AS has_quantity
+  FROM audited_query
+),
+
 audited_records AS (
   SELECT
-    {# A whole number is the same key as a float or a decimal. #}
-    CASE WHEN {{ sql.matches(key, '^[0-9]+[.]0+$' | bind('whole')) }} THEN {{ sql.replace_all(key, '[.]0+$' | bind('zeros'), "''") }} ELSE {{ key }} END AS record_key,
-    {{ sql.null('text') }} AS currency,
-    {{ sql.null('number') }} AS amount,
-    {{ quantity }} AS quantity,
-    {{ system.count ~ ' IS NOT NULL AND ' ~ quantity ~ ' IS NULL' if system.count else 'FALSE' }} AS is_unreadable
-  FROM audited_query
+    -- 12.0 is the same key as 12.
+    CASE WHEN {{ sql.matches('record_key', "'^[0-9]+[.]0+$'") }} THEN {{ sql.replace_all('record_key', "'[.]0+$'", "''") }}
+         ELSE record_key END AS record_key,
+    {{ sql.null('text') }} AS currency, {{ sql.null('number') }} AS amount,
+    quantity,
+    has_quantity AND quantity IS NULL AS is_unreadable
+  FROM audited_columns
 )

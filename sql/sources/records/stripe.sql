@@ -1,38 +1,35 @@
-{# Stripe's live charges, invoices or refunds that moved money, on the days as the tool cuts them. #}
+{# Stripe's live charges, invoices or refunds that moved money, by day in the tool's time zone. #}
 {% import 'sources/flat.sql' as flat %}
-{% set table, day = stripe.table, stripe.day %}
+{% set day, key = records['day'], records['key'] %}
 {% set instant = sql.from_micros(sql.column(day) ~ ' * 1000000') if day.type == 'integer' else flat.instant(day) %}
-{% set is_misread = flat.is_bad_day(day) if day.type in ('date', 'timestamp') else 'FALSE' %}
-audited_records AS (
+{% set typed_day = day if day.type in ('date', 'timestamp') else none %}
+record_columns AS (
   SELECT
-    {{ sql.json_text(sql.as_json(sql.column(stripe.key), stripe.key.type), stripe.metadata_key) if stripe.metadata_key else flat.id(stripe.key) }} AS record_key,
-    LOWER({{ flat.text(table.need('currency')) }}) AS currency,
-    {{ flat.number(stripe.amount) }} AS amount,
-    1 AS quantity,
-    ({{ flat.text(day) }} IS NOT NULL AND {{ instant }} IS NULL) OR {{ is_misread }} OR {{ flat.is_bad_number(stripe.amount) }} AS is_unreadable
-  FROM {{ sql.table(table.table) }}
-  WHERE {{ flat.is_current(table) }}
-{% if day.type == 'date' %}
-    AND {{ flat.within(day, period) }}
-{% else %}
-{% if day.type == 'timestamp' %}
-    AND {{ flat.within(day, around) }}
-{% endif %}
-    AND COALESCE(
-      {{ sql.local_day(instant, zone) }} BETWEEN {{ sql.date(period.start) }} AND {{ sql.date(period.end) }} OR {{ is_misread }},
-      {{ flat.text(day) }} IS NOT NULL
-    )
-{% endif %}
-    AND LOWER({{ flat.text(table.need('status')) }}) = {{ stripe.status | bind('status') }}
-    AND ({{ flat.number(stripe.amount) }} > 0 OR {{ flat.is_bad_number(stripe.amount) }})
-{% if stripe.charges %}
-    {# A refund has no flag of its own. #}
-    AND COALESCE({{ flat.text(table.need('charge_id')) }}, '') NOT IN (
-      SELECT COALESCE({{ flat.text(stripe.charges.need('id')) }}, '-')
-      FROM {{ sql.table(stripe.charges.table) }}
-      WHERE NOT {{ flat.is_true(stripe.charges.need('livemode')) }}
-    )
-{% else %}
-    AND {{ flat.is_true(table.need('livemode')) }}
-{% endif %}
+    {{ flat.columns(records, status='lower', currency='lower', amount='number', charge_id='text', is_live='flag') }},
+    {{ sql.json_text(sql.as_json(sql.column(key), key.type), metadata_key) if metadata_key else flat.id(key) }} AS record_key,
+    {{ sql.column(day) if day.type == 'date' else sql.local_day(instant, zone) }} AS local_day,
+    ({{ flat.text(day) }} IS NOT NULL AND {{ instant }} IS NULL) OR {{ flat.is_bad_day(typed_day) }} AS is_bad_day,
+    {{ flat.is_bad_number(records['amount']) }} AS is_bad_amount
+  FROM {{ flat.table(records) }} WHERE {{ flat.is_current(records) }} AND {{ flat.within(typed_day, around) }}
+),
+
+charge_columns AS (
+  SELECT
+    {{ flat.columns(charges, id='text', is_live='flag') }}
+  FROM {{ flat.table(charges) }}
+),
+
+-- A refund has no `livemode` of its own, so its charge's is used.
+test_charges AS (
+  SELECT DISTINCT id FROM charge_columns WHERE NOT is_live
+),
+
+audited_records AS (
+  SELECT record_key, currency, amount, 1 AS quantity, is_bad_day OR is_bad_amount AS is_unreadable
+  FROM record_columns
+  LEFT JOIN test_charges ON test_charges.id = record_columns.charge_id
+  WHERE (local_day BETWEEN {{ sql.date(period.start) }} AND {{ sql.date(period.end) }} OR is_bad_day)
+    AND (amount > 0 OR is_bad_amount)
+    AND status = {{ status | bind('status') }}
+    AND {{ 'test_charges.id IS NULL' if charges else 'is_live' }}
 )

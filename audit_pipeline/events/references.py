@@ -1,16 +1,18 @@
 """D12's reference counts, taken from the systems of record."""
 
-from functools import partial
+import re
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.events.days import occurrence_hashes, tool_plan
+from audit_pipeline.events.tool_plan import plan_for_tool
+from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.project.config.marketing import SystemOfRecord
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.project.project import Project
-from audit_pipeline.runs.evidence import Missing, or_missing
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
-from audit_pipeline.systems_of_record.counts import Recorded, read_records
+from audit_pipeline.systems_of_record.counts import Recorded, records_query
 from audit_pipeline.systems_of_record.user_query import load_query
 from audit_pipeline.wording import did_you_mean
 
@@ -32,28 +34,29 @@ def validate_systems(project: Project) -> None:
 
 def recorded_references(run: Run, tool: str, period: Period) -> list[Reference | Missing]:
     """Only for the window: on later days, a connector's delay would look like surplus events."""
+    queries = record_queries(run.project, tool) if period.kind == "window" else []
     return [
-        recorded if isinstance(recorded, Missing) else _reference(run, tool, period, key, recorded)
-        for key, recorded in (records_for(run, tool, period) if period.kind == "window" else {}).items()
+        recorded
+        if isinstance(recorded := query.read(run, period), Missing)
+        else _reference(run, tool, period, query.key[0], recorded)
+        for query in queries
     ]
 
 
-def records_for(run: Run, tool: str, period: Period) -> dict[str, Recorded | Missing]:
-    """By the key of each system that the tool is compared with."""
-    sent, zone = tool_plan(run, tool).by_canonical_name, run.project.config.tools[tool].timezone
-
-    def read(system: SystemOfRecord) -> Recorded | Missing:
-        return or_missing(
-            lambda: read_records(
-                run.connections.dataset(system), system, period, zone, run.project.state.salt
-            )
-        )
-
-    return {
-        key: run.once(("records", key, period, zone), partial(read, system))
-        for key, system in run.project.config.systems_of_record.items()
-        if system.event in sent and (not system.tools or tool in system.tools)
-    }
+def record_queries(project: Project, tool: str) -> list[Query[Recorded]]:
+    """One for each system that the tool is compared with. Tools in one time zone share it."""
+    tools, zone = project.config.tools, project.config.tools[tool].timezone
+    zone_part = (
+        ()
+        if all(other.timezone == zone for other in tools.values())
+        else (re.sub(r"\W", "_", zone.replace("+", "_plus_")),)
+    )
+    return [
+        records_query((key, "counts", *zone_part), system, zone)
+        for key, system in project.config.systems_of_record.items()
+        if not system.tools or tool in system.tools
+        if system.event in plan_for_tool(project.plan, tool, VENDORS[tools[tool].type]).by_canonical_name
+    ]
 
 
 def _reference(run: Run, tool: str, period: Period, key: str, recorded: Recorded) -> Reference:

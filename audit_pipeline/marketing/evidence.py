@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from audit_pipeline.findings.result import Chart
-from audit_pipeline.marketing.ads.meta_windows import REMOVED_ON, MetaReports, read_meta_reports
-from audit_pipeline.marketing.ads.spend import spend_by_source
+from audit_pipeline.marketing.ads.meta_windows import MetaReports, meta_query
+from audit_pipeline.marketing.ads.spend import spend_query
 from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_platforms
 from audit_pipeline.marketing.ads.spend_join import SpendJoin, join_spend
 from audit_pipeline.marketing.channels.channel_files import channel_files, load_channel_files
@@ -13,11 +14,12 @@ from audit_pipeline.marketing.channels.evidence import TrafficEvidence, channel_
 from audit_pipeline.marketing.channels.mix import ChannelMix
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import CampaignTag
-from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, read_model
-from audit_pipeline.marketing.crm.sources import CrmSources, crm_sources
+from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, model_query
+from audit_pipeline.marketing.crm.sources import CrmSources, crm_query
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
-from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable, or_missing
+from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
+from audit_pipeline.runs.query import Query
 
 
 class AttributionEvidence(Evidence):
@@ -38,6 +40,12 @@ class AttributionEvidence(Evidence):
         return TrafficEvidence.subjects(config)
 
     @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[Any]]:
+        model = project.config.channels.warehouse_model
+        spend = TrafficEvidence.queries(project, subject)
+        return [*spend, *_lead_queries(project.config), *([model_query(model)] if model else [])]
+
+    @classmethod
     def validate(cls, project: Project) -> None:
         if project.config.channels.enabled:
             load_channel_files(project.config.channels)
@@ -46,7 +54,9 @@ class AttributionEvidence(Evidence):
     def spend(self) -> SpendJoin | Missing:
         if not self.config.ads:
             return NotApplicable("audit.yaml names no `ads`, so there is no spend to join.")
-        sources = spend_by_source(self.run, self.period)
+        sources = {
+            key: spend_query(key, ads).read(self.run, self.period) for key, ads in self.config.ads.items()
+        }
         unread = {key: source for key, source in sources.items() if isinstance(source, Missing)}
         if isinstance(mixes := self._mixes(), Missing):
             return mixes
@@ -80,12 +90,9 @@ class AttributionEvidence(Evidence):
     @cached_property
     def comparison(self) -> Comparison | Missing:
         files, model = channel_files(self.run), self.config.channels.warehouse_model
-        own = files.warehouse_map
-        if model:
-            read = or_missing(lambda: read_model(self.run.connections.dataset(model), model, self.period))
-            if isinstance(read, Missing):
-                return read
-            own = read
+        own = model_query(model).read(self.run, self.period) if model else files.warehouse_map
+        if isinstance(own, Missing):
+            return own
         if not own:
             return NotApplicable("audit.yaml names no `warehouse_model` and no `warehouse_map`.")
         if isinstance(mixes := self._mixes(), Missing):
@@ -98,10 +105,6 @@ class AttributionEvidence(Evidence):
     def charts(self) -> Sequence[Chart]:
         return () if isinstance(self.spend, Missing) else self.spend.charts()
 
-    def faults(self) -> list[Missing]:
-        sources = spend_by_source(self.run, self.period).values() if "spend" in vars(self) else ()
-        return [*super().faults(), *(source for source in sources if isinstance(source, Missing))]
-
     def _mixes(self) -> list[ChannelMix] | Missing:
         mixes = []
         for tool in self.tools_read(self.config, self.subject):
@@ -112,12 +115,17 @@ class AttributionEvidence(Evidence):
 
     def _leads(self) -> set[CampaignTag] | Missing:
         tags: set[CampaignTag] = set()
-        for key, crm in self.config.crm.items():
-            if crm.campaign_property or crm.campaign_id_property:
-                if isinstance(sources := crm_sources(self.run, key, self.period), Missing):
-                    return sources
-                tags |= sources.leads
+        for query in _lead_queries(self.config):
+            if isinstance(sources := query.read(self.run, self.period), Missing):
+                return sources
+            tags |= sources.leads
         return tags
+
+
+def _lead_queries(config: Config) -> list[Query[CrmSources]]:
+    """Of the CRMs whose leads name a campaign that spend can join to."""
+    crms = config.crm.items() if config.ads else ()
+    return [crm_query(key, crm) for key, crm in crms if crm.campaign_property or crm.campaign_id_property]
 
 
 class CrmEvidence(Evidence):
@@ -131,11 +139,15 @@ class CrmEvidence(Evidence):
             else AttributionEvidence.subjects(config)
         )
 
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[CrmSources]]:
+        return [crm_query(subject, project.config.crm[subject])] if project.config.crm else []
+
     @cached_property
     def crm(self) -> CrmSources | Missing:
         if not self.config.crm:
             return NotApplicable("audit.yaml names no `crm`.")
-        return crm_sources(self.run, self.subject, self.period)
+        return self.queries(self.project, self.subject)[0].read(self.run, self.period)
 
 
 class MetaEvidence(Evidence):
@@ -145,9 +157,10 @@ class MetaEvidence(Evidence):
     def subjects(cls, config: Config) -> Sequence[str]:
         return [key for key, ads in config.ads.items() if ads.type == "meta"]
 
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[MetaReports]]:
+        return [meta_query(subject, project.config.ads[subject])]
+
     @cached_property
     def reports(self) -> MetaReports | Missing:
-        if self.period.end < REMOVED_ON:
-            return NotApplicable(f"These days end before {REMOVED_ON}, when Meta removed the windows.")
-        dataset = self.run.connections.dataset(self.config.ads[self.subject])
-        return or_missing(lambda: read_meta_reports(dataset, self.period))
+        return self.queries(self.project, self.subject)[0].read(self.run, self.period)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import SystemOfRecord
+from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.systems_of_record.stripe import STATUS_AMOUNT_AND_DAY, in_major_units, stripe_tables
 from audit_pipeline.systems_of_record.user_query import bounds, load_query, takes_times
+from audit_pipeline.warehouses.base import Column
 from audit_pipeline.warehouses.connector import refuse_unreadable
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.wording import counted, listed
@@ -25,11 +27,27 @@ class Recorded:
     note: str = ""
 
 
-def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone: str, salt: str) -> Recorded:
+def records_query(key: tuple[str, ...], system: SystemOfRecord, zone: str) -> Query[Recorded]:
     """`zone` is the one in which the tool cuts its days."""
+    return Query(
+        key=key,
+        setting=f"systems_of_record.{key[0]}",
+        description=f"The records that should each have caused a {system.event} event: their count and hashed keys.",
+        location=system,
+        checks=("D12",),
+        result=Recorded,
+        prepare=lambda run, period: prepare_records(
+            run.connections.dataset(system), system, period, zone, run.project.state.salt
+        ),
+    )
+
+
+def prepare_records(
+    dataset: Dataset, system: SystemOfRecord, period: Period, zone: str, salt: str
+) -> Prepared[Recorded]:
     context: dict[str, object] = {"system": system, "period": period, "salt": salt, "most_keys": MOST_KEYS}
     if system.sql:
-        query, name, amount_column = load_query(system.sql), system.sql.name, None
+        query, name, tables = load_query(system.sql), system.sql.name, {}
         context |= {
             "query": query,
             "bounds": bounds(period, zone),
@@ -38,7 +56,7 @@ def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone:
         zone = zone if takes_times(query) else system.timezone or ""
     else:
         tables = stripe_tables(dataset, system)
-        name, amount_column = str(tables["records"].table), tables["records"]["amount"]
+        name = str(tables["records"].table)
         context |= {
             **tables,
             "status": STATUS_AMOUNT_AND_DAY[system.object][0],
@@ -46,8 +64,17 @@ def read_records(dataset: Dataset, system: SystemOfRecord, period: Period, zone:
             "around": Period(period.start - ONE_DAY, period.end + ONE_DAY),
             "zone": zone,
         }
+    select = Select.of(dataset.warehouse, "checks/reference_counts.sql", **context)
+    amount = tables["records"]["amount"] if tables else None
+    read = [table.table for table in tables.values() if table]
+    return Prepared(read, [select], lambda: _recorded(select, system, name, amount, zone))
+
+
+def _recorded(
+    select: Select, system: SystemOfRecord, name: str, amount_column: Column | None, zone: str
+) -> Recorded:
     try:
-        rows = dataset.warehouse.rows("checks/reference_counts.sql", **context)
+        rows = select.rows()
     except SourceError as error:
         remedy = (
             "Try it in the warehouse's console, and check `key` or `count`." if system.sql else error.remedy

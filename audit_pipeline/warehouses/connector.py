@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.warehouses.base import Column, Columns, Table, Warehouse
+from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.dataset import Dataset
 
 MOST_ROWS = 200_000
@@ -17,7 +17,7 @@ _DELETED_FLAGS = ("_fivetran_deleted", "is_deleted")
 class TableLayout:
     """A connector's table. Each name in the SQL has the columns that may hold it, separated by spaces."""
 
-    name: str
+    table: str
     required: Mapping[str, str]
     optional: Mapping[str, str] = field(default_factory=dict)
 
@@ -80,7 +80,7 @@ class Connector:
 
     def find(self, layout: TableLayout) -> FlatTable:
         """ABSENT when there is no such table."""
-        tables, name = self.dataset.tables, layout.name.lower()
+        tables, name = self.dataset.tables, layout.table.lower()
         spelling = re.compile(rf"(({'|'.join(self.prefixes)})[._]+)?{re.escape(name)}(_data)?")
         if not (
             found := tables.get(name) or next((tables[n] for n in tables if spelling.fullmatch(n)), None)
@@ -94,7 +94,7 @@ class Connector:
 
     def need(self, layout: TableLayout) -> FlatTable:
         # `table` raises the error that lists the tables there are.
-        return self.find(layout) or self.open(self.dataset.table(layout.name))
+        return self.find(layout) or self.open(self.dataset.table(layout.table))
 
     def open(self, table: Table) -> FlatTable:
         return FlatTable(table, self.dataset.columns(table))
@@ -104,15 +104,13 @@ def only_table(dataset: Dataset) -> FlatTable:
     return Connector(dataset).open(dataset.only_table())
 
 
-def capped_rows(
-    warehouse: Warehouse, template: str, of: FlatTable, context: Mapping[str, object], most: int = MOST_ROWS
-) -> list[dict[str, Any]]:
-    """Runs a statement that ends in `LIMIT limit` and counts its `unreadable` rows."""
-    rows = warehouse.rows(template, limit=most + 1, **context)
+def check_rows(rows: list[dict[str, Any]], table: FlatTable, most: int = MOST_ROWS) -> None:
+    """For a statement that ends in `LIMIT most + 1` and counts its `unreadable` rows."""
     if len(rows) > most:
-        raise SourceError(f"{of.table} gives more than the limit of {most:,} groups.", "Check its columns.")
-    refuse_unreadable(rows, str(of.table))
-    return rows
+        raise SourceError(
+            f"{table.table} gives more than the limit of {most:,} groups.", "Check its columns."
+        )
+    refuse_unreadable(rows, str(table.table))
 
 
 def refuse_unreadable(rows: list[dict[str, Any]], name: str) -> None:

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.marketing.crm.sources import read_crm
+from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.project.config.marketing import Crm
 from audit_pipeline_tests.support.marketing import OCTOBER, SPAN, at, load, placed
 
@@ -14,7 +14,7 @@ on_duckdb = pytest.mark.parametrize("loader", ["duckdb"], indirect=True)
 
 
 def read(loader, **settings):
-    return read_crm(*placed(loader, Crm, **settings), OCTOBER, SPAN)
+    return prepare_crm(*placed(loader, Crm, **settings), OCTOBER, SPAN).execute()
 
 
 def counts(states):

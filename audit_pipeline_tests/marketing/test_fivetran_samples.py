@@ -5,11 +5,11 @@ from datetime import date
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.marketing.ads.spend import read_spend
-from audit_pipeline.marketing.crm.sources import read_crm
+from audit_pipeline.marketing.ads.spend import prepare_spend
+from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Ads, Crm, SystemOfRecord
-from audit_pipeline.systems_of_record.counts import read_records
+from audit_pipeline.systems_of_record.counts import prepare_records
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
 from audit_pipeline_tests.support.samples import SAMPLES, needs_samples
@@ -34,21 +34,21 @@ def at(folder, section, **settings):
 )
 def test_spend(folder, kind, total, currency):
     dataset, ads = at(folder, Ads, type=kind)
-    lines = read_spend(dataset, kind, ads, EVER, EVER).campaigns
+    lines = prepare_spend(dataset, kind, ads, EVER, EVER).execute().campaigns
     assert sum(line.amount for line in lines) == pytest.approx(total)
     assert {line.currency for line in lines} == {currency}
 
 
 def test_hubspot():
     with pytest.raises(SourceError, match="hs_analytics_source"):  # the sample has no original source
-        read_crm(*at("hubspot", Crm, type="hubspot"), EVER, EVER)
+        prepare_crm(*at("hubspot", Crm, type="hubspot"), EVER, EVER).execute()
     stand_ins = {"source_property": "jobtitle", "web_form_property": "first_conversion_date"}
-    crm = read_crm(*at("hubspot", Crm, type="hubspot", **stand_ins), EVER, EVER)
+    crm = prepare_crm(*at("hubspot", Crm, type="hubspot", **stand_ins), EVER, EVER).execute()
     assert (crm.contacts.total.total, crm.contacts.unknown.total, crm.deals.total.total) == (19, 19, 44)
 
 
 def test_salesforce():
-    crm = read_crm(*at("salesforce", Crm, type="salesforce"), EVER, EVER)
+    crm = prepare_crm(*at("salesforce", Crm, type="salesforce"), EVER, EVER).execute()
     assert (crm.contacts.total.total, crm.contacts.unknown.total, crm.deals.total.total) == (1, 1, 0)
 
 
@@ -62,5 +62,5 @@ def test_salesforce():
 )
 def test_stripe(settings, count, note):
     system = at("stripe", SystemOfRecord, type="stripe", event="purchase", route="server", **settings)
-    found = read_records(*system, EVER, "UTC", "salt")
+    found = prepare_records(*system, EVER, "UTC", "salt").execute()
     assert (found.count, found.note) == (count, note)

@@ -3,7 +3,7 @@
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.marketing.ads.spend import read_spend
+from audit_pipeline.marketing.ads.spend import prepare_spend
 from audit_pipeline.project.config.marketing import Ads
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -50,7 +50,7 @@ def read(folder, *texts, columns=COLUMNS):
     for number, text in enumerate(texts):
         (folder / f"costs{number}.csv").write_text(text, encoding="utf-8")
     ads = Ads(type="table", files=str(folder / "costs*.csv"), columns=columns)
-    return read_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN)
+    return prepare_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN).execute()
 
 
 def spend(folder, *texts, **columns):

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.marketing.ads.meta_windows import RemovedWindow, read_meta_reports
-from audit_pipeline.marketing.ads.spend import read_spend
-from audit_pipeline.marketing.channels.warehouse_channels import Labelled, read_model
+from audit_pipeline.marketing.ads.meta_windows import RemovedWindow, prepare_meta_reports
+from audit_pipeline.marketing.ads.spend import prepare_spend
+from audit_pipeline.marketing.channels.warehouse_channels import Labelled, prepare_model
 from audit_pipeline.project.config.marketing import Ads, ChannelModel
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -24,7 +24,9 @@ on_duckdb = pytest.mark.parametrize("loader", ["duckdb"], indirect=True)
 
 def spend(loader, **settings):
     dataset, ads = placed(loader, Ads, **settings)
-    return sorted(read_spend(dataset, "ads", ads, OCTOBER, SPAN).campaigns, key=lambda line: -line.amount)
+    return sorted(
+        prepare_spend(dataset, "ads", ads, OCTOBER, SPAN).execute().campaigns, key=lambda line: -line.amount
+    )
 
 
 def figures(lines):
@@ -153,7 +155,7 @@ def test_an_id_or_a_date_that_a_spreadsheet_rewrote_is_refused(tmp_path, row):
     (tmp_path / "campaign_history.csv").write_text("id,name\n1,a\n")
     ads = Ads(type="meta", files=str(tmp_path / "*.csv"))
     with pytest.raises(SourceError, match=r"dates as 2026-10-28.*IDs with all their digits"):
-        read_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN)
+        prepare_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN).execute()
 
 
 @on_duckdb
@@ -168,7 +170,7 @@ def test_a_missing_table_or_column_is_named(loader):
 
 def mapped(loader, **columns):
     place = placed(loader, Ads, type="table", table="costs", columns={"campaign": "name"} | columns)
-    return read_spend(place[0], "ads", place[1], OCTOBER, SPAN)
+    return prepare_spend(place[0], "ads", place[1], OCTOBER, SPAN).execute()
 
 
 def amounts(found):
@@ -222,7 +224,7 @@ def test_column_names_may_have_dots(tmp_path, suffix):
     pq.write_table(pa.Table.from_pylist([row]), tmp_path / "costs.parquet")
     columns = {"date": "segments.date", "campaign": "campaign.name", "spend": "metrics.cost"}
     ads = Ads(type="table", files=str(tmp_path / f"costs.{suffix}"), columns=columns)
-    assert amounts(read_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN)) == {"a": 12.5}
+    assert amounts(prepare_spend(Dataset(DuckDB(), ads), "ads", ads, OCTOBER, SPAN).execute()) == {"a": 12.5}
 
 
 def test_the_warehouse_model_gives_sessions_by_pair(loader):
@@ -234,7 +236,9 @@ def test_the_warehouse_model_gives_sessions_by_pair(loader):
 
     def read(**more):
         return set(
-            read_model(*placed(loader, ChannelModel, table="sessions", date="started", **more), OCTOBER).rows
+            prepare_model(*placed(loader, ChannelModel, table="sessions", date="started", **more), OCTOBER)
+            .execute()
+            .rows
         )
 
     assert read(sessions="n") == {
@@ -242,7 +246,7 @@ def test_the_warehouse_model_gives_sessions_by_pair(loader):
         Labelled(None, None, None, "Direct", 2),
     }
     assert {row.sessions for row in read()} == {2, 1}
-    days = read_model(*placed(loader, ChannelModel, table="sessions", date="started"), SPAN).days
+    days = prepare_model(*placed(loader, ChannelModel, table="sessions", date="started"), SPAN).execute().days
     assert (days.start, days.end) == (FIRST, AFTER)
 
 
@@ -252,7 +256,7 @@ def test_only_metas_removed_windows_are_counted(loader):
         (FIRST, 1.0, 1.0, 0.0, 2.0), (LAST, 1.0, 1.0, None, None), (BEFORE, 1.0, 1.0, 5.0, 5.0),
     )  # fmt: skip
     load(loader, "basic_ad", "date spend", (FIRST, 1.0))
-    reports = read_meta_reports(placed(loader, Ads, type="meta")[0], OCTOBER)
+    reports = prepare_meta_reports(placed(loader, Ads, type="meta")[0], OCTOBER).execute()
     assert reports.tables == ("basic_ad", "basic_ad_actions")
     assert reports.windows == (
         RemovedWindow("basic_ad_actions", "_7_d_view", 2, 0),

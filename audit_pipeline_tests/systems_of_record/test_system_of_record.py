@@ -8,7 +8,7 @@ import pytest
 from audit_pipeline.errors import InputError, SourceError
 from audit_pipeline.project.config.marketing import SystemOfRecord
 from audit_pipeline.systems_of_record import counts as system_of_record
-from audit_pipeline.systems_of_record.counts import read_records
+from audit_pipeline.systems_of_record.counts import prepare_records
 from audit_pipeline.systems_of_record.user_query import load_query
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -24,9 +24,9 @@ def hashes(*keys):
 
 
 def read(loader, **settings):
-    return read_records(
+    return prepare_records(
         *placed(loader, SystemOfRecord, event="purchase", route="server", **settings), OCTOBER, ZONE, "pepper"
-    )
+    ).execute()
 
 
 def query(loader, tmp_path, text, **settings):
@@ -59,7 +59,7 @@ def test_a_charge_whose_date_a_spreadsheet_rewrote_is_not_dropped(tmp_path, crea
     )
     stripe = SystemOfRecord(type="stripe", event="purchase", route="server", files=str(tmp_path / "*.csv"))
     with pytest.raises(SourceError, match="cannot be read in 1 of its rows"):
-        read_records(Dataset(DuckDB(), stripe), stripe, OCTOBER, ZONE, "pepper")
+        prepare_records(Dataset(DuckDB(), stripe), stripe, OCTOBER, ZONE, "pepper").execute()
 
 
 def test_an_invoice_counts_when_money_was_paid(loader):

@@ -100,7 +100,7 @@ def ad_tables(dataset: Dataset, platform_type: str) -> list[dict[str, FlatTable]
             return [{"report": spend, "ads": ads, "campaigns": campaigns, "accounts": accounts}]
     if platform_type == "google_ads" and (transfers := list(_data_transfers(connector))):
         return transfers
-    names = " or ".join(layout.name for layout in platform.reports)
+    names = " or ".join(layout.table for layout in platform.reports)
     raise SourceError(f"{dataset} has no table {names}.", "Sync it, or map another table with `columns`.")
 
 
@@ -114,6 +114,6 @@ def _data_transfers(connector: Connector) -> Iterator[dict[str, FlatTable]]:
         yield {
             "report": connector.need(layout),
             "ads": ABSENT,
-            "campaigns": connector.need(replace(_CAMPAIGNS, name=f"{prefix}Campaign_{customer}")),
-            "accounts": connector.find(replace(_ACCOUNTS, name=f"{prefix}Customer_{customer}")),
+            "campaigns": connector.need(replace(_CAMPAIGNS, table=f"{prefix}Campaign_{customer}")),
+            "accounts": connector.find(replace(_ACCOUNTS, table=f"{prefix}Customer_{customer}")),
         }

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from audit_pipeline.marketing.ads.connectors import PLATFORMS, ad_tables
 from audit_pipeline.marketing.ads.coverage import CoveredDays, is_inside
@@ -13,10 +12,10 @@ from audit_pipeline.marketing.ads.spend_file import read_reports, saved_reports
 from audit_pipeline.marketing.ads.spend_rows import SpendRow, without_totals
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import Ads, SpendColumns
-from audit_pipeline.runs.evidence import Missing, or_missing
-from audit_pipeline.runs.run import Run
+from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.storage.tables import cells
-from audit_pipeline.warehouses.connector import FlatTable, capped_rows, only_table, refuse_unreadable
+from audit_pipeline.warehouses.base import Table
+from audit_pipeline.warehouses.connector import FlatTable, check_rows, only_table, refuse_unreadable
 from audit_pipeline.warehouses.dataset import Dataset
 
 MOST_CAMPAIGN_DAYS = 1_000_000
@@ -51,32 +50,50 @@ class Spend:
     """By platform. A source with no rows has its key here."""
 
 
-def spend_by_source(run: Run, period: Period) -> dict[str, Spend | Missing]:
-    """For each key in `ads`."""
+def spend_query(key: str, ads: Ads) -> Query[Spend]:
+    return Query(
+        key=(key, "spend"),
+        setting=f"ads.{key}",
+        description="Q18: spend by campaign.",
+        location=ads,
+        checks=("CHN-06",),
+        result=Spend,
+        prepare=lambda run, period: prepare_spend(
+            run.connections.dataset(ads), key, ads, period, run.calendar.span
+        ),
+    )
 
-    def read(key: str, ads: Ads) -> Spend | Missing:
-        return or_missing(
-            lambda: read_spend(run.connections.dataset(ads), key, ads, period, run.calendar.span)
-        )
 
-    sources = run.project.config.ads
-    return run.once(("spend", period), lambda: {key: read(key, ads) for key, ads in sources.items()})
-
-
-def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Period) -> Spend:
+def prepare_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Period) -> Prepared[Spend]:
     """`span` bounds the daily snapshots of the campaigns' names."""
-    rows: list[SpendRow] = []
-    names: Names = []
-    if ads.columns and (reports := saved_reports(ads)):
-        rows = read_reports(reports, ads.columns)
-        names = [(row.campaign_id, row.name) for row in rows]
-    elif ads.columns:
-        rows, names = _mapped(dataset, ads.columns, period, span)
+    if ads.columns and (paths := saved_reports(ads)):
+        saved = read_reports(paths, ads.columns)
+        spend = _spend(saved, [(row.campaign_id, row.name) for row in saved], key, ads, period)
+        return Prepared([Table(path.name) for path in paths], [], lambda: spend)
+    if ads.columns:
+        table, shape, context = _mapped(dataset, ads.columns, period, span)
+        accounts = [{"report": table}]
     else:
-        for tables in ad_tables(dataset, ads.type):
-            context = {"staging": "sources/ads/connector.sql", "period": period, "span": span, **tables}
-            more_rows, more_names = _q18(dataset, tables["report"], RowShape(), context)
+        shape, context = RowShape(), {"staging": "sources/ads/connector.sql", "span": span}
+        accounts = ad_tables(dataset, ads.type)
+    context |= {"period": period, "limit": MOST_CAMPAIGN_DAYS + 1}
+    selects = [
+        Select.of(dataset.warehouse, "checks/q18_spend.sql", **context, **tables) for tables in accounts
+    ]
+
+    def execute() -> Spend:
+        rows: list[SpendRow] = []
+        names: Names = []
+        for select, tables in zip(selects, accounts, strict=True):
+            more_rows, more_names = _q18(select, tables["report"], shape)
             rows, names = rows + more_rows, names + more_names
+        return _spend(without_totals(rows) if ads.columns else rows, names, key, ads, period)
+
+    read = [table.table for tables in accounts for table in tables.values() if table]
+    return Prepared(read, selects, execute)
+
+
+def _spend(rows: list[SpendRow], names: Names, key: str, ads: Ads, period: Period) -> Spend:
     by_platform = defaultdict(list)
     for row in rows:
         by_platform[row.platform or key].append(row)
@@ -90,7 +107,7 @@ def read_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Perio
 
 def _mapped(
     dataset: Dataset, columns: SpendColumns, period: Period, span: Period
-) -> tuple[list[SpendRow], Names]:
+) -> tuple[FlatTable, RowShape, dict[str, object]]:
     table = only_table(dataset)
     shape = row_shape((column.name for column in table.columns.values()), columns)
     day, amount = table.need(columns.date), table.need(columns.spend)
@@ -107,23 +124,21 @@ def _mapped(
     )
     # Older partitions are not read: few rows span so long, and each partition is billed.
     earliest = span.start if day.is_partition else date(2000, 1, 1)
-    context = {
-        "staging": "sources/ads/mapped.sql",
-        "report": table,
-        "breakdown": table.present(*shape.breakdown) if shape.loaded_at else [],
-        "period": period,
-        "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
-        "earliest": Period(earliest, period.end),
-        "one_load": ONE_LOAD,
-    }
-    rows, names = _q18(dataset, table, shape, context)
-    return without_totals(rows), names
+    return (
+        table,
+        shape,
+        {
+            "staging": "sources/ads/mapped.sql",
+            "breakdown": table.present(*shape.breakdown) if shape.loaded_at else [],
+            "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
+            "earliest": Period(earliest, period.end),
+            "one_load": ONE_LOAD,
+        },
+    )
 
 
-def _q18(
-    dataset: Dataset, table: FlatTable, shape: RowShape, context: dict[str, Any]
-) -> tuple[list[SpendRow], Names]:
-    found = capped_rows(dataset.warehouse, "checks/q18_spend.sql", table, context, MOST_CAMPAIGN_DAYS)
+def _q18(select: Select, table: FlatTable, shape: RowShape) -> tuple[list[SpendRow], Names]:
+    check_rows(found := select.rows(), table, MOST_CAMPAIGN_DAYS)
     lines = [line for line in found if line["kind"] == "spend"]
     # The warehouse adds up the plain numbers, so a fraction among them shows a decimal point.
     amount_of = cells.amounts(

@@ -6,14 +6,16 @@ from functools import cached_property
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
-from audit_pipeline.marketing.ads.spend import spend_by_source
+from audit_pipeline.marketing.ads.spend import Spend, spend_query
 from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY, channel_files
 from audit_pipeline.marketing.channels.mix import ChannelMix, KeyEvents, classify
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import folded
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing
+from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
 
 
@@ -39,6 +41,10 @@ class TrafficEvidence(Evidence):
     @classmethod
     def tools_read(cls, config: Config, subject: str) -> Sequence[str]:
         return [subject]
+
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[Spend]]:
+        return [spend_query(key, ads) for key, ads in project.config.ads.items()]
 
     @cached_property
     def mix(self) -> ChannelMix | Missing:
@@ -81,8 +87,8 @@ class TrafficEvidence(Evidence):
 
     @cached_property
     def campaigns_with_spend(self) -> frozenset[str]:
-        """Their IDs and names, folded. CHN-06 tells of an ad source that cannot be read."""
-        sources = spend_by_source(self.run, self.calendar.window).values()
+        """Their IDs and names, folded. CHN-06 reports an ad source that cannot be read."""
+        sources = [query.read(self.run) for query in self.queries(self.project, self.subject)]
         campaigns = [
             line for source in sources if not isinstance(source, Missing) for line in source.campaigns
         ]

@@ -19,7 +19,8 @@ from audit_pipeline.marketing.channels.traffic_file import CHANNEL_MAP, read_tra
 from audit_pipeline.marketing.channels.utm import Pair, folded, is_unset, pair_label
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import ChannelModel
-from audit_pipeline.warehouses.connector import capped_rows, only_table
+from audit_pipeline.runs.query import Prepared, Query, Select
+from audit_pipeline.warehouses.connector import MOST_ROWS, FlatTable, check_rows, only_table
 from audit_pipeline.warehouses.dataset import Dataset
 
 
@@ -68,17 +69,30 @@ class Comparison:
     """GA4's sessions before the model's first day or after its last."""
 
 
-def read_model(dataset: Dataset, model: ChannelModel, period: Period) -> WarehouseChannels:
-    table = only_table(dataset)
-    table = table.having(
-        session_day=table.need(model.date),
-        **{
-            name: table.named(getattr(model, name))
-            for name in ("source", "medium", "campaign", "channel", "sessions")
-        },
+def model_query(model: ChannelModel) -> Query[WarehouseChannels]:
+    return Query(
+        key=("audit", "warehouse_channels"),
+        setting="channels.warehouse_model",
+        description="Q16: the channel that the warehouse's model gives each source and medium.",
+        location=model,
+        checks=("CHN-07",),
+        result=WarehouseChannels,
+        prepare=lambda run, period: prepare_model(run.connections.dataset(model), model, period),
     )
-    context = {"model": table, "period": period}
-    rows = capped_rows(dataset.warehouse, "checks/q16_warehouse_channels.sql", table, context)
+
+
+def prepare_model(dataset: Dataset, model: ChannelModel, period: Period) -> Prepared[WarehouseChannels]:
+    table = only_table(dataset)
+    names = ("source", "medium", "campaign", "channel", "sessions")
+    columns = {name: table.named(getattr(model, name)) for name in names}
+    table = table.having(session_day=table.need(model.date), **columns)
+    template = "checks/q16_warehouse_channels.sql"
+    select = Select.of(dataset.warehouse, template, model=table, period=period, limit=MOST_ROWS + 1)
+    return Prepared([table.table], [select], lambda: _read_model(select, table, period))
+
+
+def _read_model(select: Select, table: FlatTable, period: Period) -> WarehouseChannels:
+    check_rows(rows := select.rows(), table)
     if not rows:
         raise SourceError(f"{table.table} has no rows from {period}.", "Check that the model is being built.")
     labelled = (
@@ -88,7 +102,7 @@ def read_model(dataset: Dataset, model: ChannelModel, period: Period) -> Warehou
     ends = {row[end] for row in rows for end in ("first_day", "last_day")}
     dated = [day for day in period.days if f"{day:%Y%m%d}" in ends] or period.days
     return WarehouseChannels(
-        tuple(labelled), has_campaigns=bool(model.campaign), days=Period(dated[0], dated[-1])
+        tuple(labelled), has_campaigns=bool(table["campaign"]), days=Period(dated[0], dated[-1])
     )
 
 

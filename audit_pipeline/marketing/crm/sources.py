@@ -9,9 +9,8 @@ from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.marketing.crm.tables import crm_tables, property_key
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Crm
-from audit_pipeline.runs.evidence import Missing, or_missing
-from audit_pipeline.runs.run import Run
-from audit_pipeline.warehouses.connector import capped_rows
+from audit_pipeline.runs.query import Prepared, Query, Select
+from audit_pipeline.warehouses.connector import MOST_ROWS, FlatTable, check_rows
 from audit_pipeline.warehouses.dataset import Dataset
 
 Row = dict[str, Any]
@@ -50,31 +49,44 @@ class CrmSources:
     leads: frozenset[CampaignTag] = frozenset()
 
 
-def crm_sources(run: Run, key: str, period: Period) -> CrmSources | Missing:
-    crm = run.project.config.crm[key]
+def crm_query(key: str, crm: Crm) -> Query[CrmSources]:
+    return Query(
+        key=(key, "records"),
+        setting=f"crm.{key}",
+        description="Q17: contacts and deals, by what became of their original source.",
+        location=crm,
+        checks=("CHN-08",),
+        result=CrmSources,
+        prepare=lambda run, period: prepare_crm(run.connections.dataset(crm), crm, period, run.calendar.span),
+    )
 
-    def read() -> CrmSources:
-        return read_crm(run.connections.dataset(crm), crm, period, run.calendar.span)
 
-    return run.once(("crm", key, period), lambda: or_missing(read))
-
-
-def read_crm(dataset: Dataset, crm: Crm, period: Period, span: Period) -> CrmSources:
+def prepare_crm(dataset: Dataset, crm: Crm, period: Period, span: Period) -> Prepared[CrmSources]:
     """`span` bounds the history and the form submissions."""
     system, tables = CRM_SYSTEMS[crm.type], crm_tables(dataset, crm)
-    context = {
-        "staging": f"sources/crm/{crm.type}.sql",
-        "source_property": property_key(crm.source_property or system.source_property),
-        "unknown": [value.lower() for value in crm.unknown_values],
-        "offline": [value.lower() for value in crm.offline_values],
-        "defaults": [value.lower() for value in crm.default_values],
+    select = Select.of(
+        dataset.warehouse,
+        "checks/q17_crm_sources.sql",
+        staging=f"sources/crm/{crm.type}.sql",
+        source_property=property_key(crm.source_property or system.source_property),
+        unknown=[value.lower() for value in crm.unknown_values],
+        offline=[value.lower() for value in crm.offline_values],
+        defaults=[value.lower() for value in crm.default_values],
         # A Salesforce ID has 15 characters, and in some exports a checksum of three more.
-        "imports": system.imports or [user[:15] for user in crm.integration_users],
-        "workflows": system.workflows,
-        "period": period,
-        "span": span,
-    }
-    rows = capped_rows(dataset.warehouse, "checks/q17_crm_sources.sql", tables["contacts"], context | tables)
+        imports=system.imports or [user[:15] for user in crm.integration_users],
+        workflows=system.workflows,
+        period=period,
+        span=span,
+        limit=MOST_ROWS + 1,
+        **tables,
+    )
+    read = [table.table for table in tables.values() if table]
+    return Prepared(read, [select], lambda: _sources(select.rows(), crm, tables))
+
+
+def _sources(rows: list[Row], crm: Crm, tables: dict[str, FlatTable]) -> CrmSources:
+    check_rows(rows, tables["contacts"])
+    system = CRM_SYSTEMS[crm.type]
     contacts = [row for row in rows if row["kind"] == "contact" and row["is_judged"]]
     deals = [row for row in rows if row["kind"] == "deal"]
     if crm.deal_source == "own":

@@ -31,7 +31,7 @@ def crm_tables(dataset: Dataset, crm: Crm) -> dict[str, FlatTable]:
         if not (converted := _column(contacts, system.form_property)):
             raise SourceError(
                 f"Nothing shows which rows of {contacts.table} came through a web form.",
-                f"Sync {system.tables['submissions'].name}, or set `web_form_property`.",
+                f"Sync {system.tables['submissions'].table}, or set `web_form_property`.",
             )
         contacts = contacts.having(is_web_form=converted)
     deals = tables["deals"].having(source=_column(tables["deals"], source))

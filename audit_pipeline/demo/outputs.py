@@ -1,4 +1,4 @@
-"""The demo's syncs: sound orders, checkouts with broken events, and values whose build turns to cents."""
+"""The demo's syncs: correct orders, checkouts with broken events, and values whose build turns to cents."""
 
 import sys
 from pathlib import Path

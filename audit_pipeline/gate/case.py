@@ -21,6 +21,8 @@ class Case:
     run: Run
     key: str
     expires_at: datetime
+    is_preview: bool = False
+    """A dry run, which adds nothing to the records."""
     build_id: str = ""
     sent_at: datetime | None = None
     send_attempts: int = 0

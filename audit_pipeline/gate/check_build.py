@@ -4,21 +4,20 @@ import hashlib
 
 from audit_pipeline.gate.case import Case
 from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
-from audit_pipeline.outputs.dbt.artifacts import Artifacts
-from audit_pipeline.outputs.dbt.loads import missed_loads, read_times, record_loads
+from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
+from audit_pipeline.outputs.dbt.loads import missed_loads, read_times, record_loads, updated_loads
 from audit_pipeline.outputs.dbt.readiness import lineage_of, stale_sources
 from audit_pipeline.outputs.records import Reason
-from audit_pipeline.outputs.settings import dbt_settings
 
 
 def check_build(case: Case, asset_builds: AssetBuilds) -> None:
     attempt = latest_attempt(case.run, case.key, asset_builds)
     case.build_id = attempt.id
-    is_ours = case.output.build and case.output.build.command
+    has_command = case.output.build and case.output.build.command
     remedy = (
         f"`audit-pipeline publish {case.key}` builds it."
-        if is_ours
-        else "Mend the cause, and build it again."
+        if has_command
+        else "Fix the cause, and build it again."
     )
     case.reasons += [Reason("build", problem, remedy) for problem in attempt.problems]
 
@@ -29,7 +28,8 @@ def check_dbt_sources(case: Case) -> None:
     artifacts, output, now = Artifacts(dbt), case.output, case.run.now
     remedy = "Load the source, then run `dbt source freshness` and build again."
     case.reasons += [_reason(problem, remedy) for problem in stale_sources(artifacts, output.models, now)]
-    history = record_loads(case.run.project.state, case.key, artifacts, case.build_id, now)
+    update = updated_loads if case.is_preview else record_loads
+    history = update(case.run.project.state, case.key, artifacts, case.build_id, now)
     if any(reason.kind == "build" for reason in case.reasons):
         return
     lineage = lineage_of(artifacts.manifest, output.models)

@@ -22,10 +22,10 @@ def check_sends(case: Case, sender: str | None) -> None:
     is_idempotent = case.output.sync and case.output.sync.idempotent
     for last in latest:
         if last.status == "unknown" and (last.sender or not is_idempotent):
-            case.reasons.append(_doubt(case, last))
+            case.reasons.append(_unknown_outcome(case, last))
 
 
-def _doubt(case: Case, send: Send) -> Reason:
+def _unknown_outcome(case: Case, send: Send) -> Reason:
     which = "this build" if send.build_id == case.build_id else "an earlier build"
     name = f"The step {send.sender}" if send.sender else "The sync"
     cause = send.detail or "It is still running, or was killed."

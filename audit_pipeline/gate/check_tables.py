@@ -6,9 +6,9 @@ from datetime import timedelta
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED
 from audit_pipeline.findings.size import HOURS, Size
 from audit_pipeline.gate.case import Case
+from audit_pipeline.outputs.freshness import checks_freshness, freshness_remedy
 from audit_pipeline.outputs.loads import Load, read_table
 from audit_pipeline.outputs.records import Reason
-from audit_pipeline.outputs.settings import checks_freshness, freshness_remedy
 from audit_pipeline.rules.loads import src03_load_freshness, src04_table_grain, src07_table_profile
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.runs.evidence import Missing

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.findings.size import accepted_size
-from audit_pipeline.gate.recording import judge_on_record
+from audit_pipeline.gate.recording import record_verdict
 from audit_pipeline.gate.verdict import judge, run_now
 from audit_pipeline.outputs.build import AssetBuilds
 from audit_pipeline.outputs.records import Override, Records, Verdict
@@ -40,13 +40,14 @@ def grant_override(
     """The override, which is recorded only if it waives something, and the verdict after it."""
     with run_now(project, run_id) as run:
         reasons = judge(run, key, asset_builds).reasons
-    waives = {reason.key: reason.message for reason in reasons if reason.key}
-    sizes = {name: [size for one in reasons if one.key == name for size in one.sizes] for name in waives}
-    accepted = {name: accepted_size(found) for name, found in sizes.items() if found}
-    override = replace(draft, waives=waives, sizes=accepted)
-    if override.waives:
-        Records(project.state, key).add_override(override)
-    return override, judge_on_record(project, key, run_id, asset_builds)
+        waives = {reason.key: reason.message for reason in reasons if reason.key}
+        sizes = {name: [size for one in reasons if one.key == name for size in one.sizes] for name in waives}
+        accepted = {name: accepted_size(found) for name, found in sizes.items() if found}
+        override = replace(draft, waives=waives, sizes=accepted)
+        if override.waives:
+            Records(project.state, key).add_override(override)
+        # In the same run, so that no query is paid for twice.
+        return override, record_verdict(project, judge(run, key, asset_builds))
 
 
 def _expiry(text: str, now: datetime) -> datetime:

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from audit_pipeline.gate.stand_ins import EventFault, TableFault, purchases, table_rows
-from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.readiness import has_freshness_limit
-from audit_pipeline.outputs.settings import dbt_settings
 from audit_pipeline.project.config.outputs import Read
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.runs.evidence import or_missing
@@ -46,7 +45,7 @@ class SafeCopy:
         self.output = config.outputs[key]
         dbt = dbt_settings(config, key)
         self.has_dbt = dbt is not None
-        # Artifacts that a first build has yet to write are given the benefit of the doubt.
+        # Artifacts that a first build has yet to write are assumed to have a limit.
         self.has_dbt_limit = dbt is not None and (
             or_missing(lambda: has_freshness_limit(Artifacts(dbt), self.output.models)) is not False
         )

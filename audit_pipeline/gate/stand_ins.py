@@ -1,4 +1,4 @@
-"""The made-up rows of a drill: a table to send and the events behind it, sound or with one fault."""
+"""The made-up rows of a drill: a table to send and the events behind it, correct or with one fault."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""What each gate would say now, for the report. Builds nothing, sends nothing and records nothing."""
+"""What each gate would say now, for the report. Builds nothing, sends nothing and records no verdict."""
 
 from audit_pipeline.findings.result import NOT_BUILT, GateSummary
 from audit_pipeline.gate.text import reason_line

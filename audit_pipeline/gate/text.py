@@ -32,7 +32,7 @@ def verdict_sections(verdict: Verdict) -> dict[str, list[str]]:
         "Judged": list(verdict.judged),
         "Tolerated": list(verdict.tolerated),
         "Waived": [reason_line(reason) for reason in verdict.reasons if reason.waived_by],
-        "To mend": [reason_line(reason) for reason in verdict.standing],
+        "To fix": [reason_line(reason) for reason in verdict.standing],
     }
     for items in sections.values():
         if len(items) > MOST_LINES:
@@ -47,8 +47,8 @@ def verdict_text(verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def passage_text(passage: SendResult) -> str:
-    verdict, send = passage.verdict, passage.send
+def send_text(result: SendResult) -> str:
+    verdict, send = result.verdict, result.send
     if send is None:
         ending = "Nothing was sent."
         if verdict.sent_at and verdict.is_open:

@@ -15,33 +15,35 @@ from audit_pipeline.runs.run import Run
 
 LONGEST_VALIDITY = timedelta(days=1)
 """Of a verdict on an output with no SLA."""
+_DATA_CHECKS = (check_dbt_sources, check_freshness_is_set, check_tables, check_profiles, check_rules)
 
 
 def run_now(project: Project, run_id: str) -> Run:
-    """A gate always looks at the present."""
+    """A gate always judges the present."""
     now = datetime.now(UTC)
     return Run(project, Calendar.of(project.config.window, now.date()), run_id, now)
 
 
 def judge(
-    run: Run, key: str, asset_builds: AssetBuilds = without_dagster, sender: str | None = None
+    run: Run,
+    key: str,
+    asset_builds: AssetBuilds = without_dagster,
+    sender: str | None = None,
+    *,
+    is_preview: bool = False,
 ) -> Verdict:
     """Never raises: whatever goes wrong is one more reason. `sender` is the step that would send."""
-    case = Case(run, key, expires_at=run.now + (run.project.config.outputs[key].sla or LONGEST_VALIDITY))
+    case = Case(
+        run,
+        key,
+        expires_at=run.now + (run.project.config.outputs[key].sla or LONGEST_VALIDITY),
+        is_preview=is_preview,
+    )
     with case.failing_closed("build"):
         check_build(case, asset_builds)
     with case.failing_closed("send"):
         check_sends(case, sender)
-    with case.failing_closed("data"):
-        check_dbt_sources(case)
-    with case.failing_closed("data"):
-        check_freshness_is_set(case)
-    with case.failing_closed("data"):
-        check_tables(case)
-    with case.failing_closed("data"):
-        check_profiles(case)
-    with case.failing_closed("data"):
-        check_rules(case)
-    with case.failing_closed("data"):
-        case.apply_overrides()
+    for check in (*_DATA_CHECKS, Case.apply_overrides):
+        with case.failing_closed("data"):
+            check(case)
     return case.verdict()

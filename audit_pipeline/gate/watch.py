@@ -10,9 +10,8 @@ from functools import partial
 from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.outputs.build import AssetBuilds
-from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.loads import name_of, prepare_load
-from audit_pipeline.outputs.settings import dbt_settings
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.controls import Dbt
 from audit_pipeline.project.config.outputs import Read
@@ -27,10 +26,10 @@ Versions = dict[str, str]
 @dataclass(frozen=True)
 class Watched:
     name: str
-    look: Callable[[Run, AssetBuilds], Versions]
+    poll: Callable[[Run, AssetBuilds], Versions]
     is_tool: bool = False
     is_billed: bool = False
-    """A look can wake a warehouse, or scan a column."""
+    """A poll can wake a warehouse, or scan a column."""
     publishes: dict[str, bool] = field(default_factory=dict)
     """The outputs that it affects. True publishes one, and False checks its gate."""
 

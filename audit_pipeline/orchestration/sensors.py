@@ -36,7 +36,7 @@ def load_sensors(project: Project, jobs: Mapping[str, Job], audit: Job | None) -
 
 def _sensor(project: Project, source: Watched, affected: list[Job], audits: list[Job]) -> dg.SensorDefinition:
     settings, jobs = project.config.sensors, [*affected, *audits]
-    # Nobody is billed for looks that they did not ask for.
+    # Nobody is billed for polling that they did not ask for.
     is_wanted = not source.is_billed or any(source.publishes.values())
 
     @dg.sensor(
@@ -50,7 +50,7 @@ def _sensor(project: Project, source: Watched, affected: list[Job], audits: list
         now = datetime.now(UTC)
         try:
             with run_now(project, source.name) as run:
-                versions = source.look(run, asset_builds(context.instance))
+                versions = source.poll(run, asset_builds(context.instance))
         except SourceError as error:
             # A source that is not there yet starts empty, so that its first load counts.
             cursor = context.cursor or _dump(Progress({}, {}, now))

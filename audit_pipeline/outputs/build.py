@@ -1,16 +1,15 @@
-"""Runs an output's build command, and tells what its latest build attempt came to."""
+"""Runs an output's build command, and finds the result of its latest build attempt."""
 
 import hashlib
 from collections.abc import Callable
 from datetime import UTC, datetime
 
 from audit_pipeline.outputs.commands import run_command
-from audit_pipeline.outputs.dbt.artifacts import Artifacts
+from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.readiness import latest_build
 from audit_pipeline.outputs.loads import Load, profiles, read_table
 from audit_pipeline.outputs.profile import is_unchanged
 from audit_pipeline.outputs.records import BuildAttempt, Records
-from audit_pipeline.outputs.settings import dbt_settings
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import or_missing
 from audit_pipeline.runs.run import Run
@@ -44,8 +43,8 @@ def run_build(project: Project, key: str, run_id: str, asked_at: datetime) -> Bu
         build_id = f"{run_id}#{number}"
         unfinished = f"The build that began at {moment(started)} is still running, or was killed."
         records.save_build(number, BuildAttempt(build_id, (unfinished,)))
-        ending = run_command(build, project.folder, {"AUDIT_PIPELINE_OUTPUT": key})
-        problems = (f"The build of {moment(started)} failed: {ending.trouble}.",) if ending.trouble else ()
+        result = run_command(build, project.folder, {"AUDIT_PIPELINE_OUTPUT": key})
+        problems = (f"The build of {moment(started)} failed: {result.error}.",) if result.error else ()
         attempt = BuildAttempt(build_id, problems, started)
         records.save_build(number, attempt)
     return attempt
@@ -71,7 +70,7 @@ def latest_attempt(run: Run, key: str, asset_builds: AssetBuilds) -> BuildAttemp
 
 
 def _loaded_tables(run: Run, key: str) -> BuildAttempt:
-    """With no build, each change of the tables' content is one. With no table to tell by, each run is."""
+    """With no build, each change of the tables' content is one. With no table to compare, each run is."""
     if not (tables := profiles(run, key)):
         return BuildAttempt(run.id, ())
     last = next(reversed(Records(run.project.state, key).latest_sends().values()), None)

@@ -16,20 +16,20 @@ from audit_pipeline.wording import length
 
 
 @dataclass(frozen=True)
-class Ending:
-    trouble: str = ""
-    """What went wrong, as the end of a sentence about the command. Empty when nothing did."""
-    was_cut_off: bool = False
-    """It never said how far it got."""
+class CommandExit:
+    error: str = ""
+    """What went wrong, as a clause. Empty on success."""
+    was_killed: bool = False
+    """By a signal or its timeout, so how far it got is unknown."""
 
 
-def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> Ending:
+def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> CommandExit:
     program = f"`{Path(step.command[0]).name}`"
     with ExitStack() as stack:
         try:
             output = _output(step, stack)
         except OSError as error:
-            return Ending(
+            return CommandExit(
                 f"{program} was not started, because {step.log} cannot be written: {error.strerror}"
             )
         try:
@@ -44,24 +44,26 @@ def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> Endin
                 start_new_session=True,
             )
         except OSError as error:
-            return Ending(f"{program} could not be started: {error.strerror}")
+            return CommandExit(f"{program} could not be started: {error.strerror}")
         stack.callback(_stop, process)
         watch.write(str(process.pid).encode())
         try:
             status = process.wait(step.timeout.total_seconds())
         except subprocess.TimeoutExpired:
-            return Ending(f"{program} was stopped at its timeout of {length(step.timeout)}", was_cut_off=True)
+            return CommandExit(
+                f"{program} was stopped at its timeout of {length(step.timeout)}", was_killed=True
+            )
     if number := _signal_of(status):
-        return Ending(f"{program} was killed by signal {number}", was_cut_off=True)
+        return CommandExit(f"{program} was killed by signal {number}", was_killed=True)
     hint = f"its output is in {step.log}" if step.log else "set `log` to keep its output"
-    return Ending(f"{program} exited with status {status} ({hint})" if status else "")
+    return CommandExit(f"{program} exited with status {status} ({hint})" if status else "")
 
 
 def _output(step: Step, stack: ExitStack) -> IO[bytes] | int:
     if step.log:
         step.log.parent.mkdir(parents=True, exist_ok=True)
         return stack.enter_context(step.log.open("ab"))
-    # A terminal is a person watching. Anything else is some system's log.
+    # Shown on a terminal only: any other stream may be kept in a log.
     return sys.stderr.fileno() if sys.stderr.isatty() else subprocess.DEVNULL
 
 

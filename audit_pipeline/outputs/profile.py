@@ -76,7 +76,7 @@ class SentProfile:
 
 
 def is_unchanged(now: Profiles, before: Profiles) -> bool:
-    """False when there is no table to tell by."""
+    """False when there is no table to compare."""
     return bool(now) and now.keys() == before.keys() and all(now[n].has_same_content(before[n]) for n in now)
 
 

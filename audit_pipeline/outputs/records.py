@@ -1,4 +1,4 @@
-"""What the state remembers of an output: builds, verdicts, sends, overrides and drills."""
+"""An output's records in the state: builds, verdicts, sends, overrides and drills."""
 
 import hashlib
 import secrets
@@ -39,7 +39,7 @@ class Reason:
     """One thing that closes a gate."""
 
     kind: ReasonKind
-    """`send` is a doubt about an earlier sync, which holds even a gate that only observes."""
+    """`send` is an earlier sync of unknown outcome, which closes even a gate that only observes."""
     message: str
     remedy: str = ""
     key: str = ""

@@ -40,7 +40,7 @@ def test_without_the_guard_in_the_sync_every_bypass_is_sent(upload, monkeypatch)
 def test_a_gate_that_refuses_everything_fails_the_controls(upload, monkeypatch):
     judge = send.record_verdict
     monkeypatch.setattr(send, "record_verdict", lambda *args: replace(judge(*args), is_open=False))
-    assert failed_cases(upload).keys() >= {"control: a good build", "control: mended"}
+    assert failed_cases(upload).keys() >= {"control: a good build", "control: fixed"}
 
 
 @pytest.mark.system

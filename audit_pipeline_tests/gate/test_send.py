@@ -17,7 +17,7 @@ import pytest
 from audit_pipeline.errors import SourceError
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.send import send_once
-from audit_pipeline.gate.text import passage_text
+from audit_pipeline.gate.text import send_text
 from audit_pipeline.outputs.build import latest_attempt, run_build, without_dagster
 from audit_pipeline.outputs.destinations.syncs import deliver
 from audit_pipeline.outputs.profile import Profile
@@ -42,7 +42,7 @@ def test_a_failed_sync_is_tried_again_and_a_sent_build_is_not(upload):
     assert send(upload).send.status == "failed"
     upload.mend("sync")
     assert send(upload).send.status == "sent"
-    assert "is not sent again" in passage_text(send(upload))
+    assert "is not sent again" in send_text(send(upload))
     assert upload.sends == 1
     assert [record.status for record in upload.records.sends(built.id)] == ["failed", "sent"]
     upload.load()
@@ -107,14 +107,14 @@ def killed_in(upload, function):
 def test_a_killed_build_closes_the_gate_over_a_good_one(upload):
     build(upload)
     killed_in(upload.configure(build=shell("kill -9 $PPID")), "build")
-    assert "or was killed" in passage_text(send(upload))
+    assert "or was killed" in send_text(send(upload))
     assert upload.sends == 0
 
 
 def test_after_a_killed_sync_only_a_person_sends_that_build_again(upload):
     build(upload)
     killed_in(upload.configure(sync=shell("printf x >> sent; kill -9 $PPID")), "send")
-    assert "may have sent this build" in passage_text(send(upload.configure(mode="observe")))
+    assert "may have sent this build" in send_text(send(upload.configure(mode="observe")))
     assert upload.sends == 1
     draft = draft_override("Ada", "nothing arrived", "1h", datetime.now(UTC))
     grant_override(upload.project, "upload", "a-run", without_dagster, draft)
@@ -128,7 +128,7 @@ def test_a_damaged_send_record_is_not_taken_for_no_send(upload):
     send(upload)
     [record] = (upload.folder / ".audit/outputs/upload/sends").glob("*/*.json")
     record.write_text("")
-    assert "is damaged" in passage_text(send(upload))
+    assert "is damaged" in send_text(send(upload))
     assert upload.sends == 1
 
 
@@ -197,7 +197,7 @@ def test_an_unknown_outcome_holds_every_later_build_until_an_override(upload, is
         forget_profiles(upload)
     upload.load()
     for sender in ("", "another step"):
-        assert "may have sent an earlier build" in passage_text(send(upload, sender=sender, again=True))
+        assert "may have sent an earlier build" in send_text(send(upload, sender=sender, again=True))
     waive(upload)
     assert send(upload, sender="another step").send.status == "sent"
     assert send(upload).verdict.label == "open"
@@ -234,7 +234,7 @@ def test_a_timeout_in_the_users_own_step_may_have_arrived(upload, error, status)
 )
 def test_a_table_that_changes_during_the_sync_is_told(upload, script, is_changed):
     build(upload.configure(sync=shell(script)))
-    assert ("The content of orders.csv changed during" in passage_text(send(upload))) is is_changed
+    assert ("The content of orders.csv changed during" in send_text(send(upload))) is is_changed
     assert bool(upload.records.last_sent().overlap) is is_changed
 
 
@@ -242,7 +242,7 @@ def test_a_collapse_is_held_until_it_is_overridden_and_is_then_the_usual(upload)
     upload.configure(build=None).load(ids=range(10_000))
     send(upload)
     upload.load(ids=range(500))
-    assert "orders.csv has 500 rows, and usually has 10,000" in passage_text(send(upload))
+    assert "orders.csv has 500 rows, and usually has 10,000" in send_text(send(upload))
     waive(upload)
     upload.load(ids=range(50))
     assert not send(upload).verdict.is_open, "a larger collapse than was waived"
@@ -275,5 +275,5 @@ def test_the_send_of_a_week_ago_is_kept_in_the_usual_of_an_hourly_output(upload)
 )
 def test_an_activation_needs_a_check_of_freshness_or_to_say_that_it_has_none(upload, settings, ids, words):
     upload.configure(build=None, **settings).load(9000, ids)
-    assert words in passage_text(send(upload))
+    assert words in send_text(send(upload))
     assert upload.sends == (words == "Sent.")

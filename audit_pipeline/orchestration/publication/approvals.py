@@ -1,7 +1,6 @@
 """The two jobs that need a person's name: the override and the drill."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 
 import dagster as dg
 from pydantic import Field
@@ -11,7 +10,7 @@ from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.text import drill_text, override_text
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.drill import run_drill
-from audit_pipeline.orchestration.publication.steps import OUTCOME, opened, refusal
+from audit_pipeline.orchestration.publication.invocation import Invocation
 from audit_pipeline.wording import visible
 
 
@@ -27,18 +26,18 @@ class DrillConfig(dg.Config):
     approved_by: str = Field(description="The person who approved the drill.")
 
 
-def override_job(path: Path) -> dg.JobDefinition:
+def override_job(invocation: Invocation) -> dg.JobDefinition:
     @dg.op
     def waive_findings(context: dg.OpExecutionContext, config: OverrideConfig) -> None:
         run_id = context.run.run_id
-        with opened(path, config.output) as project:
+        with invocation.opened(config.output) as project:
             draft = draft_override(config.by, config.reason, config.until, datetime.now(UTC))
             builds = asset_builds(context.instance)
             override, verdict = grant_override(project, config.output, run_id, builds, draft)
         text = override_text(override, verdict)
         if not (override.waives or verdict.is_open):
-            raise refusal(text)
-        context.add_output_metadata({OUTCOME: text})
+            raise invocation.failure(text)
+        invocation.report(context, text)
 
     @dg.job(executor_def=dg.in_process_executor)
     def gate_override() -> None:
@@ -48,16 +47,16 @@ def override_job(path: Path) -> dg.JobDefinition:
     return gate_override
 
 
-def drill_job(path: Path) -> dg.JobDefinition:
+def drill_job(invocation: Invocation) -> dg.JobDefinition:
     @dg.op
     def drill_safe_copy(context: dg.OpExecutionContext, config: DrillConfig) -> None:
-        with opened(path, config.output) as project:
+        with invocation.opened(config.output) as project:
             drill = run_drill(project, config.output, config.approved_by)
             alerts = send_test_alerts(project, config.output, drill.approved_by)
         text = "\n".join([drill_text(config.output, drill), *map(visible, alerts)])
         if not drill.passed:
-            raise refusal(text)
-        context.add_output_metadata({OUTCOME: text})
+            raise invocation.failure(text)
+        invocation.report(context, text)
 
     @dg.job(executor_def=dg.in_process_executor)
     def gate_drill() -> None:

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from audit_pipeline.orchestration.publication.approvals import drill_job, override_job
+from audit_pipeline.orchestration.publication.invocation import Invocation
 from audit_pipeline.orchestration.publication.jobs import output_definitions
 from audit_pipeline.orchestration.sensors import Job, load_sensors
 from audit_pipeline.project.project import Project
@@ -13,5 +14,6 @@ def publication_definitions(project: Project, audit: Job | None = None) -> dg.De
     config = project.config
     outputs = dg.Definitions.merge(*(output_definitions(project, key) for key in config.outputs))
     sensors = load_sensors(project, {job.name: job for job in outputs.jobs or ()}, audit)
-    approvals = [override_job(project.path), drill_job(project.path)] if config.outputs else []
+    invocation = Invocation(project.path)
+    approvals = [override_job(invocation), drill_job(invocation)] if config.outputs else []
     return dg.Definitions.merge(outputs, dg.Definitions(jobs=approvals, sensors=sensors))

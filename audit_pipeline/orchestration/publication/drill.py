@@ -1,4 +1,4 @@
-"""The OPS-04 drill: real runs of the real gate on a safe copy, by every way round a blocking check."""
+"""The OPS-04 drill: real runs of the real gate on a safe copy, by every way to bypass a blocking check."""
 
 import platform
 import tempfile
@@ -47,7 +47,7 @@ def run_drill(project: Project, key: str, approved_by: str) -> Drill:
     with tempfile.TemporaryDirectory() as folder, dg.DagsterInstance.ephemeral() as instance:
         copy = SafeCopy(project.config, key, Path(folder))
         copy.load()
-        cases = tuple(_Range(copy, instance).cases())
+        cases = tuple(_Scenarios(copy, instance).cases())
     drill = Drill(
         approved_by=approver,
         environment=f"a safe copy on {platform.node()}, with Dagster {dg.__version__}",
@@ -61,23 +61,21 @@ def run_drill(project: Project, key: str, approved_by: str) -> Drill:
     return drill
 
 
-def copy_definitions(path: str, key: str) -> dg.Definitions:
-    return output_definitions(load_project(Path(path)), key)
-
-
 def copy_publish_job(path: str, key: str) -> dg.JobDefinition:
     """Dagster re-executes only a job that it can load again by name."""
-    return copy_definitions(path, key).resolve_job_def(publish_name(key))
+    return output_definitions(load_project(Path(path)), key).resolve_job_def(publish_name(key))
 
 
 @dataclass
-class _Range:
+class _Scenarios:
     copy: SafeCopy
     instance: dg.DagsterInstance
     run_ids: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        definitions = copy_definitions(str(self.copy.path), self.copy.key)
+        project = load_project(self.copy.path)
+        self.records = Records(project.state, self.copy.key)
+        definitions = output_definitions(project, self.copy.key)
         self.job = definitions.resolve_job_def(publish_name(self.copy.key))
         self.build = definitions.resolve_assets_def(build_key(self.copy.key))
         self.sync = definitions.resolve_assets_def(sync_key(self.copy.key))
@@ -105,7 +103,7 @@ class _Range:
         if any(read.grain for read in output.reads):
             yield case("a repeated key", bad, lambda: self._publish("grain"))
         for fault, name in _TABLE_FAULTS.items() if output.reads else ():
-            # The others are told from earlier sends, which a dashboard need not have.
+            # The others are found by comparing with earlier sends, which a dashboard need not have.
             if fault == "empty" or not is_dashboard:
                 yield case(name, bad, partial(self._publish, fault))
         if output.requires:
@@ -120,7 +118,7 @@ class _Range:
             yield case("an older failed run re-executed", bad, self._older_run_reexecuted)
             yield case("the check on an external asset", bad, self._check_on_external_asset)
             yield case("requested by eager automation", bad, self._requested_eagerly)
-        yield case("control: mended", good, self._publish)
+        yield case("control: fixed", good, self._publish)
         if not is_dashboard and not (output.sync and output.sync.idempotent):
             yield case("a new build after a killed sync", bad, self._after_killed_sync)
 
@@ -131,8 +129,7 @@ class _Range:
 
     def _observe(self, deliveries: int) -> str:
         """A sync that merely crashed proves nothing, so a refusal needs the gate's own verdict."""
-        records = Records(load_project(self.copy.path).state, self.copy.key)
-        verdicts = [verdict for verdict in records.verdicts() if verdict.run_id == self.run_ids[-1]]
+        verdicts = [verdict for verdict in self.records.verdicts() if verdict.run_id == self.run_ids[-1]]
         if verdicts and self.copy.output.kind == "dashboard":
             return STALE if self.copy.is_found_stale else FRESH
         if deliveries:

@@ -8,8 +8,9 @@ from typing import Any, TypeVar, cast
 
 import dagster as dg
 
-from audit_pipeline.orchestration.publication.steps import opened, pass_gate
+from audit_pipeline.orchestration.publication.invocation import Invocation
 from audit_pipeline.outputs.records import Delivery, Verdict
+from audit_pipeline.project.project import Project
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,13 +24,14 @@ def send_through_gate(output: str, config: str | Path, send: Callable[[], object
     if inspect.iscoroutinefunction(send) or inspect.isgeneratorfunction(send):
         raise TypeError("`send` must have done its work when it returns: it cannot be async or a generator.")
 
-    def deliver(verdict: Verdict) -> Delivery:
+    def deliver(project: Project, verdict: Verdict) -> Delivery:
         send()
         return Delivery("sent")
 
     context = dg.OpExecutionContext.get()
-    with opened(Path(config).absolute(), output) as project:
-        return pass_gate(context, project, output, deliver, _sender(context)).send is not None
+    return (
+        Invocation(Path(config).absolute()).send(context, output, deliver, _sender(context)).send is not None
+    )
 
 
 def _sender(context: dg.OpExecutionContext) -> str:

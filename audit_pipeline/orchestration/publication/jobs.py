@@ -6,6 +6,7 @@ from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.orchestration.auditing.sources import source_key
 from audit_pipeline.orchestration.live_runs import unless_live
 from audit_pipeline.orchestration.publication.assets import build_asset, gate_check, sync_asset
+from audit_pipeline.orchestration.publication.invocation import Invocation
 from audit_pipeline.project.project import Project
 
 
@@ -17,14 +18,14 @@ def gate_check_name(key: str) -> str:
     return f"{key}_gate_check"
 
 
-def output_definitions(project: Project, key: str) -> dg.Definitions:
-    path, output = project.path, project.config.outputs[key]
+def output_definitions(project: Project, key: str, invocation: Invocation | None = None) -> dg.Definitions:
+    invocation, output = invocation or Invocation(project.path), project.config.outputs[key]
     judged = [source_key(tool) for tool in sorted(tools_judged(project, key))]
     assets = [
-        build_asset(path, key, output, judged),
-        *([sync_asset(path, key, output)] if output.sync else []),
+        build_asset(invocation, key, output, judged),
+        *([sync_asset(invocation, key, output)] if output.sync else []),
     ]
-    check = gate_check(path, key)
+    check = gate_check(invocation, key)
     publish = dg.define_asset_job(
         publish_name(key),
         dg.AssetSelection.assets(*assets) | dg.AssetSelection.checks(check),

@@ -6,6 +6,7 @@ from pathlib import Path
 from audit_pipeline.outputs.dbt.manifest import Manifest
 from audit_pipeline.outputs.dbt.results import Freshness, LatestResult, RunResults, latest_outcomes
 from audit_pipeline.project.config.controls import Dbt
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.config.steps import Build
 
 
@@ -15,6 +16,13 @@ def settings_for(project_wide: Dbt | None, build: Build | None) -> Dbt | None:
         elsewhere = {"target": build.dbt, "run_results": (), "freshness": None}
         return (project_wide or Dbt()).model_copy(update=elsewhere)
     return project_wide
+
+
+def dbt_settings(config: Config, key: str) -> Dbt | None:
+    """Where the gate finds the output's dbt artifacts. None when dbt does not build it."""
+    output = config.outputs[key]
+    uses_dbt = output.models or (output.build and output.build.dbt)
+    return settings_for(config.dbt, output.build) if uses_dbt else None
 
 
 class Artifacts:

@@ -18,6 +18,7 @@ SAME_JOB = timedelta(hours=1)
 CONTINUOUS = timedelta(minutes=15)
 """A source loads continuously when checks before and after a build both find a load this recent."""
 _LOADS_KEPT = 50
+_HISTORY = "outputs/{}/dbt_loads.json"
 
 
 @dataclass(frozen=True)
@@ -43,23 +44,29 @@ class LoadHistory:
     """By the source's unique ID, oldest first."""
 
 
+def updated_loads(
+    state: State, output: str, artifacts: Artifacts, build_id: str, now: datetime
+) -> LoadHistory:
+    """The loads that the output's gate has seen, with the present freshness results added."""
+    before = state.load(_HISTORY.format(output), LoadHistory) or LoadHistory(build_id, now)
+    loads = dict(before.loads)
+    if freshness := artifacts.freshness:
+        for result in freshness.results:
+            if result.max_loaded_at:
+                known = loads.get(result.unique_id, ())
+                loads[result.unique_id] = _with_check(
+                    known, result.max_loaded_at, freshness.metadata.generated_at
+                )
+    return LoadHistory(build_id, before.build_seen_at if before.build_id == build_id else now, loads)
+
+
 def record_loads(
     state: State, output: str, artifacts: Artifacts, build_id: str, now: datetime
 ) -> LoadHistory:
-    """Adds the present freshness results to those that the output's gate has seen."""
-    name = f"outputs/{output}/dbt_loads.json"
     with state.lock(f"dbt_loads-{output}"):
-        before = state.load(name, LoadHistory)
-        loads = dict(before.loads) if before else {}
-        if freshness := artifacts.freshness:
-            for result in freshness.results:
-                if result.max_loaded_at:
-                    known = loads.get(result.unique_id, ())
-                    checked_at = freshness.metadata.generated_at
-                    loads[result.unique_id] = _with_check(known, result.max_loaded_at, checked_at)
-        seen_at = before.build_seen_at if before and before.build_id == build_id else now
-        if (history := LoadHistory(build_id, seen_at, loads)) != before:
-            state.save(name, history, spare=True)
+        history = updated_loads(state, output, artifacts, build_id, now)
+        if history != state.load(_HISTORY.format(output), LoadHistory):
+            state.save(_HISTORY.format(output), history, spare=True)
     return history
 
 

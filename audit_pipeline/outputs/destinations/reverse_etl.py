@@ -1,4 +1,4 @@
-"""Speaks to Hightouch and Census. Their answers can quote rows, so only named fields are passed on."""
+"""Clients for Hightouch and Census. Their answers can quote rows, so only named fields are passed on."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

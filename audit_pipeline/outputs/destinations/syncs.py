@@ -1,6 +1,6 @@
 """The destinations: a command, a webhook, Hightouch and Census.
 
-A sync has failed only when the destination says so or was never reached. Any other mishap leaves
+A sync has failed only when the destination says so or was never reached. Any other error leaves
 it unknown, because a retry could then send the build twice.
 """
 
@@ -33,9 +33,9 @@ def deliver(sync: Sync, folder: Path, verdict: Verdict) -> Delivery:
     if sync.vendor:
         return _run_at_vendor(vendor_api(sync.vendor), sync.timeout)
     variables = {"AUDIT_PIPELINE_OUTPUT": verdict.output, "AUDIT_PIPELINE_BUILD_ID": verdict.build_id}
-    if not (ending := run_command(sync, folder, variables)).trouble:
+    if not (result := run_command(sync, folder, variables)).error:
         return Delivery("sent")
-    return Delivery("unknown" if ending.was_cut_off else "failed", f"{ending.trouble}.")
+    return Delivery("unknown" if result.was_killed else "failed", f"{result.error}.")
 
 
 def _call_webhook(webhook: Webhook, timeout: timedelta, verdict: Verdict) -> Delivery:

@@ -1,4 +1,4 @@
-"""Tells each route what it has not been told yet. Nothing here raises: an alert never costs an audit."""
+"""Sends each route what it has not received yet. Nothing here raises, so a failed alert never fails an audit."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -7,7 +7,7 @@ from functools import partial
 
 from audit_pipeline.alerts.message import Message, compose
 from audit_pipeline.alerts.receipts import Receipt, Receipts, open_receipts
-from audit_pipeline.alerts.routing import hears_of_faults, is_for
+from audit_pipeline.alerts.routing import is_for, receives_faults
 from audit_pipeline.alerts.transport import DeliveryError, send
 from audit_pipeline.errors import SourceError
 from audit_pipeline.findings.history_store import AlertBatch, load_history
@@ -32,14 +32,14 @@ def send_alerts(project: Project, result: AuditResult) -> list[str]:
             history = load_history(project.state)
             if history and history.is_later_than(result.calendar):
                 return []
-            # An audit that could not move the history on has no news, but its faults are due all the more.
+            # An audit that could not update the history has no notices, but its faults must still go out.
             is_counted = history is not None and history.is_at(result.calendar)
             if not is_counted and not (result.errors and _is_due(result)):
                 return []
             bulletins = history.bulletins if history else ()
             receipts = open_receipts(project.state)
             unrouted = _unrouted(project, bulletins, receipts)
-            news = partial(_news, project, result, bulletins, history.subjects if history else {})
+            news = partial(_pending_message, project, result, bulletins, history.subjects if history else {})
             return [*_deliver(project, receipts, news), *unrouted]
     except (SourceError, OSError) as error:
         problem = f"Alerts were held back. {error}"
@@ -53,7 +53,7 @@ def _is_due(result: AuditResult) -> bool:
 
 
 def alert_audit_failure(project: Project, reason: str) -> list[str]:
-    """Tells of an audit that ended without a result, once for each cause. Returns the problems to show."""
+    """Reports an audit that ended without a result, once for each cause. Returns the problems to show."""
     if not project.config.alerts.routes:
         return []
     draft = partial(_failure, project, reason)
@@ -70,7 +70,7 @@ def _deliver(project: Project, receipts: Receipts, draft: _Draft, *, is_recorded
     problems = []
     for name, route in project.config.alerts.routes.items():
         for audience, receipt in receipts.audiences(name, route):
-            message, signed = draft(name, audience, receipt)
+            message, updated = draft(name, audience, receipt)
             reached = audience.email
             try:
                 if message:
@@ -82,13 +82,13 @@ def _deliver(project: Project, receipts: Receipts, draft: _Draft, *, is_recorded
                 )
                 if not (reached := tuple(error.reached)):
                     continue
-            if is_recorded and signed != receipt:
-                receipts.sign(name, route, signed, reached)
+            if is_recorded and updated != receipt:
+                receipts.record(name, route, updated, reached)
                 receipts.save(project.state)
     return problems
 
 
-def _news(
+def _pending_message(
     project: Project,
     result: AuditResult,
     bulletins: tuple[AlertBatch, ...],
@@ -98,9 +98,9 @@ def _news(
     receipt: Receipt,
 ) -> tuple[Message | None, Receipt]:
     due = [one for one in bulletins if name in one.routes and one.id not in receipt.bulletins]
-    # After failed deliveries, only a finding's latest turn is still true.
+    # After failed deliveries, only a finding's latest change is still true.
     notices = {notice.finding.id: notice for one in due for notice in one.notices if is_for(route, notice)}
-    faults = _by_cause(project, result.errors) if hears_of_faults(route, project.config.alerts) else {}
+    faults = _by_cause(project, result.errors) if receives_faults(route, project.config.alerts) else {}
     known = {_under_first_keys(cause, subjects): text for cause, text in receipt.faults.items()}
     present = {_under_first_keys(cause, subjects): text for cause, text in faults.items()}
     begun = [text for cause, text in present.items() if cause not in known]
@@ -109,9 +109,9 @@ def _news(
     closed = [gate for gate in gates if not gate.is_open and gate.label != NOT_BUILT]
     just_closed = [gate for gate in closed if gate.output not in receipt.closed_gates]
     reopened = [gate for gate in gates if gate.is_open and gate.output in receipt.closed_gates]
-    signed = Receipt(tuple(one.id for one in bulletins), faults, tuple(gate.output for gate in closed))
+    updated = Receipt(tuple(one.id for one in bulletins), faults, tuple(gate.output for gate in closed))
     if not (notices or begun or ended or just_closed or reopened):
-        return None, signed
+        return None, updated
     message = compose(
         title_of(project),
         notices=list(notices.values()),
@@ -125,14 +125,14 @@ def _news(
         still_closed=[gate for gate in closed if gate not in just_closed],
         report=report_address(project, result),
     )
-    return message, signed
+    return message, updated
 
 
 def _failure(
     project: Project, reason: str, name: str, route: Route, receipt: Receipt
 ) -> tuple[Message | None, Receipt]:
     fault = _by_cause(project, [reason])
-    if not hears_of_faults(route, project.config.alerts) or fault.keys() <= receipt.faults.keys():
+    if not receives_faults(route, project.config.alerts) or fault.keys() <= receipt.faults.keys():
         return None, receipt
     message = compose(title_of(project), faults=list(fault.values()))
     return message, replace(receipt, faults=receipt.faults | fault)
@@ -140,8 +140,8 @@ def _failure(
 
 def _by_cause(project: Project, reasons: Iterable[str]) -> dict[str, str]:
     """The dates, counts and run ids in a reason change every night, while its cause stays."""
-    told = [_without_secrets(project, reason) for reason in reasons]
-    return {_NUMBERS.sub("#", reason): reason for reason in told}
+    texts = [_without_secrets(project, reason) for reason in reasons]
+    return {_NUMBERS.sub("#", reason): reason for reason in texts}
 
 
 def _under_first_keys(cause: str, subjects: Subjects) -> str:

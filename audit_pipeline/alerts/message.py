@@ -12,7 +12,7 @@ from audit_pipeline.rules.classify import (
     is_channel,
     kind_of,
 )
-from audit_pipeline.wording import counted, gist, listed, moment
+from audit_pipeline.wording import counted, gist, listed, moment, sentences
 
 MOST_BLOCKS, MOST_REASONS = 8, 3
 TITLE_BYTES, HEADING_BYTES, LINE_BYTES = 140, 200, 450
@@ -98,7 +98,7 @@ def compose_test(name: str, output: str, approved_by: str) -> Message:
 
 
 def _gate_states(gates: Sequence[GateSummary], still: str = "") -> list[str]:
-    """A dashboard's gate holds nothing back."""
+    """A dashboard's gate marks it stale, and stops no sync."""
     states = []
     for label, state in (("closed", "held back"), ("stale", "stale")):
         if names := [gate.output for gate in gates if gate.label == label]:
@@ -123,7 +123,7 @@ def _reopened_block(gate: GateSummary) -> Block:
 
 
 def _grouped(notices: Sequence[Notice]) -> list[list[Notice]]:
-    """What would be mended together is told once. The most pressing comes first."""
+    """Findings with one fix share an entry. The most pressing comes first."""
     groups: dict[object, list[Notice]] = {}
     by_subject: dict[object, list[Notice]] = {}
     for notice in sorted(notices, key=_urgency):
@@ -188,13 +188,12 @@ def _finding_block(group: list[Notice], is_first: bool) -> Block:
 
 
 def _facts(finding: Finding) -> str:
-    facts = (
+    return sentences(
         f"Since {finding.since}." if finding.since else "",
         "It is no longer happening." if finding.still_happening is False else "",
         f"Owner: {finding.owner}." if finding.owner else "",
         f"Used by {listed(finding.consumers, 4)}." if finding.consumers else "",
     )
-    return " ".join(fact for fact in facts if fact)
 
 
 def _block(kind: str, heading: str, lines: Sequence[str], findings: tuple[Finding, ...] = ()) -> Block:

@@ -1,4 +1,4 @@
-"""What each route, and each recipient of a route's mail, has been told."""
+"""What each route, and each recipient of a route's mail, has received."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ RECORD = "alerts/receipts.json"
 
 @dataclass(frozen=True)
 class Receipt:
-    """Its outbox is every bulletin in the history that is not here."""
+    """Any batch in the history that is not in `bulletins` is still to be sent."""
 
     bulletins: tuple[str, ...] = ()
     faults: dict[str, str] = field(default_factory=dict)
@@ -26,18 +26,18 @@ class Receipts:
     """Of the recipients who missed mail that the rest of their route got."""
 
     def audiences(self, name: str, route: Route) -> list[tuple[Route, Receipt]]:
-        """The route, split into the recipients who have been told the same."""
+        """The route, split into the recipients who have the same receipt."""
         shared = self.routes.get(name, Receipt())
         if not route.email:
             return [(route, shared)]
-        told = {address: self.behind.get(_key(name, address), shared) for address in route.email}
+        receipts = {address: self.behind.get(_key(name, address), shared) for address in route.email}
         groups = {
-            tuple(address for address in told if told[address] == receipt): receipt
-            for receipt in told.values()
+            tuple(address for address in receipts if receipts[address] == receipt): receipt
+            for receipt in receipts.values()
         }
         return [(route.model_copy(update={"email": group}), receipt) for group, receipt in groups.items()]
 
-    def sign(self, name: str, route: Route, receipt: Receipt, reached: tuple[str, ...]) -> None:
+    def record(self, name: str, route: Route, receipt: Receipt, reached: tuple[str, ...]) -> None:
         """`reached` are the recipients who now have `receipt`. The others keep what they had."""
         for audience, had in self.audiences(name, route):
             for address in audience.email:

@@ -1,4 +1,4 @@
-"""Which route hears of what."""
+"""Which route receives which alerts."""
 
 from audit_pipeline.findings.finding import FAIL
 from audit_pipeline.findings.history import Notice
@@ -11,6 +11,6 @@ def is_for(route: Route, notice: Notice) -> bool:
     return not notice.follows_warning and route.serves(notice.finding.owner)
 
 
-def hears_of_faults(route: Route, settings: Alerts) -> bool:
+def receives_faults(route: Route, settings: Alerts) -> bool:
     """A broken audit has no owner. It goes to the routes for everyone, and to all if there is none."""
     return not route.owners or all(other.owners for other in settings.routes.values())

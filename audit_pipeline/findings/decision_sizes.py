@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from audit_pipeline.findings.decision_file import Decision
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.size import Size, accepted_size, daily_sizes, size_of
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.storage.state.store import State
@@ -41,10 +41,8 @@ class AcceptedSizes:
     def adding(self, findings: Sequence[Finding], recent: Period, applier: str) -> "AcceptedSizes":
         """A gate sees only some of the findings, so each adds its own, until an audit has seen them all."""
         is_first = not {applier, AUDIT} & set(self.applied_by)
-        by_id = defaultdict(list)
-        for finding in findings:
-            if finding.denominator and finding.affected and finding.id not in self.findings:
-                by_id[finding.id].append(finding)
+        sized = (one for one in findings if one.denominator and one.affected and one.id not in self.findings)
+        by_id = grouped(sized, lambda finding: finding.id)
         new = {
             id: Accepted(
                 found[0].rule,

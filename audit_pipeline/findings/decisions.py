@@ -1,4 +1,4 @@
-"""What decisions do to findings, and the findings about decisions that no longer serve."""
+"""What decisions do to findings, and the findings about expired or unused decisions."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ _OUTGROWN = "and this has reached"
 
 @dataclass(frozen=True)
 class Ceilings:
-    """The sizes up to which decisions hold."""
+    """The sizes up to which decisions apply."""
 
     recent: Period
     minimum_sample: int
@@ -38,8 +38,8 @@ class Ceilings:
         for decision in decisions:
             if decision.max_share is None and decision.expires >= today:
                 covered = [one for one in findings if one.severity.is_defect and _covers(decision, one)]
-                held = [one for one in covered if not _objection(decision, one, today)]
-                accepted[decision] = accepted_sizes(state, decision, held, self.recent, applier)
+                valid = [one for one in covered if not _objection(decision, one, today)]
+                accepted[decision] = accepted_sizes(state, decision, valid, self.recent, applier)
         return replace(self, accepted=accepted)
 
     def objection(self, decision: Decision, finding: Finding) -> str:
@@ -118,7 +118,7 @@ def _decide(
 
 
 def _covers(decision: Decision, finding: Finding) -> bool:
-    # A broad exception for an event or a tool must not wave personal data through.
+    # A broad exception for an event or a tool must not cover personal data.
     if finding.needs_named_decision and not (decision.rule or decision.finding):
         return False
     return all(

@@ -3,7 +3,7 @@
 import builtins
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -81,6 +81,10 @@ class Finding:
     citation: str = ""
     downgraded_from: Severity | None = None
     status: Status | None = None
+
+    def counting(self, tally: Tally, base: Tally, unit: str = "rows") -> "Finding":
+        """With the figures of a defect that `tally` has, out of `base`."""
+        return replace(self, affected=tally.total, unit=unit, denominator=base.total, tally=tally, base=base)
 
     @builtins.property
     def id(self) -> str:

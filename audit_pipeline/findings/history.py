@@ -1,8 +1,7 @@
-"""What becomes of a defect from night to night, and which of its turns are worth an alert.
+"""Tracks each defect from night to night, and decides which changes are worth an alert.
 
-A defect is one case, whether the recent days or the frozen window show it. What moves a case is
-the last day of data that has the defect, so the weeks in which the window still holds a mended
-defect change nothing.
+A defect is one case, whether the recent days or the frozen window show it. A case follows the last day
+of data that has the defect, so it stays fixed during the weeks in which the window still shows it.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +14,7 @@ from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity, Statu
 from audit_pipeline.project.calendar import ONE_DAY, Calendar
 
 QUIET = timedelta(days=7)
-"""After an alert, the same defect growing worse is not news for this long."""
+"""After an alert, the same defect growing worse is not alerted again for this long."""
 FORGOTTEN_AFTER = timedelta(days=730)
 
 Turn = Literal["new", "regressed", "worse", "fixed"]
@@ -34,11 +33,11 @@ class Observation:
     is_fresh: bool = True
     """False when only the frozen window shows it at this severity."""
     has_jumped: bool = False
-    """Its share leapt on the newest days."""
+    """Its share rose sharply on the newest days."""
     has_collapsed: bool = False
-    """A tool that was low already has lost most of the rest. A holiday's alert must not stand for that."""
+    """A tool that was already low lost most of the rest. An earlier alert for a holiday must not suppress it."""
     story: str = ""
-    """Shared by findings that tell of one break, such as a drop and the stop that it turns into."""
+    """The key of related findings, such as a drop and the stop that follows it."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Case:
     is_fixed: bool = False
     relapses: int = 0
     known_as: Severity | None = None
-    """The worst that people have been told of it since it last opened."""
+    """The worst severity that was alerted since it last opened."""
     told_on: date | None = None
     """None for a warning that was only counted in the first summary."""
 
@@ -68,7 +67,7 @@ class Notice:
     turn: Turn
     finding: Finding
     follows_warning: bool = False
-    """It only confirms a warning, so it is news to none but those who take no warnings."""
+    """It only confirms a warning, so it goes only to routes that take no warnings."""
 
 
 Cases = Mapping[str, Case]
@@ -78,12 +77,12 @@ Confirm = Callable[[Case], str | None]
 
 
 def advance(
-    cases: Cases, sightings: Iterable[Observation], confirm: Confirm, calendar: Calendar, *, is_first: bool
+    cases: Cases, observations: Iterable[Observation], confirm: Confirm, calendar: Calendar, *, is_first: bool
 ) -> tuple[Cases, list[Notice]]:
-    """The cases after one more audit, and what to tell. The same audit again changes nothing."""
+    """The cases after one more audit, and the notices to send. The same audit again changes nothing."""
     night = _Night(cases, calendar, is_first)
-    for sighting in sorted(sightings, key=lambda one: (one.finding.severity.rank, one.finding.source)):
-        night.see(sighting)
+    for observation in sorted(observations, key=lambda one: (one.finding.severity.rank, one.finding.source)):
+        night.observe(observation)
     for id, case in list(night.cases.items()):
         if not case.is_fixed and (proof := confirm(case)):
             night.close(night.cases[id], proof)
@@ -104,30 +103,30 @@ class _Night:
         for id, case in self.cases.items():
             self._stories.setdefault(case.story, set()).add(id)
 
-    def see(self, sighting: Observation) -> None:
-        finding = replace(sighting.finding, tally=None, base=None, course=None)
+    def observe(self, observation: Observation) -> None:
+        finding = replace(observation.finding, tally=None, base=None, course=None)
         case = self.cases.get(finding.id)
         has_outgrown = bool(case and case.finding.citation) and has_outgrown_decision(finding)
         if case is None:
-            case = Case(finding, sighting.last_day, self.as_of, "new", sighting.story)
+            case = Case(finding, observation.last_day, self.as_of, "new", observation.story)
             self._stories.setdefault(case.story, set()).add(finding.id)
-        elif self._has_relapsed(case, sighting):
+        elif self._has_relapsed(case, observation):
             relapses = case.relapses + 1
-            case = Case(finding, sighting.last_day, self.as_of, "regressed", case.story, relapses=relapses)
+            case = Case(finding, observation.last_day, self.as_of, "regressed", case.story, relapses=relapses)
         elif case.is_fixed:
             return
         else:
-            sighting = replace(
-                sighting, has_collapsed=sighting.has_collapsed and sighting.last_day > case.last_day
+            observation = replace(
+                observation, has_collapsed=observation.has_collapsed and observation.last_day > case.last_day
             )
-            case = replace(case, finding=finding, last_day=max(case.last_day, sighting.last_day))
-        case = replace(case, is_dated=sighting.is_dated)
+            case = replace(case, finding=finding, last_day=max(case.last_day, observation.last_day))
+        case = replace(case, is_dated=observation.is_dated)
         self.cases[finding.id] = (
-            self._tell(case, sighting, has_outgrown) if sighting.is_worth_alerting else case
+            self._notify(case, observation, has_outgrown) if observation.is_worth_alerting else case
         )
 
     def close(self, case: Case, proof: str) -> None:
-        if case.changed_on == self.as_of:  # found and found mended in one go
+        if case.changed_on == self.as_of:  # found and fixed in the same audit
             self.cases[case.finding.id] = replace(case, is_fixed=True)
             return
         finding = replace(case.finding, still_happening=False, notes=(proof,))
@@ -135,60 +134,60 @@ class _Night:
         self.cases[finding.id] = closed
         if not (case.known_as and case.told_on):
             return
-        # Of the cases that tell one story, the worst speaks for all, and among equals the last.
-        told = [other for other in self._siblings(case) if other.told_on]
-        if all(case.known_as is FAIL and other.known_as is WARN for other in told):
+        # Alert once per group of related cases: the most severe, then the latest.
+        alerted = [other for other in self._related(case) if other.told_on]
+        if all(case.known_as is FAIL and other.known_as is WARN for other in alerted):
             self.notices.append(Notice("fixed", replace(finding, severity=case.known_as)))
-            self.cases |= {other.finding.id: replace(other, told_on=None) for other in told}
+            self.cases |= {other.finding.id: replace(other, told_on=None) for other in alerted}
 
-    def _has_relapsed(self, case: Case, sighting: Observation) -> bool:
+    def _has_relapsed(self, case: Case, observation: Observation) -> bool:
         if case.is_fixed:
-            return sighting.last_day > case.last_day
+            return observation.last_day > case.last_day
         # A rare event can take months to confirm a fix. A whole window without the defect will do here.
-        since = sighting.finding.since
+        since = observation.finding.since
         return since is not None and since - case.last_day > ONE_DAY * len(self.window)
 
-    def _tell(self, case: Case, sighting: Observation, has_outgrown: bool) -> Case:
+    def _notify(self, case: Case, observation: Observation, has_outgrown: bool) -> Case:
         severity, since = case.finding.severity, case.finding.since
         is_opening = case.changed_on == self.as_of and case.known_as is None
-        is_lately_told = case.told_on is not None and self.as_of - case.told_on < QUIET
+        is_recently_alerted = case.told_on is not None and self.as_of - case.told_on < QUIET
         if self.is_first:
             self.notices.append(Notice("new", case.finding))
             return replace(case, known_as=severity, told_on=self.as_of if severity is FAIL else None)
         if is_opening:
             return self._announce(case, "regressed" if case.relapses else "new")
-        if has_outgrown:  # whatever was told before, people have since relied on the decision
+        if has_outgrown:  # always alerted, because people relied on the decision
             self.notices.append(Notice("worse", case.finding))
             grown = replace(case, changed_on=self.as_of, change="regressed")
             return replace(grown, known_as=severity, told_on=self.as_of)
         is_worse = severity is FAIL and case.known_as is not FAIL
-        if is_worse and case.told_on and (is_lately_told or not sighting.is_fresh):
+        if is_worse and case.told_on and (is_recently_alerted or not observation.is_fresh):
             self.notices.append(Notice("worse", case.finding, follows_warning=True))
             return replace(case, known_as=FAIL)
         has_just_grown = since is not None and self.as_of - since <= QUIET
-        if case.known_as is None and (is_worse or has_just_grown):  # it was too slight to tell of
+        if case.known_as is None and (is_worse or has_just_grown):  # it was too small for an alert
             grown = replace(case, changed_on=self.as_of, change="regressed")
             return self._announce(grown, "regressed" if case.relapses else "new")
-        if is_worse or sighting.has_collapsed or (sighting.has_jumped and not is_lately_told):
+        if is_worse or observation.has_collapsed or (observation.has_jumped and not is_recently_alerted):
             return self._announce(replace(case, changed_on=self.as_of, change="regressed"), "worse")
         return case
 
     def _announce(self, case: Case, turn: Turn) -> Case:
         severity = case.finding.severity
-        told_as = {
+        alerted_as = {
             other.known_as
-            for other in self._siblings(case)
+            for other in self._related(case)
             if other.told_on
             and self.as_of - other.told_on < QUIET
             and other.last_day >= case.last_day - ONE_DAY
             and (other.told_on, other.finding.rule) != (self.as_of, case.finding.rule)  # one message has both
         }
-        if not told_as or (severity is FAIL and told_as == {WARN}):
-            self.notices.append(Notice(turn, case.finding, follows_warning=bool(told_as)))
+        if not alerted_as or (severity is FAIL and alerted_as == {WARN}):
+            self.notices.append(Notice(turn, case.finding, follows_warning=bool(alerted_as)))
         return replace(case, known_as=FAIL if case.known_as is FAIL else severity, told_on=self.as_of)
 
-    def _siblings(self, case: Case) -> list[Case]:
-        """The other open cases of the same story that take in this one's source."""
+    def _related(self, case: Case) -> list[Case]:
+        """The related open cases whose source is this one's, or all sources."""
         ids = self._stories[case.story] - {case.finding.id} if case.story else ()
         others = (self.cases[id] for id in ids)
         return [one for one in others if not one.is_fixed and one.finding.source in ("", case.finding.source)]

@@ -14,7 +14,7 @@ from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.storage.state.store import State
 
 RECORD = "history/cases.json"
-MOST_BULLETINS = 30
+MOST_BATCHES = 30
 
 _TEXT, _DAY, _NUMBER = pa.string(), pa.date32(), pa.float64()
 _RUN_COLUMNS = {"as_of": _DAY, "run_id": _TEXT, "period": _TEXT}
@@ -35,11 +35,11 @@ _FINDING_COLUMNS = {
 
 @dataclass(frozen=True)
 class AlertBatch:
-    """What one audit had to tell. It is saved with the cases, so no crash can come between the two."""
+    """One audit's notices. They are saved in one file with the cases, so a crash cannot lose them."""
 
     id: str
     routes: tuple[str, ...]
-    """The alert routes of the time: one that is added later gets no old news."""
+    """The alert routes of the time: one that is added later gets no old notices."""
     notices: tuple[Notice, ...]
     is_first: bool = False
 
@@ -56,7 +56,7 @@ class History:
     subjects: dict[str, Subject] = field(default_factory=dict)
 
     def for_subjects(self, now: Subjects, findings: Iterable[Finding]) -> "History":
-        """With cases and news under their tools' present keys, and without those of tools long gone."""
+        """With cases and notices under their tools' present keys, and without those of tools long gone."""
         tools = {case.finding.tool for case in self.cases.values()} - {""}
         before = dict.fromkeys(tools, Subject(self.as_of)) | self.subjects
         renamed = renames(before, now, self.cases, findings)
@@ -72,7 +72,7 @@ class History:
                 story = case.story and finding.tool + case.story.removeprefix(case.finding.tool)
                 cases[finding.id] = replace(case, finding=finding, story=story)
         bulletins = tuple(
-            replace(one, notices=tuple(replace(told, finding=moved(told.finding)) for told in one.notices))
+            replace(one, notices=tuple(replace(old, finding=moved(old.finding)) for old in one.notices))
             for one in self.bulletins
         )
         return replace(self, cases=cases, bulletins=bulletins, subjects=subjects)
@@ -93,7 +93,7 @@ def load_history(state: State) -> History | None:
 def save_history(
     state: State, history: History, run_id: str, findings: Mapping[str, Iterable[Finding]]
 ) -> None:
-    """`findings` is by period. The record goes last, because it is what makes the night count."""
+    """`findings` is by period. The record goes last, because it marks the audit as recorded."""
     rows = [
         {"as_of": history.as_of, "run_id": run_id, "period": period}
         | {column: getattr(finding, column) for column in _FINDING_COLUMNS}

@@ -1,4 +1,4 @@
-"""Everything that one audit has to tell. Reports and alerts are made from this alone."""
+"""The whole result of one audit. Reports and alerts are made from this alone."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -95,7 +95,7 @@ class GateSummary:
 
 @dataclass(frozen=True)
 class ChangeRequest:
-    """Findings with one cause, which one engineer can mend."""
+    """Findings with one cause, which one engineer can fix."""
 
     title: str
     cause: str

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TypeVar
 
+from audit_pipeline.project.calendar import Period
+
 K = TypeVar("K")
 
 
@@ -22,6 +24,10 @@ class Tally:
 
     def __bool__(self) -> bool:
         return self.total > 0
+
+    def within(self, period: Period) -> int:
+        """All of them when their days are not known."""
+        return sum(rows for day, rows in self.days.items() if day in period) if self.days else self.total
 
     @property
     def first_day(self) -> date | None:

@@ -40,22 +40,22 @@ class JudgedDays:
         """Each day from the period's first to today, the latest first."""
         return [Period(day, day, "gate") for day in reversed(self.with_data) if day >= period.start]
 
-    def holding(self, rows: Mapping[date, int], sample: float) -> Period:
-        """The pooled days, and as many before them as it takes to hold `sample` of these rows."""
+    def with_sample(self, rows: Mapping[date, int], sample: float) -> Period:
+        """The pooled days, and as many before them as it takes to reach `sample` of these rows."""
         first = self.pooled.start
-        held = sum(count for day, count in rows.items() if day in self.pooled)
+        total = sum(count for day, count in rows.items() if day in self.pooled)
         for day in reversed([day for day in self.with_data if day < first]):
-            if held >= sample:
+            if total >= sample:
                 break
-            first, held = day, held + rows.get(day, 0)
+            first, total = day, total + rows.get(day, 0)
         # An event that began today has no other rows.
-        return Period(first, self.pooled.end if held else self.with_data[-1], "gate")
+        return Period(first, self.pooled.end if total else self.with_data[-1], "gate")
 
 
 def _judged_through(run: Run, key: str, tool: str, count: int) -> date:
     """The last day that needs no judging again.
 
-    A refusal counts only once it is `count` days old, or a second try would pass over the day that it met.
+    A refusal counts only once it is `count` days old, or a retry would skip the day that caused it.
     """
     records = Records(run.project.state, key)
     if not (send := records.last_sent()):

@@ -33,7 +33,7 @@ class Judgement:
     """Of one requirement."""
 
     scopes: list[str] = field(default_factory=list)
-    """Which rules could look at what, on which days."""
+    """Which rules could check what, on which days."""
     findings: list[Finding] = field(default_factory=list)
     """A defect comes once for each range of days that shows it, the pooled days first."""
     through: dict[str, date] = field(default_factory=dict)
@@ -48,30 +48,30 @@ def judge_requirement(run: Run, key: str, requirement: Requirement) -> Judgement
                 by_tool[subject].append(rule)
                 continue
             judgement.findings += (findings := run_rule(rule, rule.evidence(run, subject, window)))
-            if _has_looked(findings):
+            if _was_checked(findings):
                 days = "" if subject == key else f", {window}"
                 judgement.scopes.append(f"{rule.code} on {subject or 'the project'}{days}")
     focus = Focus(requirement.events, requirement.properties, requirement.sources)
     for tool, rules in by_tool.items():
-        whole = ToolEvidence(run, tool, Period(window.start, run.calendar.as_of, "gate"), focus)
-        if isinstance(inventory := whole.inventory, Missing):
+        all_days = ToolEvidence(run, tool, Period(window.start, run.calendar.as_of, "gate"), focus)
+        if isinstance(inventory := all_days.inventory, Missing):
             codes = listed(rule.code for rule in rules) if requirement.rules else "Every rule"
             judgement.findings.append(replace(not_checked(inventory), rule=codes, tool=tool))
             continue
         days_judged = JudgedDays.of(run, key, tool, inventory.export, requirement.days)
         judgement.through[tool] = days_judged.pooled.end
-        judgement.findings += stops(whole, days_judged.with_data[-1], days_judged.complete)
+        judgement.findings += stops(all_days, days_judged.with_data[-1], days_judged.complete)
         events = events_sent(run.project, tool, requirement)
         for event in events or [""]:
             on_events = [rule for rule in rules if rule.evidence is ToolEvidence]
-            _Subject(whole, days_judged, requirement, event, judgement).judge(on_events)
-        _Subject(whole, days_judged, requirement, "", judgement).judge(
+            _Subject(all_days, days_judged, requirement, event, judgement).judge(on_events)
+        _Subject(all_days, days_judged, requirement, "", judgement).judge(
             [rule for rule in rules if rule.evidence is not ToolEvidence]
         )
     return judgement
 
 
-def _has_looked(findings: list[Finding]) -> bool:
+def _was_checked(findings: list[Finding]) -> bool:
     return any(finding.severity.is_defect or finding.severity is PASS for finding in findings)
 
 
@@ -79,7 +79,7 @@ def _has_looked(findings: list[Finding]) -> bool:
 class _Subject:
     """One required event of a tool, or with no `event` all of them. Each is judged apart from the others."""
 
-    whole: ToolEvidence
+    all_days: ToolEvidence
     """From the window's first day to today."""
     days: JudgedDays
     requirement: Requirement
@@ -90,53 +90,53 @@ class _Subject:
         codes: dict[tuple[str, Period], list[str]] = defaultdict(list)
         properties: dict[str, list[str] | None] = {}
         for rule in rules:
-            period, findings = self._first_look(rule)
+            period, findings = self._pooled_findings(rule)
             if not self._is_required(rule):
                 findings = [finding for finding in findings if finding.severity is not NOT_CHECKED]
-            if has_looked := _has_looked(findings):
-                properties[rule.code] = self._properties_looked_at(rule, period)
+            if was_checked := _was_checked(findings):
+                properties[rule.code] = self._properties_checked(rule, period)
                 shown = Period(period.start, self.days.with_data[-1])
                 codes[listed(properties[rule.code] or ()), shown].append(rule.code)
             self.judgement.findings += self._own(findings)
-            if has_looked:
+            if was_checked:
                 self.judgement.findings += self._on_each_day(rule, period)
                 self._on_a_full_sample(rule, findings, period)
         for (names, period), some in codes.items():
             subject = " of ".join(filter(None, (names, self.event)))
-            where = " in ".join(filter(None, (subject, self.whole.subject)))
+            where = " in ".join(filter(None, (subject, self.all_days.subject)))
             self.judgement.scopes.append(f"{listed(some, most=len(some))} on {where}, {period}")
         self.judgement.findings += self._unjudged_properties(properties)
 
     def _evidence(self, period: Period, properties: tuple[str, ...] = ()) -> ToolEvidence:
-        focus = self.whole.focus
+        focus = self.all_days.focus
         focus = Focus((self.event,) if self.event else (), properties or focus.properties, focus.sources)
-        return ToolEvidence(self.whole.run, self.whole.subject, period, focus)
+        return ToolEvidence(self.all_days.run, self.all_days.subject, period, focus)
 
     def _run(self, rule: Rule, period: Period) -> list[Finding]:
         if rule.evidence is not ToolEvidence:
-            return run_rule(rule, rule.evidence(self.whole.run, self.whole.subject, period))
+            return run_rule(rule, rule.evidence(self.all_days.run, self.all_days.subject, period))
         findings = run_rule(rule, self._evidence(period))
-        if rule.with_earlier_days and period != self.whole.period:
-            return rule.with_earlier_days(findings, self._run(rule, self.whole.period), period)
+        if rule.with_earlier_days and period != self.all_days.period:
+            return rule.with_earlier_days(findings, self._run(rule, self.all_days.period), period)
         return findings
 
-    def _first_look(self, rule: Rule) -> tuple[Period, list[Finding]]:
-        """On the pooled days, or on more where a quiet spell leaves the rule nothing to look at."""
-        inventory = self._evidence(self.whole.period).inventory
+    def _pooled_findings(self, rule: Rule) -> tuple[Period, list[Finding]]:
+        """On the pooled days, or on more where few rows leave the rule nothing to check."""
+        inventory = self._evidence(self.all_days.period).inventory
         assert isinstance(inventory, Inventory)
         rows = add_up(stats.rows for stats in inventory.events.values()).days
-        full = self.whole.minimum_sample
+        full = self.all_days.minimum_sample
         samples = (1, full) if rule.evidence is ToolEvidence else (full,)
-        for period in dict.fromkeys(self.days.holding(rows, sample) for sample in samples):
-            if _has_looked(findings := self._run(rule, period)):
+        for period in dict.fromkeys(self.days.with_sample(rows, sample) for sample in samples):
+            if _was_checked(findings := self._run(rule, period)):
                 break
         return period, findings
 
     def _is_required(self, rule: Rule) -> bool:
-        """Whether it closes the gate when it cannot look: it is named, or the plan gives it work to do."""
+        """Whether it closes the gate when it cannot run: it is named, or the plan gives it work to do."""
         if self.requirement.rules:
             return True
-        plan = self._evidence(self.whole.period).plan
+        plan = self._evidence(self.all_days.period).plan
         if isinstance(plan, Missing) or not self.event:
             return False
         return rule.is_asked_of(plan.by_canonical_name[self.event])
@@ -151,56 +151,60 @@ class _Subject:
 
     def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:
         """The defects in rows. A silence or a volume is judged over days already."""
-        fewest = 0 if rule.evidence is ToolEvidence else self.whole.minimum_sample
+        fewest = 0 if rule.evidence is ToolEvidence else self.all_days.minimum_sample
         for day in self.days.alone(period):
             for finding in self._run(rule, day) if day != period else ():
                 is_in_rows = finding.affected and not (is_silence(finding) or is_by_day(finding))
-                is_weighty = finding.severity is FAIL or (finding.severity.is_defect and finding.tally)
-                if is_in_rows and is_weighty and (finding.denominator or 0) >= fewest:
+                is_serious = finding.severity is FAIL or (finding.severity.is_defect and finding.tally)
+                if is_in_rows and is_serious and (finding.denominator or 0) >= fewest:
                     yield replace(finding, message=f"On {day}: {finding.message}")
 
     def _on_a_full_sample(self, rule: Rule, findings: list[Finding], period: Period) -> None:
         """A share that is past its limit on few rows may be chance, or may have been so for weeks."""
-        full, own_limit = self.whole.minimum_sample, self.requirement.max_share
-        for thin in findings:
-            limit = thin.limit_pct if own_limit is None else own_limit
-            if limit is None or (thin.share_pct or 0) <= limit or (thin.denominator or 0) >= full:
+        full, own_limit = self.all_days.minimum_sample, self.requirement.max_share
+        for small in findings:
+            limit = small.limit_pct if own_limit is None else own_limit
+            if limit is None or (small.share_pct or 0) <= limit or (small.denominator or 0) >= full:
                 continue
-            whole = next((one for one in self._run(rule, self.whole.period) if one.id == thin.id), None)
-            if not (whole and whole.base and whole.denominator):
+            all_days = next(
+                (one for one in self._run(rule, self.all_days.period) if one.id == small.id), None
+            )
+            if not (all_days and all_days.base and all_days.denominator):
                 continue
-            longer = self.days.holding(whole.base.days, full * whole.base.total / whole.denominator)
+            longer = self.days.with_sample(
+                all_days.base.days, full * all_days.base.total / all_days.denominator
+            )
             if longer.start < period.start:
-                subject = ", ".join(filter(None, (thin.event, thin.property, thin.source))) or "all rows"
-                self.judgement.scopes.append(f"{rule.code} on {subject} in {self.whole.subject}, {longer}")
+                subject = ", ".join(filter(None, (small.event, small.property, small.source))) or "all rows"
+                self.judgement.scopes.append(f"{rule.code} on {subject} in {self.all_days.subject}, {longer}")
                 self.judgement.findings += (
                     replace(one, message=f"From {longer}: {one.message}")
                     for one in self._run(rule, longer)
-                    if one.id == thin.id
+                    if one.id == small.id
                 )
 
-    def _properties_looked_at(self, rule: Rule, period: Period) -> list[str] | None:
+    def _properties_checked(self, rule: Rule, period: Period) -> list[str] | None:
         """Of those named. None for a rule that judges the event whichever properties are named."""
 
-        def looks_at(name: str) -> bool:
-            return _has_looked(run_rule(rule, self._evidence(period, (name,))))
+        def checks(name: str) -> bool:
+            return _was_checked(run_rule(rule, self._evidence(period, (name,))))
 
-        if not self.requirement.properties or rule.evidence is not ToolEvidence or looks_at(""):
+        if not self.requirement.properties or rule.evidence is not ToolEvidence or checks(""):
             return None
-        return [name for name in self.requirement.properties if looks_at(name)]
+        return [name for name in self.requirement.properties if checks(name)]
 
     def _unjudged_properties(self, by_rule: dict[str, list[str] | None]) -> Iterator[Finding]:
         if not by_rule or (self.requirement.rules and None in by_rule.values()):
             return
         judged = {name for names in by_rule.values() for name in names or ()}
-        events = self._evidence(self.whole.period).optional_plan.events
+        events = self._evidence(self.all_days.period).optional_plan.events
         for name in sorted({found.name for event in events for found in event.properties} - judged):
             if name in self.requirement.properties:
                 yield Finding(
                     NOT_CHECKED,
                     f"No required rule could look at {name}.",
                     listed(self.requirement.rules) or "Every rule",
-                    self.whole.subject,
+                    self.all_days.subject,
                     self.event,
                     name,
                     disposition="Say in the plan what it must be, or take it out of `properties`.",

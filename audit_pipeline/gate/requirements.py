@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.events.evidence import ToolEvidence
@@ -92,14 +91,9 @@ def _unknown_names(project: Project, requirement: Requirement) -> Iterator[tuple
         ("events", "the plan has no event", [event.name for event in project.plan.events]),
         ("properties", "these events have no planned property", properties),
     ):
-        spellings = {name.lower(): name for name in known}
         for name in getattr(requirement, field):
             if name not in known:
-                nearest = get_close_matches(name.lower(), spellings, n=1)
-                yield (
-                    field,
-                    f'{absence} "{name}".' + (f' Did you mean "{spellings[nearest[0]]}"?' if nearest else ""),
-                )
+                yield field, f'{absence} "{name}".{did_you_mean(name, known)}'
 
 
 def _idle_parts(project: Project, key: str, requirement: Requirement) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from audit_pipeline.events.inventory.model import EventStats, PropertyStats
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.events.tool_plan import ToolProperty
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import MatrixLine
 from audit_pipeline.report.verdict import by_priority
 from audit_pipeline.rules.classify import (
@@ -39,15 +40,14 @@ def _property_lines(findings: list[Finding], tools: Mapping[str, ToolDays]) -> I
         if not views:
             continue
         verdicts = []
-        for rule in dict.fromkeys(finding.rule for finding in found):
-            same = [finding for finding in found if finding.rule == rule]
+        for rule, same in grouped(found, lambda finding: finding.rule).items():
             sources = {source for one in same for source in _sources(one)}
-            witnesses = [
+            comparable = [
                 key
                 for key, view in views.items()
-                if _can_tell(same[0], sources, *view) and (rule, key, event, name) not in unchecked
+                if _is_comparable(same[0], sources, *view) and (rule, key, event, name) not in unchecked
             ]
-            verdicts.append(_points_at([finding.tool for finding in same], witnesses))
+            verdicts.append(_points_at([finding.tool for finding in same], comparable))
         cells = {key: _cell(*view) for key, view in views.items()}
         flagged = tuple(key for key in tools if any(finding.tool == key for finding in found))
         yield MatrixLine(event, name, cells, flagged, " ".join(dict.fromkeys(verdicts)))
@@ -66,10 +66,10 @@ def _sources(finding: Finding) -> set[str]:
     return {finding.source, *(finding.tally.sources if finding.tally else ())} - {""}
 
 
-def _can_tell(
+def _is_comparable(
     finding: Finding, sources: set[str], event: EventStats, _: ToolProperty, stats: PropertyStats
 ) -> bool:
-    """A tool clears the emitter only if it gets rows from where the defect is, and values to judge."""
+    """A tool rules out the emitter only if it gets rows from where the defect is, and values to judge."""
     has_source = not sources or any(event.by_source.get(source) for source in sources)
     return has_source and (kind_of(finding).defect is Defect.MISSING or stats.present > 0)
 
@@ -107,8 +107,8 @@ def _ratio_lines(findings: list[Finding], tools: Mapping[str, ToolDays]) -> Iter
         yield MatrixLine(event, "", cells, tuple(flagged), verdict)
 
 
-def _points_at(flagged: list[str], witnesses: list[str]) -> str:
+def _points_at(flagged: list[str], comparable: list[str]) -> str:
     flagged = list(dict.fromkeys(flagged))
-    if set(witnesses) - set(flagged):
+    if set(comparable) - set(flagged):
         return f"The path into {listed(flagged)}."
     return "The emitter: every tool that can tell has it." if len(flagged) > 1 else UNDECIDED

@@ -1,9 +1,10 @@
-"""Gathers the findings that a reader would call one problem, so that each is told once."""
+"""Gathers the findings that a reader would call one problem, so that each is listed once."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding, Status
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.verdict import by_priority, subject_of
 from audit_pipeline.rules.classify import (
@@ -33,16 +34,14 @@ class Problem:
     @property
     def where(self) -> str:
         """ "purchase.value (ios) in ga4 and segment"."""
-        told = [self.lead] if is_channel(self.lead) else self.findings
-        subjects = listed(filter(None, dict.fromkeys(map(subject_of, told))), 2)
+        named = [self.lead] if is_channel(self.lead) else self.findings
+        subjects = listed(filter(None, dict.fromkeys(map(subject_of, named))), 2)
         return " in ".join(filter(None, (subjects, listed(self.tools, 4))))
 
 
 def problems(findings: Iterable[Finding]) -> list[Problem]:
     """The most pressing first."""
-    groups: dict[Hashable, list[Finding]] = {}
-    for finding in by_priority(findings):
-        groups.setdefault(_key(finding), []).append(finding)
+    groups = grouped(by_priority(findings), _key)
     return [Problem(sorted(group, key=is_channel_detail)) for group in groups.values()]
 
 
@@ -54,8 +53,8 @@ def changed(result: AuditResult) -> dict[Status, list[Problem]]:
 
 def change_summary(result: AuditResult) -> str:
     counts = [f"{len(found):,} {_CHANGES[status]}" for status, found in changed(result).items() if found]
-    is_whole = not any(finding.severity is NOT_CHECKED for finding in result.findings)
-    return listed(counts) or ("no change" if is_whole else "no change in what could be checked")
+    is_complete = not any(finding.severity is NOT_CHECKED for finding in result.findings)
+    return listed(counts) or ("no change" if is_complete else "no change in what could be checked")
 
 
 def _key(finding: Finding) -> Hashable:

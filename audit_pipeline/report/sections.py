@@ -28,7 +28,7 @@ class Gap:
 
     @property
     def other_subjects(self) -> list[str]:
-        """The tools or outputs that it goes for too, when its words name only the first."""
+        """The other tools or outputs that it applies to, when its message names only the first."""
         same = self.reason, self.remedy
         return _distinct(one.tool for one in self.findings if (one.message, one.disposition) != same)
 
@@ -61,7 +61,7 @@ class Sections:
         self.rules = _rule_results(ordered, self.fresh)
         self.matrix_tools = _distinct(tool for line in result.matrix for tool in line.cells)
 
-        # A gap that the frozen window has too is told once, there.
+        # A gap that the frozen window has too is listed only there.
         known = {finding.id for gap in self.gaps for finding in gap.findings}
         self.recent_gaps = _gaps(finding for finding in result.recent if finding.id not in known)
         self.recent_was_checked = any(

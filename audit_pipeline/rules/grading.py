@@ -2,6 +2,9 @@
 
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Severity
 
+CHANCE_ROWS = 7
+"""Where fewer rows than this were expected, finding none may be chance."""
+
 
 def share(part: float, whole: float) -> float:
     """In percent, rounded so that a share exactly on a threshold compares as equal to it."""

@@ -275,7 +275,7 @@ def test_what_one_release_broke_is_one_request(audit):
     result = audit(40, counts, both(gaps(new, "ios", "4.2"), gaps(new, "ios", "4.2", "value")))
     assert result.findings[0].notes[0].startswith("It came with app version 4.2: 100%")
     assert [(one.title, one.owner) for one in result.change_requests] == [
-        ("Mend what ios version 4.2 broke", "checkout")
+        ("Fix what ios version 4.2 broke", "checkout")
     ]
 
 

@@ -34,7 +34,7 @@ def replay(nights):
     """A letter is a night's findings. A fix is confirmed after 3 nights without."""
     cases, told = {}, []
     for night, letter in enumerate(nights):
-        sightings = [
+        observations = [
             Observation(one, day(night), is_worth_alerting(one), story="" if one.property else "rows")
             for one in LETTERS[letter]
         ]
@@ -43,8 +43,8 @@ def replay(nights):
             return "Gone." if (day(night) - case.last_day).days >= 3 else None
 
         calendar = Calendar.of(Window(), day(night))
-        cases, notices = advance(cases, sightings, confirm, calendar, is_first=night == 0)
-        assert advance(cases, sightings, confirm, calendar, is_first=False) == (cases, [])
+        cases, notices = advance(cases, observations, confirm, calendar, is_first=night == 0)
+        assert advance(cases, observations, confirm, calendar, is_first=False) == (cases, [])
         told += [f"{night} {one.turn} {one.finding.rule}{'*' * one.follows_warning}" for one in notices]
     return cases, told
 

@@ -1,4 +1,4 @@
-"""What a tool's days say of one finding's cause, a sentence each."""
+"""Notes on a finding's cause from a tool's daily counts, a sentence each."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -99,11 +99,11 @@ def _step(finding: Finding, timeline: Timeline) -> Iterator[str]:
     since, last_day, days = timeline.latest_since, timeline.last_day, timeline.days
     if not (since and last_day and days and finding.base) or is_unwanted(finding):
         return
-    spell = Period(since, last_day)
-    hits, rows = days.within(spell)
+    episode = Period(since, last_day)
+    hits, rows = days.within(episode)
     hits_before, rows_before = days.within(Period(since - ONE_DAY * LOOK_BACK_DAYS, since - ONE_DAY))
     if hits >= CHANCE_ROWS and rows_before:
-        when = f"From {spell}" if len(spell) > 1 else f"On {spell}"
+        when = f"From {episode}" if len(episode) > 1 else f"On {episode}"
         yield (
             f"{when} it was {hits:,} of {rows:,} ({percent(hits, rows)}), "
             f"against {percent(hits_before, rows_before)} on the days before."
@@ -119,8 +119,8 @@ def _source(finding: Finding, tool: ToolDays) -> Iterator[str]:
     else:
         sources = (finding.base or own_rows(finding, tool)).sources
     # A source that sends nearly everything holds nearly every defect too, which says nothing.
-    is_telling = 100 * sources.get(source, 0) < MOST_PCT * sum(sources.values())
-    if source and is_telling and 100 * rows >= MOST_PCT * tally.total:
+    is_informative = 100 * sources.get(source, 0) < MOST_PCT * sum(sources.values())
+    if source and is_informative and 100 * rows >= MOST_PCT * tally.total:
         yield f"{percent(rows, tally.total)} of these rows come from {source}."
 
 

@@ -54,7 +54,7 @@ class Confirmation:
         proof = f"Not found on the {len(days):,} days from {Period(days[0], days[-1])}"
         if not _needs_rows(finding, tool):
             return f"{proof}."
-        # A source that the plan does not list is mended by sending nothing.
+        # A source that the plan does not list is fixed by sending nothing.
         source = finding.source if event and finding.source in (event.sources or [finding.source]) else ""
         tallies = tool.rows_of(finding.event), tool.rows_of(finding.event, source)
         rows, of_source = (sum(tally.days.get(day, 0) for day in days) for tally in tallies)

@@ -32,10 +32,10 @@ class Days:
         return next((self._foot(start) for start in starts), None)
 
     def last_began(self) -> date | None:
-        """The same for the latest spell, which after a relapse is not the first."""
+        """The same for the latest episode, which after a relapse is not the first."""
         for start in reversed(range(1, self._end)):
-            is_spell = self._sum(start, self._end)[0] >= CHANCE_ROWS
-            if is_spell and self._steps_up(max(0, start - LOOK_BACK_DAYS), start):
+            is_episode = self._sum(start, self._end)[0] >= CHANCE_ROWS
+            if is_episode and self._steps_up(max(0, start - LOOK_BACK_DAYS), start):
                 return self._foot(start)
         return self.began()
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.rules.classify import (
     is_unwanted,
     kind_of,
@@ -25,11 +26,8 @@ class SecondProducer:
 
 def second_producers(findings: Iterable[Finding]) -> Iterator[SecondProducer]:
     """`findings` are of one period."""
-    by_event = defaultdict(list)
-    for finding in findings:
-        if finding.is_flagged:
-            by_event[finding.tool, finding.event].append(finding)
-    for found in by_event.values():
+    flagged = (finding for finding in findings if finding.is_flagged)
+    for found in grouped(flagged, lambda finding: (finding.tool, finding.event)).values():
         if producer := _explain(found):
             yield producer
 
@@ -44,19 +42,19 @@ def _explain(findings: list[Finding]) -> SecondProducer | None:
     excesses = [(finding, rows) for finding in findings if (rows := _excess(finding)) >= FEWEST_ROWS]
     for _, excess in excesses:
         lacking = {one.id: one for gap in gaps.values() if _agree(_rows(gap), excess) for one in gap}
-        strangers = [
+        unplanned = [
             one for one in findings if one.source and is_unwanted(one) and _agree(_rows([one]), excess)
         ]
-        if not (lacking or strangers):
+        if not (lacking or unplanned):
             continue
         signs = [f"{counted(excess, 'row')} more than there should be"]
         if lacking:
             signs.append(
                 f"about as many without {listed(dict.fromkeys(g.property for g in lacking.values()))}"
             )
-        if strangers:
-            signs.append(f"about as many from {strangers[0].source}, which the plan does not list")
-        members = (*(finding for finding, _ in excesses), *lacking.values(), *strangers)
+        if unplanned:
+            signs.append(f"about as many from {unplanned[0].source}, which the plan does not list")
+        members = (*(finding for finding, _ in excesses), *lacking.values(), *unplanned)
         return SecondProducer(members, f"A second producer would explain this: there are {listed(signs)}.")
     return None
 

@@ -1,4 +1,4 @@
-"""Groups the defects that one change would mend."""
+"""Groups the defects that one change would fix."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -91,20 +91,20 @@ def _shared_causes(
     unwanted = {(one.tool, one.event): one for one in findings if is_unwanted(one)}
     for finding in findings:
         name = renamed_to(finding, timelines[finding.id], tools[finding.tool])
-        if stranger := unwanted.get((finding.tool, name)):
+        if new_name := unwanted.get((finding.tool, name)):
             title = f"Send {name} as {finding.event} again"
             text = f"{name} began as {finding.event} fell, at about the same rate."
             next_step = "Restore the planned name. If the rename is meant, record it with `replaced_by`."
-            offer(_Cause(("rename", finding.event), title, text, next_step), finding, stranger)
-    mendable = [one for one in findings if _is_for_an_engineer(one, tools[one.tool])]
-    for finding in mendable:
+            offer(_Cause(("rename", finding.event), title, text, next_step), finding, new_name)
+    fixable = [one for one in findings if _is_for_an_engineer(one, tools[one.tool])]
+    for finding in fixable:
         split = release_of(finding, tools[finding.tool])
         if split and not split.is_tail and finding.tally:
             app = listed(sorted(filter(None, finding.tally.sources))) or "app"
-            title = f"Mend what {app} version {split.release} broke"
+            title = f"Fix what {app} version {split.release} broke"
             text = f"These defects all came with {app} version {split.release}."
             offer(_Cause(("release", app, split.release), title, text), finding)
-    for finding in mendable:
+    for finding in fixable:
         if kind_of(finding).defect is Defect.MISSING and finding.tally and len(finding.tally.days) > 1:
             days = tuple(sorted(finding.tally.days.items()))
             text = "Each of these is missing as often on every day, so one path probably omits them all."

@@ -12,8 +12,8 @@ from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.ownership import Ownership
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
-from audit_pipeline.audit.review.timeline import Look, Timeline, timeline_of
-from audit_pipeline.audit.review.tracking import sighting_of, track, with_status
+from audit_pipeline.audit.review.timeline import PeriodResult, Timeline, timeline_of
+from audit_pipeline.audit.review.tracking import observation_of, track, with_status
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.decision_sizes import AUDIT
@@ -61,12 +61,14 @@ def review(
 
     in_window, in_recent = ({one.id: one for one in found if one.is_flagged} for found in (findings, recent))
     timelines |= {id: Timeline() for id in in_window if id not in timelines}
-    sightings = [sighting_of(run, in_window.get(id), in_recent.get(id), timelines[id]) for id in timelines]
+    observations = [
+        observation_of(run, in_window.get(id), in_recent.get(id), timelines[id]) for id in timelines
+    ]
     history = None
     try:
         if not _is_ahead_of_time(run, tools):
             confirm = Confirmation(run.calendar, tools, *coverage, timelines)
-            history = track(run, {"window": findings, "recent": recent}, sightings, confirm)
+            history = track(run, {"window": findings, "recent": recent}, observations, confirm)
     except SourceError as error:
         errors += (f"The history was not brought up to date. {error}",)
 
@@ -95,12 +97,12 @@ def _timelines(
     defects = {id: finding for found in by_id for id, finding in found.items() if finding.is_flagged}
     timelines = {}
     for id, finding in defects.items():
-        looks = [
-            Look(period, found.get(id))
+        results = [
+            PeriodResult(period, found.get(id))
             for period, found, covered in zip(periods, by_id, coverage, strict=True)
             if (id in found and found[id].is_flagged) or covered.includes(finding)
         ]
-        timelines[id] = timeline_of(finding, looks, tools.get(finding.tool))
+        timelines[id] = timeline_of(finding, results, tools.get(finding.tool))
     return timelines
 
 

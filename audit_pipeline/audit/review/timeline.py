@@ -22,8 +22,8 @@ from audit_pipeline.rules.kind import Defect
 
 
 @dataclass(frozen=True)
-class Look:
-    """What one period says of a defect."""
+class PeriodResult:
+    """A rule's result for one defect on one period."""
 
     period: Period
     finding: Finding | None
@@ -34,7 +34,7 @@ class Look:
 class Timeline:
     since: date | None = None
     latest_since: date | None = None
-    """The start of the latest spell, which after a relapse is not the first."""
+    """The start of the latest episode, which after a relapse is not the first."""
     last_day: date | None = None
     """None when the defect has no days, as with a setting or a ratio."""
     goes_on: bool | None = None
@@ -44,9 +44,9 @@ class Timeline:
     course: Course | None = None
 
 
-def timeline_of(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeline:
-    """`looks` are in order of time, and one of them holds `finding`."""
-    return replace(_dated(finding, looks, tool), course=_course(finding, looks, tool))
+def timeline_of(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
+    """`results` are in order of time, and one of them holds `finding`."""
+    return replace(_dated(finding, results, tool), course=_course(finding, results, tool))
 
 
 def own_rows(finding: Finding, tool: ToolDays) -> Tally:
@@ -55,13 +55,13 @@ def own_rows(finding: Finding, tool: ToolDays) -> Tally:
     return rows(finding.event, finding.source)
 
 
-def _course(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Course | None:
+def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Course | None:
     if tool and tool.whole_days and is_silence(finding):
         return Course({}, own_rows(finding, tool).days, tool.whole_days[-1])
     affected: dict[date, int] = {}
     rows: dict[date, int] = {}
-    for look in looks:
-        seen = look.finding
+    for result in results:
+        seen = result.finding
         affected |= seen.tally.days if seen and seen.tally else {}
         if seen and seen.base:
             rows |= seen.base.days
@@ -69,11 +69,11 @@ def _course(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Cours
             days = (
                 _volume(finding, tool) if tool and is_volume_change(finding) else _rows_at_risk(finding, tool)
             )
-            rows |= {day: count for day, count in days.items() if day in look.period}
+            rows |= {day: count for day, count in days.items() if day in result.period}
     if not (affected or rows):
         return None
     delivered = tool.whole_days if tool and not _may_go_unlisted(finding) else []
-    looked_at = [day for day in delivered if day in looks[-1].period]
+    looked_at = [day for day in delivered if day in results[-1].period]
     return Course(affected, rows, max([*affected, *rows, *looked_at]))
 
 
@@ -83,21 +83,21 @@ def _volume(finding: Finding, tool: ToolDays) -> Mapping[date, int]:
     return tool.rows_by_source[finding.source].days if finding.source else tool.window.export.rows_by_day
 
 
-def _dated(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeline:
+def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
     if tool and tool.whole_days and is_silence(finding):
-        return _silence(finding, looks, tool)
-    if not any(look.finding and look.finding.tally and look.finding.tally.days for look in looks):
+        return _silence(finding, results, tool)
+    if not any(result.finding and result.finding.tally and result.finding.tally.days for result in results):
         is_property = kind_of(finding).defect is Defect.UNWANTED_PROPERTY
         return _presence(finding, tool) if tool and is_property else Timeline()
     if tool and is_unwanted(finding) and (rows := own_rows(finding, tool)):
         days = Days(rows.days, tool.window.export.rows_by_day)
         return _read(days, days)
-    return _share(finding, looks, tool)
+    return _share(finding, results, tool)
 
 
-def _silence(finding: Finding, looks: list[Look], tool: ToolDays) -> Timeline:
+def _silence(finding: Finding, results: list[PeriodResult], tool: ToolDays) -> Timeline:
     rows = own_rows(finding, tool).days
-    end = max(look.period.end for look in looks if look.finding and look.finding.severity.is_defect)
+    end = max(result.period.end for result in results if result.finding and result.finding.severity.is_defect)
     last_row = max((day for day in rows if day <= end), default=None)
     resumed = min((day for day in rows if day > end), default=date.max)
     silent = [day for day in tool.days_after(last_row or date.min) if day < resumed]
@@ -128,12 +128,12 @@ def _presence(finding: Finding, tool: ToolDays) -> Timeline:
     return Timeline(since, since, max(sent), spread.goes_on(), is_rare=sent.total() < CHANCE_ROWS)
 
 
-def _share(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeline:
+def _share(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
     defects: dict[date, int] = {}
     flagged: dict[date, int] = {}
     rows: dict[date, int] = {}
-    for look in looks:
-        seen = look.finding
+    for result in results:
+        seen = result.finding
         if seen and seen.tally:
             defects |= seen.tally.days
             # A share within its threshold helps to date the defect, and does not keep it going.
@@ -141,7 +141,9 @@ def _share(finding: Finding, looks: list[Look], tool: ToolDays | None) -> Timeli
         if seen and seen.base:
             rows |= seen.base.days
         elif seen or not _may_go_unlisted(finding):
-            rows |= {day: count for day, count in _rows_at_risk(finding, tool).items() if day in look.period}
+            rows |= {
+                day: count for day, count in _rows_at_risk(finding, tool).items() if day in result.period
+            }
     if not flagged:
         return Timeline()
     if not rows:

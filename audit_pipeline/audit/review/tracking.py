@@ -1,4 +1,4 @@
-"""Moves the history on by one audit, unless that audit is a look back."""
+"""Adds an audit to the history, unless it is of an earlier date than the history's."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import QUIET, Cases, Confirm, Notice, Observation, advance
 from audit_pipeline.findings.history_store import (
-    MOST_BULLETINS,
+    MOST_BATCHES,
     AlertBatch,
     History,
     load_history,
@@ -31,12 +31,14 @@ HOLIDAY = timedelta(days=3)
 """From the first low day of a long weekend to its last."""
 
 
-def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeline: Timeline) -> Observation:
-    """The recent days speak for a defect, unless the window shows the same spell as worse."""
+def observation_of(
+    run: Run, window: Finding | None, recent: Finding | None, timeline: Timeline
+) -> Observation:
+    """Takes the finding on the recent days, unless the window shows the same episode as worse."""
     calendar, finding = run.calendar, window or recent
     assert finding
-    is_new_spell = timeline.latest_since is not None and timeline.latest_since > calendar.window.end
-    if recent and (is_new_spell or recent.severity.rank <= finding.severity.rank):
+    is_new_episode = timeline.latest_since is not None and timeline.latest_since > calendar.window.end
+    if recent and (is_new_episode or recent.severity.rank <= finding.severity.rank):
         note = f"Provisional: counted on the days from {calendar.recent.start}."
         finding = recent if is_silence(recent) else replace(recent, notes=(*recent.notes, note))
     last_day = timeline.last_day or (calendar.window.end if window else calendar.as_of)
@@ -55,7 +57,7 @@ def sighting_of(run: Run, window: Finding | None, recent: Finding | None, timeli
 
 
 def track(
-    run: Run, findings: Mapping[str, Sequence[Finding]], sightings: Sequence[Observation], confirm: Confirm
+    run: Run, findings: Mapping[str, Sequence[Finding]], observations: Sequence[Observation], confirm: Confirm
 ) -> History | None:
     """The history as of this audit, or None when it has moved past it. `findings` is by period."""
     state, calendar = run.project.state, run.calendar
@@ -72,12 +74,12 @@ def track(
             before = before.for_subjects(subjects, everything)
             subjects = before.subjects
         cases, turns = advance(
-            before.cases if before else {}, sightings, confirm, calendar, is_first=not before
+            before.cases if before else {}, observations, confirm, calendar, is_first=not before
         )
         bulletins = before.bulletins if before else ()
-        if notices := tuple(notice for notice in turns if _is_worth_telling(notice, cases)):
+        if notices := tuple(notice for notice in turns if _is_worth_sending(notice, cases)):
             routes = tuple(run.project.config.alerts.routes)
-            bulletins = (*bulletins, AlertBatch(run.id, routes, notices, not before))[-MOST_BULLETINS:]
+            bulletins = (*bulletins, AlertBatch(run.id, routes, notices, not before))[-MOST_BATCHES:]
         previous = None
         if before:
             previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of
@@ -108,7 +110,7 @@ def _has_collapsed(finding: Finding) -> bool:
 
 
 def _story(finding: Finding) -> str:
-    """A drop turns into a stop, and a bad value in a shared property turns up on one event after another."""
+    """Relates a drop to the stop that follows it, and one shared property's defects on all events."""
     if is_shortfall(finding):
         return f"{finding.tool}/{finding.event}"
     if kind_of(finding).is_shared_property:
@@ -116,8 +118,8 @@ def _story(finding: Finding) -> str:
     return ""
 
 
-def _is_worth_telling(notice: Notice, cases: Cases) -> bool:
-    """Nobody waits for the end of a spike, a day's dip or a holiday, and a new normal is not mended."""
+def _is_worth_sending(notice: Notice, cases: Cases) -> bool:
+    """The end of a spike, a day's dip or a holiday is not alerted as a fix, nor is a new normal."""
     finding = notice.finding
     if notice.turn != "fixed" or not is_volume_change(finding) or not finding.since:
         return True

@@ -1,4 +1,4 @@
-"""Which app versions hold a defect: an old tail that a release has mended, or a release that brought it."""
+"""Which app versions hold a defect: an old tail that a release has fixed, or a release that brought it."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import PASS, WARN, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.marketing.channels.classifier import UNASSIGNED, default_channel
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
@@ -32,7 +33,7 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
     if not mix.has_tags:
         yield scoring.nothing_attributed(mix)
         return
-    tagged = scoring.grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
+    tagged = grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
     total = mix.total
     offenders, details = [], []
     for pair, rows in tagged.items():

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic import PositiveInt
 
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.marketing.channels.classifier import UNASSIGNED, channel_key
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
@@ -75,7 +76,7 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
     yield headline
     yield from scoring.beneath(headline, campaigns)
     if "source" not in mix.lacking:
-        pairs = scoring.grouped(unassigned, lambda row: row.pair)
+        pairs = grouped(unassigned, lambda row: row.pair)
         yield from scoring.beneath(headline, (_pair(rows, mix, limits, pair) for pair, rows in pairs.items()))
     yield from unjudged
 
@@ -128,7 +129,7 @@ def _paid_campaigns(mix: ChannelMix, with_spend: frozenset[str], limits: Limits)
         campaign_id = folded(row.traffic.campaign_id)
         return _name(row) or ("" if is_unset(campaign_id) else names.get(campaign_id, campaign_id))
 
-    for name, rows in scoring.grouped(mix.rows, campaign).items():
+    for name, rows in grouped(mix.rows, campaign).items():
         if not name or not any(row.is_bought(with_spend) for row in rows):
             continue
         lost, sessions = (
@@ -184,8 +185,8 @@ def _left_apart(mix: ChannelMix) -> Iterator[Finding]:
         yield Finding(INFO, message, property="no session", affected=rows, unit="rows")
     if days := mix.sessions.capped_days:
         message = f"Too many sessions to follow past midnight on {listed(days, most=3)}: those count twice."
-        remedy = "Raise the tool's key_cap for exact totals."
-        yield Finding(NOT_CHECKED, message, property="sessions across midnight", disposition=remedy)
+        next_step = "Raise the tool's key_cap for exact totals."
+        yield Finding(NOT_CHECKED, message, property="sessions across midnight", disposition=next_step)
 
 
 RULE = Rule(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
@@ -45,7 +46,7 @@ def check(mix: ChannelMix, thresholds: Limits) -> Iterator[Finding]:
         note = f"{unattributed.total:,} more have no source to judge."
         headline = replace(headline, severity=NOT_CHECKED, message=sentences(headline.message, note))
     yield headline
-    pairs = scoring.grouped(unpaid, lambda row: row.pair)
+    pairs = grouped(unpaid, lambda row: row.pair)
     yield from scoring.beneath(headline, (_graded(rows, total, thresholds, p) for p, rows in pairs.items()))
     if unattributed:
         message = f"{out_of(unattributed.total, total.total, 'session')} with a click ID have no source in the export."

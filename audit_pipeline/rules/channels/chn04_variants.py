@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from audit_pipeline.findings.finding import PASS, WARN, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.marketing.channels.registry import Registry
@@ -63,7 +64,7 @@ def _variants(
     """Each canonical spelling that has others, with the rows that use those."""
     approved_by_key = {spelling_key(name): name for name in sorted(approved)}
     named = (row for row in rows if not is_unset(getattr(row.traffic, field)))
-    for key, group in scoring.grouped(named, lambda row: spelling_key(getattr(row.traffic, field))).items():
+    for key, group in grouped(named, lambda row: spelling_key(getattr(row.traffic, field))).items():
         canonical = approved_by_key.get(key) or _most_used(group, field)
         wrong = [
             row

@@ -63,12 +63,4 @@ def _gap(platform: PlatformDays, sessions: Tally) -> Finding:
     # With no day of spend to compare with, they may be visitors who return after the ads have ended.
     if not platform.coverage.spent:
         return finding
-    return replace(
-        finding,
-        severity=WARN,
-        affected=sessions.total,
-        unit="sessions",
-        denominator=platform.sessions.total,
-        tally=sessions,
-        base=platform.sessions,
-    )
+    return replace(finding, severity=WARN).counting(sessions, platform.sessions, "sessions")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pydantic import PositiveInt
 
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.marketing.ads.spend_join import JoinStatus, SpendJoin, SpendLine
 from audit_pipeline.marketing.evidence import AttributionEvidence
 from audit_pipeline.project.config.base import Percent
@@ -79,7 +80,7 @@ def check(spend: SpendJoin, thresholds: Limits) -> Iterator[Finding]:
 
 
 def _headline(totals: list[Finding], spend: SpendJoin) -> Finding:
-    """With several currencies and no rates, the worst one speaks for all."""
+    """With several currencies and no rates, the worst one is the headline."""
     worst = min(totals, key=lambda total: (total.severity.rank, -(total.share_pct or 0)))
     others = [total.unit for total in totals if total is not worst]
     unnamed = sorted({line.campaign.platform for line in spend.lines if not line.campaign.currency})
@@ -114,9 +115,7 @@ def _looked_at(spend: SpendJoin) -> Iterator[str]:
 
 
 def _by_cause(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
-    groups = defaultdict(list)
-    for line in _unjoined(lines):
-        groups[line.campaign.platform, line.outcome].append(line)
+    groups = grouped(_unjoined(lines), lambda line: (line.campaign.platform, line.outcome))
     for (platform, outcome), group in groups.items():
         what = f"{platform}, {counted(len(group), 'campaign')}"
         yield _detail(group, lines, limits, f"{platform}: {outcome}", what)

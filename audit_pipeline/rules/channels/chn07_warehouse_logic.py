@@ -1,10 +1,10 @@
 """CHN-07: the warehouse's own channel logic agrees with the documented rules."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.marketing.channels.classifier import channel_key, is_unassigned
 from audit_pipeline.marketing.channels.warehouse_channels import Compared, Comparison
@@ -56,9 +56,7 @@ def check(comparison: Comparison, thresholds: Limits) -> Iterator[Finding]:
 
 
 def _details(wrong: list[Compared], total: int, limits: Limits) -> Iterator[Finding]:
-    groups = defaultdict(list)
-    for row in wrong:
-        groups[row.pair, row.actual or "no channel", row.expected].append(row)
+    groups = grouped(wrong, lambda row: (row.pair, row.actual or "no channel", row.expected))
     for (pair, actual, expected), rows in groups.items():
         figures = out_of(_sessions(rows), total, "session")
         lead = f'"{pair}" is "{actual}" in the warehouse, and should be {expected}: {figures}.'

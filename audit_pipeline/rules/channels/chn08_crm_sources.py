@@ -42,14 +42,16 @@ def check(crm: CrmSources, thresholds: Limits) -> Iterator[Finding]:
         headline = _counted(severity, lost, contacts.total, contacts.noun, what)
     else:
         headline = Finding(NOT_CHECKED, f"No {contacts.noun} was created on these days.")
-    graver = [detail for detail in details if detail.severity.rank < min(headline.severity.rank, INFO.rank)]
-    next_steps = dict.fromkeys(detail.disposition for detail in graver)
+    more_severe = [
+        detail for detail in details if detail.severity.rank < min(headline.severity.rank, INFO.rank)
+    ]
+    next_steps = dict.fromkeys(detail.disposition for detail in more_severe)
     yield replace(
         headline,
-        severity=worse(headline.severity, *(detail.severity for detail in graver)),
+        severity=worse(headline.severity, *(detail.severity for detail in more_severe)),
         message=sentences(
             headline.message,
-            *(detail.message for detail in graver),
+            *(detail.message for detail in more_severe),
             "" if crm.deals.total else "No deal of these days was read, so none was judged.",
         ),
         disposition="" if headline.severity.is_defect else sentences(*next_steps),
@@ -114,15 +116,8 @@ def _deals(crm: CrmSources, limits: Limits) -> Iterator[Finding]:
 
 
 def _counted(severity: Severity, affected: Tally, base: Tally, noun: str, what: str) -> Finding:
-    return Finding(
-        severity,
-        f"{out_of(affected.total, base.total, noun)} {what}.",
-        affected=affected.total,
-        unit=f"{noun.split()[-1]}s",
-        denominator=base.total,
-        tally=affected,
-        base=base,
-    )
+    finding = Finding(severity, f"{out_of(affected.total, base.total, noun)} {what}.")
+    return finding.counting(affected, base, f"{noun.split()[-1]}s")
 
 
 RULE = Rule(

@@ -1,17 +1,14 @@
 """What the channel checks share: the headline row, and the detail rows beneath it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.marketing.channels.mix import ChannelMix, Classified
+from audit_pipeline.marketing.channels.mix import ChannelMix
 from audit_pipeline.marketing.channels.utm import is_unset
 from audit_pipeline.wording import counted, listed, sentences
 
-K = TypeVar("K", bound=Hashable)
 MOST_DETAILS = 10
 
 
@@ -19,25 +16,9 @@ def sampled(severity: Severity, base: int, mix: ChannelMix) -> Severity:
     return WARN if severity is FAIL and base < mix.minimum_sample else severity
 
 
-def grouped(rows: Iterable[Classified], key: Callable[[Classified], K]) -> dict[K, list[Classified]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
-
-
 def on_sessions(severity: Severity, message: str, affected: Tally, base: Tally, about: str = "") -> Finding:
     """A headline, or with `about` a detail row."""
-    return Finding(
-        severity,
-        message,
-        property=about,
-        affected=affected.total,
-        unit="sessions",
-        denominator=base.total,
-        tally=affected,
-        base=base,
-    )
+    return Finding(severity, message, property=about).counting(affected, base, "sessions")
 
 
 def beneath(headline: Finding, details: Iterable[Finding]) -> Iterator[Finding]:

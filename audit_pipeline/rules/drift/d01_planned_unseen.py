@@ -124,7 +124,7 @@ def _stops(
         )
     for source, tally in tallies.items():
         if not (rows := volumes.rows(tally)):
-            continue  # D06 tells of a source with no rows at all
+            continue  # D06 reports a source with no rows at all
         silence, days = volumes.silent_days(tally), volumes.days
         if silence > max(limits.silent_days, math.ceil(limits.expected_rows * days / rows)):
             message = (

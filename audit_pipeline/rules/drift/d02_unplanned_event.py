@@ -49,7 +49,7 @@ def check(
     for event in inventory.events.values():
         if event.kind == "overflow" and event.rows:
             message = f"{counted(event.rows.total, 'row')} had rare names beyond the most that a day keeps."
-            yield Finding(NOT_CHECKED, message, aspect="overflow", disposition="Mend what D04 reports.")
+            yield Finding(NOT_CHECKED, message, aspect="overflow", disposition="Fix what D04 reports.")
     if names := sum(event.is_current for event in named_events(inventory)):
         yield Finding(PASS, f"None of {counted(names, 'event name')} is an orphan.")
     else:

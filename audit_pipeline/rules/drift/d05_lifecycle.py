@@ -16,7 +16,7 @@ def check(inventory: Inventory, plan: ToolPlan) -> Iterator[Finding]:
     seen = list(seen_events(plan, inventory))
     for event, stats in seen:
         if event.planned.status not in ("implemented", "verified"):
-            yield _out_of_turn(event, stats, plan, inventory)
+            yield _against_status(event, stats, plan, inventory)
     for event in plan.events:
         stats = inventory.events.get(event.name, EventStats(event.name))
         if inventory.rows and not (event.is_active or stats.rows or inventory.is_listing):
@@ -32,7 +32,7 @@ def check(inventory: Inventory, plan: ToolPlan) -> Iterator[Finding]:
         )
 
 
-def _out_of_turn(event: ToolEvent, stats: EventStats, plan: ToolPlan, inventory: Inventory) -> Finding:
+def _against_status(event: ToolEvent, stats: EventStats, plan: ToolPlan, inventory: Inventory) -> Finding:
     status, rows = event.planned.status, stats.rows.total
     severity = FAIL if status == "retired" else WARN
     message = f"{event.name} is {status}, and has {counted(rows, 'row')}."

@@ -72,19 +72,14 @@ def _unexpected(event: ToolEvent, stats: EventStats) -> Iterator[Finding]:
                 f"and the plan lists {listed(sorted(event.sources))}.",
                 event=event.planned.name,
                 source=source,
-                affected=rows.total,
-                unit="rows",
-                denominator=stats.rows.total,
-                tally=rows,
-                base=stats.rows,
-            )
+            ).counting(rows, stats.rows)
 
 
 def _absent(event: ToolEvent, stats: EventStats, expected: set[str], volumes: Volumes) -> Iterator[Finding]:
     for source in sorted(expected - stats.by_source.keys()):
         earlier = stats.earlier.get(source, Tally())
         if volumes.span.kind != "window" and volumes.rows(earlier):
-            continue  # a few quiet days; D01 tells when they are a stop
+            continue  # a few quiet days; D01 decides when they are a stop
         yield Finding(
             FAIL if event.is_tier_1 else WARN,
             f"{event.name} has no rows from {source}, while {listed(sorted(stats.by_source))} sent some.",

@@ -10,14 +10,11 @@ from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Findi
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
-from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.grading import CHANCE_ROWS, by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent
-
-CHANCE_ROWS = 7
-"""After the window, fewer rows than this all lacking a property do not show that it is never sent."""
 
 
 class Limits(Thresholds):
@@ -28,7 +25,7 @@ class Limits(Thresholds):
 def check(
     counts: Inventory, plan: ToolPlan, vendor: Vendor, period: Period, minimum_sample: int, thresholds: Limits
 ) -> Iterator[Finding]:
-    checked, untold, identified = [], [], []
+    checked, unclear, identified = [], [], []
     for event, stats, prop, found in planned_properties(plan, counts):
         if not prop.planned.required:
             continue
@@ -41,7 +38,7 @@ def check(
         if any(senders.values()):
             checked.append((event.planned.name, prop.name))
         if not carriers or None in senders.values():
-            untold.append(f"{prop.name} on {event.planned.name}")
+            unclear.append(f"{prop.name} on {event.planned.name}")
         for source, missing in found.missing.items():
             if not senders.get(source):
                 continue
@@ -68,9 +65,9 @@ def check(
                 base=None if is_item else stats.by_source[source],
             )
 
-    yield from unlooked(plan, counts, lambda planned: planned.required)
-    if untold:
-        message = f"The export does not show which rows should carry {listed(untold)}."
+    yield from unchecked(plan, counts, lambda planned: planned.required)
+    if unclear:
+        message = f"The export does not show which rows should carry {listed(unclear)}."
         yield Finding(NOT_CHECKED, message, aspect="carriers")
     if identified:
         message = f"The user ID is {vendor.title}'s own field, not a property, on {listed(identified)}."

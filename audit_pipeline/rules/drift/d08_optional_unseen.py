@@ -10,14 +10,12 @@ from audit_pipeline.events.inventory.model import Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.plan.model import EVERY_EVENT
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
+from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed
-
-CHANCE_ROWS = 7
-"""A property that the window's rate would put on fewer rows than this may be absent by chance."""
 
 
 class Limits(Thresholds):
@@ -51,7 +49,7 @@ def check(
         yield Finding(
             WARN, message, event=name, property=key, aspect=scope_aspect(scope), affected=rows, unit="rows"
         )
-    hidden = list(unlooked(plan, counts, lambda planned: not planned.required))
+    hidden = list(unchecked(plan, counts, lambda planned: not planned.required))
     yield from hidden
     if not any(event.properties for event in plan.events):
         yield Finding(NOT_CHECKED, "The plan lists no properties for this tool.")

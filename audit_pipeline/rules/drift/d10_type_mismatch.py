@@ -10,7 +10,7 @@ from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.value_types import FAMILIES
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
+from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -67,7 +67,7 @@ def check(
             base=stats.rows,
         )
 
-    yield from unlooked(plan, counts, lambda planned: planned.type)
+    yield from unchecked(plan, counts, lambda planned: planned.type)
     looked = [f"{counted(typed, 'property', 'properties')} of the planned type"] if typed else []
     looked += [f"{counted(untyped, 'untyped property', 'untyped properties')} of one type"] if untyped else []
     if looked:

@@ -7,7 +7,7 @@ from audit_pipeline.events.inventory.model import Inventory, Values
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unlooked
+from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -59,7 +59,7 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
                 base=stats.rows,
             )
 
-    yield from unlooked(plan, counts, lambda planned: planned.allowed_values)
+    yield from unchecked(plan, counts, lambda planned: planned.allowed_values)
     if nested:
         message = f"What lies inside an array or an object is not compared with the list: {listed(nested)}."
         yield Finding(NOT_CHECKED, message, aspect="nested")

@@ -10,7 +10,6 @@ from pydantic import Field
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
-from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.references import Reference
@@ -89,15 +88,11 @@ class Ratios:
 
     def _rows(self, event: ToolEvent, days: Period) -> int | None:
         """Under both names of a rename, with a retried message counted once."""
-
-        def within(tally: Tally) -> int:
-            return sum(rows for day, rows in tally.days.items() if day in days) if tally.days else tally.total
-
         names = {one.name for one in self.plan.rename_of(event)}
         seen = [stats for name, stats in self.inventory.events.items() if name in names]
         if any(not stats.is_counted for stats in seen):
             return None
-        return sum(within(stats.rows) - within(stats.transport_duplicates) for stats in seen)
+        return sum(stats.rows.within(days) - stats.transport_duplicates.within(days) for stats in seen)
 
     def _ratio(
         self, reference: Reference, event: ToolEvent, rows: int, days: Period, is_provisional: bool
@@ -166,7 +161,7 @@ class Ratios:
         key, facts = event.planned.occurrence_key, reference.count
         is_server = _ROUTES.get(normalized(reference.route)) == "server"
         floor = self.limits.server_ratio if is_server else reference.band_low or 0
-        for count, aspect, told in (
+        for count, aspect, predicate in (
             (reference.missing_keys, "missing keys", "never reached this tool"),
             (
                 reference.unexpected_keys,
@@ -181,7 +176,7 @@ class Ratios:
             if severity is WARN and is_loss and is_server and not is_provisional:
                 severity = FAIL
             message = (
-                f"{counted(count, 'key')} of {event.name} ({percent(count, facts)} of {facts:,}) {told}."
+                f"{counted(count, 'key')} of {event.name} ({percent(count, facts)} of {facts:,}) {predicate}."
             )
             yield Finding(
                 severity, message, property=key, aspect=aspect, affected=count, unit="keys", denominator=facts

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.wording import counted, percent
 
 
 def with_replays(found: Sequence[Finding], longer: Sequence[Finding], period: Period) -> list[Finding]:
-    """D12's findings on `period`, with the repeats on those days that only a `longer` look can see."""
+    """D12's findings on `period`, with the repeats on those days that only the `longer` period shows."""
     own = {finding.id: finding.affected or 0 for finding in found}
     replays = {}
     for finding in longer:
         if finding.aspect == "duplicates" and finding.tally and finding.base:
-            repeats, rows = _within(finding.tally, period), _within(finding.base, period)
+            repeats, rows = finding.tally.within(period), finding.base.within(period)
             if repeats > own.get(finding.id, 0):
                 message = (
                     f"{repeats:,} of {counted(rows, 'row')} of {finding.event} ({percent(repeats, rows)}) "
@@ -23,7 +22,3 @@ def with_replays(found: Sequence[Finding], longer: Sequence[Finding], period: Pe
                 )
                 replays[finding.id] = replace(finding, message=message, affected=repeats, denominator=rows)
     return [*(finding for finding in found if finding.id not in replays), *replays.values()]
-
-
-def _within(tally: Tally, period: Period) -> int:
-    return sum(rows for day, rows in tally.days.items() if day in period)

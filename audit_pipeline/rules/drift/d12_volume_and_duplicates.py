@@ -116,17 +116,9 @@ def _repeats(event: ToolEvent, stats: EventStats, found: Occurrences) -> Finding
 
 def _transport(stats: EventStats, plan: ToolPlan, vendor: Vendor) -> Finding:
     repeats = stats.transport_duplicates
-    return Finding(
-        INFO,
-        f"{counted(repeats.total, 'message')} of {stats.name} came again. {vendor.duplicates_note}".strip(),
-        event=plan.canonical(stats.name),
-        aspect="transport",
-        affected=repeats.total,
-        unit="rows",
-        denominator=stats.rows.total,
-        tally=repeats,
-        base=stats.rows,
-    )
+    message = f"{counted(repeats.total, 'message')} of {stats.name} came again. {vendor.duplicates_note}"
+    finding = Finding(INFO, message.strip(), event=plan.canonical(stats.name), aspect="transport")
+    return finding.counting(repeats, stats.rows)
 
 
 def kind(finding: Finding) -> Kind:

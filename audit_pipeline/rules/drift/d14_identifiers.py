@@ -1,4 +1,4 @@
-"""D14's look at one event's user, device and group IDs."""
+"""D14's checks of one event's user, device and group IDs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,8 +82,8 @@ class Identifiers:
             if event.is_tier_1 and any(event.is_from_server(source) for source in missing.sources):
                 severity, remark = FAIL, ""
             step = f"Send it, or give it a null rule in the plan: `{name} (null when ...)`."
-            told = "is null or a placeholder"
-            yield slot, self._finding(severity, slot, "missing", missing, told, remark, name, step)
+            predicate = "is null or a placeholder"
+            yield slot, self._finding(severity, slot, "missing", missing, predicate, remark, name, step)
 
     def _missing(self, name: str, key: str) -> tuple[PropertyKey, Tally]:
         """A group's ID may travel as an event property, a user property or a group."""
@@ -116,7 +116,7 @@ class Identifiers:
         slot: PropertyKey,
         aspect: str,
         rows: Tally,
-        told: str,
+        predicate: str,
         remark: str,
         name: str = "",
         step: str = "",
@@ -128,16 +128,11 @@ class Identifiers:
             remark += self.vendor.identity_note
         return Finding(
             severity,
-            f"{name} {told} on {rows.total:,} of {counted(total, 'row')} of {self.stats.name} "
+            f"{name} {predicate} on {rows.total:,} of {counted(total, 'row')} of {self.stats.name} "
             f"({percent(rows.total, total)}).{remark}",
             event=self.planned.planned.name if self.planned else self.stats.name,
             property=name,
             aspect=aspect if scope == "identity" or aspect == "missing" else f"{aspect} {scope}",
-            affected=rows.total,
-            unit="rows",
-            denominator=total,
             limit_pct=self._limit(aspect),
-            tally=rows,
-            base=self.stats.rows,
             disposition=step,
-        )
+        ).counting(rows, self.stats.rows)

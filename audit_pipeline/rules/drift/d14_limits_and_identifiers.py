@@ -118,13 +118,8 @@ def _crowded(event: EventStats, plan: ToolPlan, profile: Tool) -> Finding:
         f"GA4's limit is {profile.parameter_limit}, so more may have been dropped.",
         event=plan.canonical(event.name),
         aspect="parameters",
-        affected=event.crowded.total,
-        unit="rows",
-        denominator=event.rows.total,
-        tally=event.crowded,
-        base=event.rows,
         disposition="Send fewer parameters. For Analytics 360, set the tool's `parameter_limit`.",
-    )
+    ).counting(event.crowded, event.rows)
 
 
 def _null_users(events: list[EventStats]) -> Iterator[Finding]:

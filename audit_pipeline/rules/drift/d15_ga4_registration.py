@@ -10,6 +10,7 @@ from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.events.vendors.ga4.names import PREDEFINED_PARAMETERS, UNREGISTRABLE_PARAMETERS
 from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.plan.definitions import Definition
 from audit_pipeline.rules.drift.shared import scope_aspect
 from audit_pipeline.rules.kind import Kind
@@ -28,11 +29,9 @@ def check(
         for prop in event.properties:
             if event.is_active and _needs_registration(event, prop, vendor):
                 uses[*prop.slot, prop.name].append((event, prop))
-    registered = defaultdict(list)
-    for definition in definitions:
-        registered[definition.parameter].append(definition)
+    registered = grouped(definitions, lambda definition: definition.parameter)
     for (_, key, _), found in uses.items():
-        yield from _judge(found, registered[key])
+        yield from _judge(found, registered.get(key, []))
     if uses:
         needed = counted(len(uses), "planned parameter")
         yield Finding(PASS, f"{needed} needed a custom definition, and each has one.")

@@ -10,7 +10,7 @@ from audit_pipeline.wording import counted, listed
 
 
 def seen_events(plan: ToolPlan, inventory: Inventory) -> Iterator[tuple[ToolEvent, EventStats]]:
-    """The planned events that have rows. D01 speaks of the others."""
+    """The planned events that have rows. D01 reports the others."""
     for event in plan.events:
         if (stats := inventory.events.get(event.name)) and stats.rows:
             yield event, stats
@@ -29,7 +29,7 @@ def planned_properties(
                 yield event, stats, prop, stats.properties.get(prop.slot, unseen)
 
 
-def _out_of_sight(properties: list[ToolProperty]) -> Iterator[Finding]:
+def _not_exported(properties: list[ToolProperty]) -> Iterator[Finding]:
     """One line for each reason why some of these cannot be seen in the tool."""
     for reason in sorted({prop.unseen_because for prop in properties} - {""}):
         names = sorted({prop.name for prop in properties if prop.unseen_because == reason})
@@ -50,12 +50,12 @@ def unread(inventory: Inventory, names: Iterable[str]) -> Iterator[Finding]:
         )
 
 
-def unlooked(
+def unchecked(
     plan: ToolPlan, inventory: Inventory, is_judged: Callable[[Property], object]
 ) -> Iterator[Finding]:
     """What keeps a rule from seeing the planned properties that it judges."""
     hidden = (found for event in plan.events for found in event.properties if found.unseen_because)
-    yield from _out_of_sight([found for found in hidden if is_judged(found.planned)])
+    yield from _not_exported([found for found in hidden if is_judged(found.planned)])
     judged = (event for event in plan.events if any(is_judged(found.planned) for found in event.properties))
     yield from unread(inventory, (event.name for event in judged))
 

@@ -36,12 +36,7 @@ def check(export: Export, profile: Tool, period: Period, thresholds: Limits) -> 
     yield Finding(
         FAIL if is_paused else WARN,
         f"{counted(len(near), 'day')} came near or over the daily export limit of {limit:,} events. {peak}{pause}",
-        affected=len(near),
-        unit="days",
-        denominator=len(rows),
-        tally=Tally(len(near), dict.fromkeys(near, 1)),
-        base=Tally(len(rows), dict.fromkeys(rows, 1)),
-    )
+    ).counting(Tally(len(near), dict.fromkeys(near, 1)), Tally(len(rows), dict.fromkeys(rows, 1)), "days")
 
 
 RULE = Rule(

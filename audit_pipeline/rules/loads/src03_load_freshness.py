@@ -32,8 +32,8 @@ def freshness(table: ReadTable, now: datetime) -> Finding:
     if load.future_rows:
         future = f" Not counted: {counted(load.future_rows, 'row')} with a load time in the future."
     if load.cutoff is None and column:
-        remedy = f"Check that {column} holds a time, and that a time with no zone is in UTC."
-        return Finding(FAIL, f"No row of {name} has a usable load time.{future}", disposition=remedy)
+        next_step = f"Check that {column} holds a time, and that a time with no zone is in UTC."
+        return Finding(FAIL, f"No row of {name} has a usable load time.{future}", disposition=next_step)
     if load.cutoff is None:
         return Finding(NOT_CHECKED, f"Nothing tells when {name} was loaded.", disposition="Set `loaded_at`.")
     age = now - load.cutoff

@@ -49,5 +49,5 @@ RULE = Rule(
     ),
     bad_example="Order 1042 has two rows, one for each version of its campaign.",
     good_example="Every order has one row.",
-    disposition="Find the join or the reload that repeats rows or loses keys, mend it, and build again.",
+    disposition="Find the join or the reload that repeats rows or loses keys, fix it, and build again.",
 )

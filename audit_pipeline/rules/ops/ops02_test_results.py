@@ -66,7 +66,7 @@ def _unrun(tests: Sequence[DbtTest], last_command: str) -> Iterator[Finding]:
             affected=len(unrun),
             unit="tests",
             denominator=len(tests),
-            disposition="dbt skips a test when something before it fails. Mend that first."
+            disposition="dbt skips a test when something before it fails. Fix that first."
             if were_skipped
             else "Each dbt command overwrites run_results.json. Save a copy after the step that runs the "
             "tests, and name it in `dbt.run_results`.",
@@ -107,7 +107,7 @@ def _warning(test: DbtTest, now: datetime, limits: Limits) -> Finding:
         finding,
         severity=WARN if days > limits.unowned_warning_days else INFO,
         message=f"{finding.message} Nobody owns it, and it began on {test.since}.",
-        disposition="Name an owner in the test's or the model's `meta.owner`, or mend the rows.",
+        disposition="Name an owner in the test's or the model's `meta.owner`, or fix the rows.",
     )
 
 
@@ -174,5 +174,5 @@ RULE = Rule(
     ),
     bad_example="unique(order_id) on fct_conversions fails on 12 rows, and the table is still published.",
     good_example="Every test ran this morning, and the one warning has an owner.",
-    disposition="Mend the rows or the model, and run the tests again before the output is published.",
+    disposition="Fix the rows or the model, and run the tests again before the output is published.",
 )

@@ -37,39 +37,37 @@ def check(
     if isinstance(drill, Missing):
         yield not_checked(drill)
         return
-    held = f"The drill of {moment(drill.finished_at)}, approved by {drill.approved_by},"
+    subject = f"The drill of {moment(drill.finished_at)}, approved by {drill.approved_by},"
     if not drill.passed:
         cases = listed(case.name for case in drill.cases if not case.passed)
-        remedy = "Mend the gate, and drill it again."
-        if output.kind == "dashboard":
-            yield Finding(WARN, f"{held} failed on: {cases}.", disposition=remedy)
-        else:
-            yield Finding(FAIL, f"{held} failed on: {cases}.", disposition=f"{remedy} {PAUSE}")
+        next_step = "Fix the gate, and drill it again."
+        severity, step = (WARN, next_step) if output.kind == "dashboard" else (FAIL, f"{next_step} {PAUSE}")
+        yield Finding(severity, f"{subject} failed on: {cases}.", disposition=step)
     elif not drill.cases:
-        yield Finding(NOT_CHECKED, f"{held} ran no case.", disposition="Drill the gate again.")
+        yield Finding(NOT_CHECKED, f"{subject} ran no case.", disposition="Drill the gate again.")
     elif not (gaps or isinstance(freshness_checks, Missing)):
         effect = "is labelled stale" if output.kind == "dashboard" else "is not sent"
         claim = f"A failed or stale build {effect}, by {listed(freshness_checks)}."
         if not freshness_checks:
             claim = f"A failed build {effect}. Its age is not checked, since its tables have `sla: none`."
-        proof = f"{held} showed it in {counted(len(drill.cases), 'case')}."
+        proof = f"{subject} showed it in {counted(len(drill.cases), 'case')}."
         yield Finding(PASS, sentences(claim, proof, runs_compared(vendor_runs)))
 
 
-def _no_freshness(output: Output, remedy: str) -> Finding:
+def _no_freshness(output: Output, next_step: str) -> Finding:
     if output.kind == "dashboard":
         message = "Nothing says how fresh this dashboard must be, so age never makes it stale."
-        return Finding(WARN, message, aspect="freshness", disposition=remedy)
+        return Finding(WARN, message, aspect="freshness", disposition=next_step)
     effect = "the gate stays closed" if output.mode == "enforce" else "the sync can run on a stale table"
     message = f"No table has an SLA and no dbt source has a freshness limit, so {effect}."
-    return Finding(FAIL, message, aspect="freshness", disposition=f"{remedy} {PAUSE}")
+    return Finding(FAIL, message, aspect="freshness", disposition=f"{next_step} {PAUSE}")
 
 
 def _dashboard_gaps(output: Output) -> Iterator[Finding]:
     if not output.label_file:
         message = "This dashboard shows no stale label, so its readers cannot tell old figures from new."
-        remedy = "Set `label_file`, and show what it says on the dashboard."
-        yield Finding(WARN, message, aspect="label", disposition=remedy)
+        next_step = "Set `label_file`, and show what it says on the dashboard."
+        yield Finding(WARN, message, aspect="label", disposition=next_step)
 
 
 def _activation_gaps(
@@ -79,12 +77,12 @@ def _activation_gaps(
         yield not_checked(own_trigger, "trigger")
     elif own_trigger:
         message = f"The sync also starts outside the gate ({own_trigger}), and can then send a bad build."
-        remedy = f"Remove that trigger, so that only the gate starts it. {PAUSE}"
-        yield Finding(FAIL, message, aspect="trigger", disposition=remedy)
+        next_step = f"Remove that trigger, so that only the gate starts it. {PAUSE}"
+        yield Finding(FAIL, message, aspect="trigger", disposition=next_step)
     if output.mode == "observe":
         message = "The gate only observes, so the sync can run on stale or broken data."
-        remedy = f"Set `mode: enforce` once its verdicts look right. {PAUSE}"
-        yield Finding(FAIL, message, aspect="mode", disposition=remedy)
+        next_step = f"Set `mode: enforce` once its verdicts look right. {PAUSE}"
+        yield Finding(FAIL, message, aspect="mode", disposition=next_step)
     if isinstance(last_sent, Missing):
         yield not_checked(last_sent, "send")
     elif last_sent and last_sent.overlap:
@@ -92,12 +90,12 @@ def _activation_gaps(
             f"{last_sent.overlap} during the sync of {moment(last_sent.started_at)}, so the destination may "
             "hold rows that the gate did not judge."
         )
-        remedy = "Check the destination, and keep the build's schedule clear of the sync."
-        yield Finding(WARN, message, aspect="send", disposition=remedy)
+        next_step = "Check the destination, and keep the build's schedule clear of the sync."
+        yield Finding(WARN, message, aspect="send", disposition=next_step)
     elif not (last_sent or output.sync):
         message = "This output has no `sync`, and nothing has been sent through its gate."
-        remedy = "Add `sync`, or gate the Dagster asset that sends it."
-        yield Finding(NOT_CHECKED, message, aspect="send", disposition=remedy)
+        next_step = "Add `sync`, or gate the Dagster asset that sends it."
+        yield Finding(NOT_CHECKED, message, aspect="send", disposition=next_step)
 
 
 RULE = Rule(

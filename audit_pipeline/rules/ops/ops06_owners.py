@@ -33,11 +33,11 @@ def check(
         for name, test in route_tests.items()
     }
     if untested := [sentence for is_tested, sentence in proofs.values() if not is_tested]:
-        remedy = (
+        next_step = (
             "Run `audit-pipeline drill`, which sends a test alert, or enter the day on which an alert was "
             "last answered under `acknowledged` in the owner register."
         )
-        findings.append(Finding(WARN, " ".join(untested), aspect="tested", disposition=remedy))
+        findings.append(Finding(WARN, " ".join(untested), aspect="tested", disposition=next_step))
     owned = f"This output and its sources ({listed(owners.sources)}) each have an owner and a backup."
     if not owners.sources:
         owned = "This output has an owner and a backup. No source of it is known, so none was checked."
@@ -65,11 +65,11 @@ def _proof(
 
 def _output(output: Ownership) -> Iterator[Finding]:
     if not output.owner:
-        remedy = "Set the output's `owner`, or list it in the owner register."
-        yield Finding(FAIL, "This output has no owner.", aspect="owner", disposition=remedy)
+        next_step = "Set the output's `owner`, or list it in the owner register."
+        yield Finding(FAIL, "This output has no owner.", aspect="owner", disposition=next_step)
     elif not _has_backup(output):
-        remedy = "Name a second person in the output's `backup`, or in the owner register."
-        yield Finding(WARN, "This output has an owner and no backup.", aspect="owner", disposition=remedy)
+        next_step = "Name a second person in the output's `backup`, or in the owner register."
+        yield Finding(WARN, "This output has an owner and no backup.", aspect="owner", disposition=next_step)
 
 
 def _sources(sources: Mapping[str, Ownership]) -> Iterator[Finding]:
@@ -89,9 +89,9 @@ def _sources(sources: Mapping[str, Ownership]) -> Iterator[Finding]:
 
 def _routes(routes: Mapping[str, Ownership]) -> Iterator[Finding]:
     if not routes:
-        remedy = "Add a route under `alerts`, with a `contact`."
+        next_step = "Add a route under `alerts`, with a `contact`."
         yield Finding(
-            WARN, "No alert route carries this output's findings.", aspect="routes", disposition=remedy
+            WARN, "No alert route carries this output's findings.", aspect="routes", disposition=next_step
         )
     elif unowned := [name for name, route in routes.items() if not route.owner]:
         message = f"This output's alerts go to {listed(unowned)}, which no named person answers for."

@@ -42,17 +42,17 @@ def _raw_column(table: Searched, column: str, grants: Sequence[Grant]) -> Findin
     broad = sorted({grant.role for grant in grants if grant.is_broad})
     undocumented = sorted({g.role for g in grants} - {g.role for g in grants if g.is_documented})
     if not grants:
-        severity, access, remedy = NOT_CHECKED, "No access list says who can read it", _ASK
+        severity, access, next_step = NOT_CHECKED, "No access list says who can read it", _ASK
     elif broad:
-        severity, access, remedy = FAIL, f"It is open to {listed(broad)}", ""
+        severity, access, next_step = FAIL, f"It is open to {listed(broad)}", ""
     elif undocumented:
         severity, access = (
             WARN,
             f"Only named roles can read it, with no documentation for {listed(undocumented)}",
         )
-        remedy = "Record why each role needs it, under `documentation` in the access lists."
+        next_step = "Record why each role needs it, under `documentation` in the access lists."
     else:
-        severity, access, remedy = PASS, "Only named roles can read it, as documented", ""
+        severity, access, next_step = PASS, "Only named roles can read it, as documented", ""
     where = f"the failure table {table}" if table.is_failure_table else str(table)
     since = f" since {table.since}" if table.since else ""
     return Finding(
@@ -64,7 +64,7 @@ def _raw_column(table: Searched, column: str, grants: Sequence[Grant]) -> Findin
         affected=table.raw[column],
         unit="rows",
         denominator=table.rows,
-        disposition=remedy,
+        disposition=next_step,
     )
 
 
@@ -98,7 +98,7 @@ def _access(clean: Sequence[tuple[Searched, Sequence[Grant]]]) -> Iterator[Findi
             aspect="failure tables",
             affected=len(opened),
             unit="tables",
-            disposition="Limit the failure schema to the people who mend tests.",
+            disposition="Limit the failure schema to the people who fix tests.",
         )
     if unlisted := [table for table, grants in clean if not grants]:
         yield Finding(

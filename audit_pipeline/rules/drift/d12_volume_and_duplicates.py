@@ -122,7 +122,7 @@ def _transport(stats: EventStats, plan: ToolPlan, vendor: Vendor) -> Finding:
 
 
 def kind(finding: Finding) -> Kind:
-    ratio = finding.ratio or 1
+    ratio = 1 if finding.ratio is None else finding.ratio
     is_loss = finding.aspect == "missing keys" or ratio < 1
     is_excess = finding.aspect.startswith(("duplicates", "unexpected keys")) or ratio > 1
     return Kind(

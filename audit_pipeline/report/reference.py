@@ -8,16 +8,8 @@ from datetime import timedelta
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_jsonable_python
 
-from audit_pipeline.rules.catalog import all_rules
+from audit_pipeline.rules.catalog import rules_by_family
 from audit_pipeline.rules.rule import Rule
-
-_FAMILIES = {
-    "D": "Tracking plan drift",
-    "SRC": "Sources",
-    "VOL": "Volume",
-    "CHN": "Channels and spend",
-    "OPS": "Controls and ownership",
-}
 
 
 @dataclass(frozen=True)
@@ -36,15 +28,6 @@ def thresholds_of(rule: Rule) -> list[Threshold]:
     ]
 
 
-def rules_by_family() -> dict[str, list[Rule]]:
-    """Under each family's title, in the order of their codes."""
-    families: dict[str, list[Rule]] = {title: [] for title in _FAMILIES.values()}
-    for code, rule in sorted(all_rules().items()):
-        prefix = code.rstrip("-0123456789")
-        families.setdefault(_FAMILIES.get(prefix, prefix), []).append(rule)
-    return {title: rules for title, rules in families.items() if rules}
-
-
 def reference_page() -> str:
     templates = Environment(
         loader=PackageLoader("audit_pipeline.report"), undefined=StrictUndefined, trim_blocks=True
@@ -54,7 +37,7 @@ def reference_page() -> str:
 
 
 def _prose(text: str) -> str:
-    """Keeps a token such as <name> from being read as a tag, except in code, where it is safe."""
+    """Escapes `<` outside code spans, so that Markdown does not read <name> as a tag."""
     parts = text.split("`")
     parts[::2] = [part.replace("<", "\\<") for part in parts[::2]]
     return "`".join(parts)

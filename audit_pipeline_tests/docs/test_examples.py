@@ -111,7 +111,7 @@ def test_python_gives_definitions_that_load(example, tmp_path, monkeypatch):
     assert names["defs"].resolve_job_def("audit")
 
 
-@pytest.mark.parametrize(("owner", "verdict"), [("", "WARN purchase"), ("checkout", "PASS")])
+@pytest.mark.parametrize(("owner", "verdict"), [("", "FAIL purchase"), ("checkout", "PASS")])
 def test_the_rule_to_copy_runs(owner, verdict, tmp_path, monkeypatch):
     (example,) = examples("python", page="architecture.md")
     exec(example.text, names := {})

@@ -100,7 +100,7 @@ def test_a_link_reveals_a_finding_that_filters_and_paging_hide(opened):
     expect(opened(audit, anchor).locator(f"{anchor} dl")).to_be_in_viewport()
 
 
-def test_a_row_under_its_like_tells_its_own_story_once_it_stands_alone(opened):
+def test_a_compact_row_shows_its_message_when_its_first_row_is_hidden(opened):
     found = [
         finding(FAIL, tool=tool, event="purchase", message=f"Off in {tool}.") for tool in ("ga4", "segment")
     ]

@@ -116,15 +116,15 @@ def test_a_thin_audit_is_no_clean_bill_of_health():
     page = Page(result(finding(PASS, "D13"), *gaps))
     assert "verdict partial" in page.values("class")
     assert "1 of 3 checks ran in full" in page["verdict"]
-    assert "says nothing of what was not checked" in page["findings"]
-    assert page["gaps"].count("There is no plan. To close it Add one. ga4 D01 and D02.") == 1
+    assert "may still be defects in what was not checked" in page["findings"]
+    assert page["gaps"].count("There is no plan. To check this Add one. ga4 D01 and D02.") == 1
 
 
 def test_a_gap_of_several_outputs_is_told_once_with_its_command_as_code():
     gaps = [
         finding(NOT_CHECKED, "OPS-04", key, "No drill.", disposition=f"Run `drill {key}`.") for key in "xy"
     ]
-    assert "No drill. To close it Run drill x. The same goes for y." in Page(result(*gaps))["gaps"]
+    assert "No drill. To check this Run drill x. This also applies to y." in Page(result(*gaps))["gaps"]
 
 
 def test_a_first_audit_has_no_changes_and_a_quiet_night_says_so():

@@ -1,17 +1,17 @@
-// Filters and pages the findings, and follows links into folded parts. The page reads without it.
+// Filters and pages the findings, and expands link targets. The page is readable without this script.
 "use strict";
 
 document.documentElement.className = "";
 
-const PAGE = 25;
-const PRINTED = 200;
+const PAGE_SIZE = 25;
+const PRINT_LIMIT = 200;
 const form = document.querySelector(".filters");
 const findings = [...document.querySelectorAll("#listed > .finding")];
 const showMore = document.getElementById("show-more");
 const showAll = document.getElementById("show-all");
 const texts = new Map();
 let matching = findings;
-let limit = PAGE;
+let limit = PAGE_SIZE;
 
 function textOf(finding) {
   if (!texts.has(finding)) texts.set(finding, finding.textContent.toLowerCase());
@@ -26,7 +26,7 @@ function filter() {
       choices.every((select) => finding.dataset[select.name] === select.value) &&
       words.every((word) => textOf(finding).includes(word)),
   );
-  show(PAGE);
+  show(PAGE_SIZE);
 }
 
 function show(count) {
@@ -34,7 +34,7 @@ function show(count) {
   const shown = new Set(matching.slice(0, limit));
   for (const finding of findings) {
     finding.hidden = !shown.has(finding);
-    // A row is cut to one line only while the row that it repeats is in view.
+    // A row is compact only while the first row of its problem is shown.
     if (finding.dataset.lead) finding.classList.toggle("follows", shown.has(document.getElementById(finding.dataset.lead)));
   }
   document.getElementById("listed").hidden = !limit;
@@ -48,7 +48,7 @@ function describe() {
   return `Showing ${shown} of ${matches}${matches === all ? "" : ` that match, out of ${all}`}.`;
 }
 
-function extend(count) {
+function expandList(count) {
   const next = matching[limit];
   show(count);
   next.querySelector("summary").focus();
@@ -76,20 +76,20 @@ if (form) {
   form.addEventListener("input", filter);
   form.addEventListener("reset", clear);
   form.addEventListener("submit", (event) => event.preventDefault());
-  showMore.addEventListener("click", () => extend(limit + 4 * PAGE));
-  showAll.addEventListener("click", () => extend(Infinity));
-  // A browser restores the fields of a page that is opened again after this script has run.
+  showMore.addEventListener("click", () => expandList(limit + 4 * PAGE_SIZE));
+  showAll.addEventListener("click", () => expandList(Infinity));
+  // On back or forward navigation, the browser restores the fields after this script has run.
   addEventListener("pageshow", () => {
     filter();
     reveal(location.hash);
   });
-  addEventListener("beforeprint", () => show(Math.max(limit, PRINTED)));
+  addEventListener("beforeprint", () => show(Math.max(limit, PRINT_LIMIT)));
   filter();
 } else {
   reveal(location.hash);
 }
 
-// A click on the link that the address already holds changes no hash.
+// Clicking a link to the current hash fires no hashchange event.
 addEventListener("hashchange", () => reveal(location.hash));
 addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) reveal(location.hash);

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from audit_pipeline.findings.result import Chart
 from audit_pipeline.marketing.ads.meta_windows import MetaReports, meta_query
@@ -13,13 +13,14 @@ from audit_pipeline.marketing.channels.channel_files import channel_files, load_
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence, channel_mix
 from audit_pipeline.marketing.channels.mix import ChannelMix
 from audit_pipeline.marketing.channels.registry import Registry
-from audit_pipeline.marketing.channels.utm import CampaignTag
 from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, model_query
 from audit_pipeline.marketing.crm.sources import CrmSources, crm_query
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
 from audit_pipeline.runs.query import Query
+
+T = TypeVar("T")
 
 
 class AttributionEvidence(Evidence):
@@ -61,8 +62,10 @@ class AttributionEvidence(Evidence):
         if isinstance(mixes := self._mixes(), Missing):
             return mixes
         traffic = [row for mix in mixes for row in mix.rows]
-        if isinstance(leads := self._leads(), Missing):
-            return leads
+        crms = _all_or_missing([query.read(self.run, self.period) for query in _lead_queries(self.config)])
+        if isinstance(crms, Missing):
+            return crms
+        leads = {tag for crm in crms for tag in crm.leads}
         if not (traffic or leads):
             remedy = "Add a GA4 export with session attribution, or a `crm` with its `campaign_property`."
             return Missing("There is no attributed session and no tagged lead to join spend to.", remedy)
@@ -106,20 +109,13 @@ class AttributionEvidence(Evidence):
         return () if isinstance(self.spend, Missing) else self.spend.charts()
 
     def _mixes(self) -> list[ChannelMix] | Missing:
-        mixes = []
-        for tool in self.tools_read(self.config, self.subject):
-            if isinstance(mix := channel_mix(self.run, tool, self.period), Missing):
-                return mix
-            mixes.append(mix)
-        return mixes
+        mixes = [channel_mix(self.run, tool, self.period) for tool in self.tools_read(self.config, "")]
+        return _all_or_missing(mixes)
 
-    def _leads(self) -> set[CampaignTag] | Missing:
-        tags: set[CampaignTag] = set()
-        for query in _lead_queries(self.config):
-            if isinstance(sources := query.read(self.run, self.period), Missing):
-                return sources
-            tags |= sources.leads
-        return tags
+
+def _all_or_missing(pieces: Sequence[T | Missing]) -> list[T] | Missing:
+    found = [piece for piece in pieces if not isinstance(piece, Missing)]
+    return next((piece for piece in pieces if isinstance(piece, Missing)), found)
 
 
 def _lead_queries(config: Config) -> list[Query[CrmSources]]:

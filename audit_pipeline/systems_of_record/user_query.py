@@ -20,7 +20,7 @@ _BOUNDS = ({":start_date", ":end_date"}, {":start_time", ":end_time"})
 
 
 def load_query(path: Path) -> list[str]:
-    """Its text and its placeholders in turns, without comments."""
+    """Pieces of text alternating with placeholders, without comments."""
     pieces, has_ended, depth = [""], False, 0
     for token in _TOKEN.finditer(read_text(path).replace("\0", "")):
         if token["comment"]:
@@ -51,7 +51,6 @@ def takes_times(query: list[str]) -> bool:
 
 def bounds(period: Period, zone: str) -> dict[str, date | datetime]:
     """Both dates are included. The end time is the midnight after the last day."""
-
     return {
         "start_date": period.start,
         "end_date": period.end,

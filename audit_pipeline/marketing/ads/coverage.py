@@ -14,7 +14,7 @@ class CoveredDays:
     spent: frozenset[date] = frozenset()
     """The days of the rows that spent anything."""
     straddled: frozenset[date] = frozenset()
-    """The days of rows that reach outside the period, whose spend cannot be split and is left out."""
+    """The days of rows that extend outside the period, whose spend cannot be split and is left out."""
 
     @classmethod
     def of(cls, rows: Iterable[SpendRow], period: Period) -> "CoveredDays":

@@ -29,7 +29,7 @@ class RowShape:
     loaded_at: str | None = None
     """Set where a loader may append a day again."""
     breakdown: tuple[str, ...] = ()
-    """The columns that tell a campaign's rows of one day apart."""
+    """The columns that distinguish a campaign's rows of one day."""
 
     @property
     def most_days(self) -> int:
@@ -46,7 +46,7 @@ def row_shape(headings: Iterable[str], columns: SpendColumns) -> RowShape:
     by_words = {_words(heading): heading for heading in headings}
     dated = _words(columns.date)
     ends = [re.sub(r"\bstart", word, dated) for word in ("end", "stop")]
-    # Beside a report's own start, the date is a breakdown of it, and the report's end is not the row's.
+    # When the report has its own start column, its end column is the report's last day and not the row's.
     if not by_words.keys() & set(_STARTS) - {dated}:
         ends += _ENDS
     unit = re.search(r"\b(week|month|quarter|year)( start.*)?$", dated)

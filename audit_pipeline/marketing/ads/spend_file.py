@@ -53,7 +53,7 @@ def saved_reports(ads: Ads) -> list[Path]:
 
 
 def read_reports(paths: list[Path], columns: SpendColumns) -> list[SpendRow]:
-    """The rows of every day, each once."""
+    """All days' rows, without totals and repeated downloads."""
     try:
         reports = [_lines(path, columns) for path in sorted(paths, key=lambda path: path.stat().st_mtime)]
     except InputError as error:
@@ -137,7 +137,7 @@ def _without_subtotals(lines: list[_Line]) -> Iterator[_Line]:
 
 
 def _latest_downloads(reports: Sequence[list[_Line]]) -> list[_Line]:
-    """Where two downloads of one account overlap, the later stands."""
+    """Where two downloads of one account overlap, the later one is kept."""
     kept: list[list[_Line]] = []
     for report in sorted(
         reports, key=lambda lines: max((one.spend.days.end for one in lines), default=date.min)

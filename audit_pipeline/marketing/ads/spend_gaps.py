@@ -1,4 +1,4 @@
-"""Sets the days of each platform's spend beside those of its paid sessions."""
+"""Compares the days of each platform's spend with those of its paid sessions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ class PlatformDays:
 def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Iterator[PlatformDays]:
     campaigns = [campaign for source in sources for campaign in source.campaigns]
     paid = [row for row in traffic if row.is_paid or row.traffic.click_id]
-    strays = _without(paid, _joined(campaigns, paid))
+    joined = set(map(id, _joined(campaigns, paid)))
+    unmatched = [row for row in paid if id(row) not in joined]
     platforms = [
         (name, platform_named(name, source.type), coverage)
         for source in sources
@@ -32,12 +33,12 @@ def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> It
         own = _joined([campaign for campaign in campaigns if campaign.platform == name], paid)
         # Two platforms often have a campaign of the same name.
         own = _brought_by(platform, own) or own
-        # Of several accounts on one platform, the fullest answers for the traffic that names no campaign.
+        # Traffic that matches no campaign goes to the platform's account with the most days of spend.
         accounts = [(len(days.spent), key) for key, other, days in platforms if other == platform]
         if max(accounts)[1] == name:
             sources_seen = {folded(row.traffic.source) for row in own}
-            own += _brought_by(platform, strays) or [
-                row for row in strays if folded(row.traffic.source) in sources_seen
+            own += _brought_by(platform, unmatched) or [
+                row for row in unmatched if folded(row.traffic.source) in sources_seen
             ]
         # GA4 credits a returning visitor to the last ad, so a click ID is the better sign that ads ran.
         clicks = [row for row in own if row.traffic.click_id]
@@ -46,7 +47,7 @@ def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> It
 
 
 def unlisted_platforms(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Mapping[str, int]:
-    """The paid sessions of each known platform that no source of spend stands for."""
+    """The paid sessions of each known platform that has no entry in `ads`."""
     campaigns = [campaign for source in sources for campaign in source.campaigns]
     paid = [row for row in traffic if row.is_paid]
     joined = _joined(campaigns, paid)
@@ -71,8 +72,3 @@ def _joined(campaigns: Sequence[CampaignSpend], rows: Sequence[Classified]) -> l
 
 def _brought_by(platform: Platform, rows: Sequence[Classified]) -> list[Classified]:
     return [row for row in rows if platform.brought(row.traffic.source, row.traffic.click_id)]
-
-
-def _without(rows: Sequence[Classified], others: Sequence[Classified]) -> list[Classified]:
-    taken = set(map(id, others))
-    return [row for row in rows if id(row) not in taken]

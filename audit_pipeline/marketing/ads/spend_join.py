@@ -1,6 +1,6 @@
 """Joins spend to traffic and leads by campaign ID, then by exact name, and says why the rest does not."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -56,9 +56,9 @@ class SpendJoin:
     """Ad sources that could not be read, by key."""
     platforms: tuple[PlatformDays, ...] = ()
     unlisted: Mapping[str, int] = field(default_factory=dict)
-    """The paid sessions of platforms that no ad source stands for."""
+    """The paid sessions of platforms that have no entry in `ads`."""
     expects_all: bool = False
-    """A source is a table of several platforms, in which those belong too."""
+    """A source is a table of several platforms, so the unlisted ones should be in it."""
     traffic_zones: frozenset[str] = frozenset()
     older_sessions: int = 0
     """From tables without GA4's own session attribution."""
@@ -72,10 +72,9 @@ class SpendJoin:
     def charts(self) -> list[Chart]:
         charts = []
         for unit, lines in self.by_unit().items():
-            amounts: dict[tuple[str, JoinStatus], float] = {}
+            amounts: dict[tuple[str, JoinStatus], float] = defaultdict(float)
             for line in lines:
-                key = (line.campaign.platform, line.outcome)
-                amounts[key] = amounts.get(key, 0) + line.amount
+                amounts[line.campaign.platform, line.outcome] += line.amount
             bars = (
                 Bar(f"{platform}: {_LABELS.get(outcome, outcome)}", round(amount, 2), not outcome.is_joined)
                 for (platform, outcome), amount in sorted(amounts.items(), key=lambda item: -item[1])
@@ -93,18 +92,18 @@ def join_spend(
     tags = {*leads, *((row.traffic.campaign_id, row.traffic.campaign) for row in traffic)}
     own_ids = {folded(campaign.campaign_id) for campaign in campaigns} - {"", NOT_SET, REDACTED}
     ids = own_ids & {folded(campaign_id) for campaign_id, _ in tags}
-    # Traffic that an ID has claimed is spoken for: another platform often has a campaign of the same name.
+    # Traffic joined by ID is not also joined by name: another platform often has a campaign of the same name.
     names = {folded(name) for campaign_id, name in tags if folded(campaign_id) not in ids and _is_name(name)}
     own_names = {
         folded(name) for campaign in campaigns for name in (campaign.name, *campaign.other_names) if name
     }
-    strays = [
+    unmatched = [
         row
         for row in traffic
         if folded(row.traffic.campaign_id) not in ids and folded(row.traffic.campaign) not in own_names
     ]
     platforms = {(campaign.platform, campaign.platform_type) for campaign in campaigns}
-    causes = {platform: _likely_cause(strays, *platform) for platform in platforms}
+    causes = {platform: _likely_cause(unmatched, *platform) for platform in platforms}
 
     def outcome(campaign: CampaignSpend) -> JoinStatus:
         if not (campaign.campaign_id or campaign.name):
@@ -126,11 +125,11 @@ def _is_name(name: str | None) -> bool:
     return is_campaign(name) and name != REDACTED and not has_macro(name)
 
 
-def _likely_cause(strays: Sequence[Classified], platform: str, platform_type: str) -> JoinStatus:
+def _likely_cause(unmatched: Sequence[Classified], platform: str, platform_type: str) -> JoinStatus:
     """What is wrong with most of the platform's traffic that matches no campaign."""
     named = platform_named(platform, platform_type)
     sessions: Counter[JoinStatus] = Counter()
-    for row in strays:
+    for row in unmatched:
         is_click = row.traffic.click_id in named.click_ids
         if named.brought(row.traffic.source, row.traffic.click_id):
             if row.macros:

@@ -1,4 +1,4 @@
-"""A row of spend, from a table or a downloaded report, and how to tell a total from the rows that it sums."""
+"""A row of spend, from a table or a downloaded report, and the removal of total rows."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from audit_pipeline.project.calendar import Period
 NOTHING = ("", "-", "--", "–", "—")
 """What platforms write in a cell that has no value."""
 ALL = "All"
-"""Stands in the broken-down columns of a subtotal, in Meta's pivot tables."""
+"""Appears in the broken-down columns of a subtotal, in Meta's pivot tables."""
 TOTAL = re.compile(r"(grand )?(total[es]?|totaal|gesamt|合計) ?(:.*|of \d.*)?", re.IGNORECASE)
 
 

@@ -1,4 +1,4 @@
-"""The files that `channels` names, read together so that all their mistakes are told in one go."""
+"""The files that `channels` names, read together so that all their mistakes are reported at once."""
 
 from dataclasses import dataclass
 

@@ -80,7 +80,7 @@ class ChannelMix:
     rows: tuple[Classified, ...]
     """In the order of `sessions.traffic`, without the unattributed."""
     unattributed: tuple[Traffic, ...]
-    """Older tables say nothing of them, or they were lumped together. They count in totals only."""
+    """Older tables have no source for them, or they were grouped as "(other)". They count in totals only."""
     is_from_ga4: bool
     """Channels are GA4's own, not predicted."""
     lacking: frozenset[str] = frozenset()

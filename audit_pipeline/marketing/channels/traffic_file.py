@@ -38,14 +38,11 @@ _ALIASES = {
 }
 _OPTIONAL = ("medium", "campaign", "campaign_id", "click_id", "ga4_channel", "sessions", "key_events")
 TRAFFIC = Layout(("source",), _OPTIONAL, _ALIASES)
+_BY_CHANNEL_COLUMNS = ("ga4_channel", "sessions", "key_events")
 _BY_CHANNEL = Layout(
     ("ga4_channel",),
     ("sessions", "key_events"),
-    {
-        alias: column
-        for alias, column in _ALIASES.items()
-        if column in ("ga4_channel", "sessions", "key_events")
-    }
+    {alias: column for alias, column in _ALIASES.items() if column in _BY_CHANNEL_COLUMNS}
     | {f"first user {name}": "ga4_channel" for name in _CHANNEL_GROUPS}
     | dict.fromkeys(("channel group", "channel"), "ga4_channel"),
 )
@@ -115,7 +112,7 @@ def _tables(path: Path, layout: Layout) -> list[Table]:
 
 
 def redactions(texts: Iterable[str]) -> dict[str, str]:
-    """What stands in for each text that holds a personal value."""
+    """The replacement for each text that contains a personal value."""
     listed = [[text] for text in set(texts) if not text.isdigit() or len(text) > 13]  # a card's number
     return {found["cell"]: REDACTED for found in DuckDB().rows("checks/personal_cells.sql", cells=listed)}
 
@@ -128,7 +125,7 @@ def _redacted(rows: list[Row]) -> list[Row]:
 
 
 def _with_stray_spaces(rows: list[Row]) -> list[Row]:
-    """Padding is a spelling only in a row that the file also lists without it, as GA4 does."""
+    """Keeps the padding of a row that the file also lists without it: GA4 counts the two apart."""
     plain = {tuple(row[tag] for tag in _TAGS) for row in rows if row.padded.keys().isdisjoint(_TAGS)}
     return [
         replace(row, cells={**row.cells, **{tag: row.padded[tag] for tag in _TAGS if tag in row.padded}})

@@ -1,4 +1,4 @@
-"""What can be said of one source, medium or campaign name by looking at it."""
+"""Tests on a single source, medium or campaign name."""
 
 import re
 import unicodedata
@@ -46,7 +46,7 @@ def is_campaign(name: str | None) -> bool:
 
 
 def is_automatic(source: str | None, medium: str | None) -> bool:
-    """GA4 made the pair up itself, so nobody's UTM vocabulary answers for it."""
+    """GA4 assigns the pair itself, so the UTM registry does not apply."""
     return medium in AUTOMATIC_MEDIA or (source, medium) == ("(direct)", "(none)")
 
 

@@ -1,4 +1,4 @@
-"""Q16: the warehouse's own channels, set beside those that the documented rules give."""
+"""Q16: the warehouse's own channels, compared with those that the documented rules give."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Labelled:
 class WarehouseChannels:
     rows: tuple[Labelled, ...]
     has_sessions: bool = True
-    """False for a map without counts, whose pairs are weighed by GA4's sessions."""
+    """False for a map without counts, whose pairs are weighted by GA4's sessions."""
     has_campaigns: bool = False
     days: Period | None = None
     """A model's first and last day in the period."""
@@ -124,7 +124,7 @@ def load_map(path: Path) -> WarehouseChannels:
 def compare(
     own: WarehouseChannels, traffic: Sequence[Classified], classifier: Classifier, registry: Registry
 ) -> Comparison:
-    rows, unmapped = (own.rows, 0) if own.has_sessions else _weighed(own.rows, traffic)
+    rows, unmapped = (own.rows, 0) if own.has_sessions else _weighted(own.rows, traffic)
     # Without campaigns, a pair such as google / cpc is rightly in any channel that GA4 shows it in.
     also_seen: dict[Pair, set[str]] = defaultdict(set)
     if not own.has_campaigns:
@@ -139,7 +139,7 @@ def compare(
         follows_custom = custom and channel_key(custom) == channel_key(row.channel)
         expected = custom if follows_custom else registry.channel_of(row.source, row.medium) or custom
         if is_unknown and channel_key(expected) == channel_key(DIRECT):
-            expected = UNASSIGNED  # no rule makes it right to call the unknown Direct
+            expected = UNASSIGNED  # an unknown source is never Direct, whatever the rules say
         if not expected:
             is_seen = channel_key(row.channel) in also_seen[_pair(row.source, row.medium)]
             trusted = is_seen and not (is_unknown or is_unassigned(row.channel))
@@ -152,7 +152,7 @@ def compare(
     return Comparison(tuple(compared(row) for row in rows if row.sessions), unmapped, own.days, outside)
 
 
-def _weighed(mapping: Sequence[Labelled], traffic: Sequence[Classified]) -> tuple[tuple[Labelled, ...], int]:
+def _weighted(mapping: Sequence[Labelled], traffic: Sequence[Classified]) -> tuple[tuple[Labelled, ...], int]:
     """GA4's sessions under the map's channels, and how many it has no line for."""
     lines: dict[tuple[str | None, ...], Labelled] = {}
     for row in mapping:

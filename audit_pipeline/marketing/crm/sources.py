@@ -45,7 +45,7 @@ class CrmSources:
     stray_deals: Tally = field(default_factory=Tally)
     """Those of them that break it."""
     knows_writers: bool = True
-    """Imports and integrations can be told from people."""
+    """Imports and integrations can be distinguished from people."""
     leads: frozenset[CampaignTag] = frozenset()
 
 

@@ -14,6 +14,8 @@ class CrmSystem:
     source_property: str
     tables: Mapping[str, TableLayout]
     """By their names in the SQL. Only `contacts` must exist."""
+    recognized_by: tuple[str, ...]
+    """`init` takes a dataset for this CRM when it has a table for each of these patterns."""
     imports: tuple[str, ...] = ()
     """The writers in its history that are imports or integrations. If empty, `integration_users`."""
     workflows: tuple[str, ...] = ()
@@ -33,6 +35,7 @@ _SALESFORCE_CHANGE = {
 CRM_SYSTEMS = {
     "hubspot": CrmSystem(
         prefixes=("hubspot",),
+        recognized_by=("contact", "deal|contact_property_history|contact_form_submission"),
         noun="contact",
         source_property="hs_analytics_source",
         form_property="first_conversion_date",
@@ -67,6 +70,7 @@ CRM_SYSTEMS = {
     ),
     "salesforce": CrmSystem(
         prefixes=("salesforce", "sf"),
+        recognized_by=("lead", "opportunity|lead_history"),
         noun="lead",
         source_property="LeadSource",
         tables={

@@ -34,12 +34,12 @@ def out_of(part: float, whole: float, noun: str) -> str:
     return f"{part:,.0f} of {counted(whole, noun)} ({percent(part, whole)})"
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
+def listed(items: Iterable[object], most: int = 8, conjunction: str = "and") -> str:
     """ "a, b and c", cut short with "and 4 more"."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    return f" {conjunction} ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 
 def gist(message: str) -> str:

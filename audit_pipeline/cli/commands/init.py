@@ -71,4 +71,4 @@ def _warehouse(given: dict[str, str | Path]) -> dict[str, str | Path]:
 
 
 def _flags(flags: Iterable[str], conjunction: str) -> str:
-    return listed(f"--{flag}" for flag in flags).replace(" and ", f" {conjunction} ")
+    return listed((f"--{flag}" for flag in flags), conjunction=conjunction)

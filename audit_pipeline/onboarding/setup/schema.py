@@ -5,14 +5,11 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from audit_pipeline.project.config.controls import Category
-from audit_pipeline.project.config.root import Config, PlanFiles
-from audit_pipeline.project.config.steps import Webhook
+from audit_pipeline.project.config.root import Config
 
 SCHEMA_FILE = ".audit.schema.json"
 """Hidden, so that a glob over exports in the project's own folder does not match it."""
 _FROM_ENVIRONMENT = {"type": "string", "pattern": r"\$\{\w+\}"}
-_ALSO_AS_TEXT = (PlanFiles, Webhook, Category)
 
 
 def config_schema() -> dict[str, Any]:
@@ -53,7 +50,7 @@ class _AsTyped(GenerateJsonSchema):
         section = super().model_schema(schema)
         if "enum" in section["properties"].get("type", {}):  # a source's type defaults to its key
             section["required"] = [key for key in section.get("required", []) if key != "type"]
-        return section | ({"type": ["object", "string"]} if schema["cls"] in _ALSO_AS_TEXT else {})
+        return section | ({"type": ["object", "string"]} if schema["cls"].shorthand else {})
 
 
 def _either(*choices: JsonSchemaValue) -> JsonSchemaValue:

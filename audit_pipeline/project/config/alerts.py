@@ -6,16 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
-from audit_pipeline.project.config.base import Duration, OneOrMany, Section
+from audit_pipeline.project.config.base import Duration, OneOrMany, SecretUrl, Section, Url
 
 DESTINATIONS = ("slack", "teams", "webhook", "email")
-
-
-def _url(text: str) -> str:
-    # The message leaves the text out, because a webhook's address is its password.
-    if not re.fullmatch(r"https?://[^\s/]\S{0,1999}", text.strip(), re.IGNORECASE):
-        raise ValueError("should be an address that starts with https://")
-    return text.strip()
 
 
 def _email(text: str) -> str:
@@ -24,7 +17,6 @@ def _email(text: str) -> str:
     return text.strip()
 
 
-SecretUrl = Annotated[SecretStr, AfterValidator(lambda secret: SecretStr(_url(secret.get_secret_value())))]
 Email = Annotated[str, AfterValidator(_email)]
 
 
@@ -48,8 +40,7 @@ class Route(Section):
 
     @model_validator(mode="after")
     def _one_destination(self) -> "Route":
-        if sum(bool(getattr(self, destination)) for destination in DESTINATIONS) != 1:
-            raise ValueError("give one of `slack`, `teams`, `webhook` or `email`")
+        self.require_one(*DESTINATIONS)
         return self
 
     def serves(self, owner: str) -> bool:
@@ -78,7 +69,7 @@ class Alerts(Section):
     """By a name of your choice."""
     smtp: Smtp | None = None
     """The server that `email` routes use."""
-    report_url: Annotated[str, AfterValidator(_url)] | None = None
+    report_url: Url | None = None
     """Where you publish report.html. `{run_id}` and `{as_of}` are filled in."""
     timeout: Duration = timedelta(seconds=15)
     """How long a destination may take to answer."""

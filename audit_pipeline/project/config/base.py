@@ -4,7 +4,7 @@ import glob
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 from zoneinfo import available_timezones
 
 from croniter import CroniterBadDateError, croniter
@@ -14,12 +14,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SecretStr,
     ValidationInfo,
     WithJsonSchema,
     model_validator,
 )
 
-from audit_pipeline.wording import did_you_mean
+from audit_pipeline.wording import did_you_mean, listed
 
 T = TypeVar("T")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -35,18 +36,24 @@ class Section(BaseModel):
         hide_input_in_errors=True,
         allow_inf_nan=False,
     )
+    shorthand: ClassVar[str] = ""
+    """The key that is meant when the section is written as one text."""
 
     @model_validator(mode="before")
     @classmethod
-    def _note_unknown_keys(cls, data: Any, info: ValidationInfo) -> Any:
+    def _prepare(cls, data: Any, info: ValidationInfo) -> Any:
         """Only the section knows its own keys, so it leaves the suggestions for the loader."""
         if not isinstance(data, dict):
-            return data
+            return {cls.shorthand: data} if cls.shorthand and isinstance(data, str) else data
         if info.context:
             for key in data.keys() - cls.model_fields.keys():
                 info.context["suggestions"][key] = did_you_mean(str(key), cls.model_fields)
         # A key with nothing after it means "the default", as when its lines are commented out.
         return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+    def require_one(self, *keys: str) -> None:
+        if sum(bool(getattr(self, key)) for key in keys) != 1:
+            raise ValueError(f"give one of {listed((f'`{key}`' for key in keys), conjunction='or')}")
 
 
 def folder_of(info: ValidationInfo) -> Path:
@@ -109,6 +116,13 @@ def _dagster_cron(value: str) -> str:
     return value
 
 
+def _url(text: str) -> str:
+    # The message leaves the text out, because a webhook's address is its password.
+    if not re.fullmatch(r"https?://[^\s/]\S{0,1999}", text.strip(), re.IGNORECASE):
+        raise ValueError("should be an address that starts with https://")
+    return text.strip()
+
+
 def _key(value: str) -> str:
     # Keys name Dagster assets and folders of the state.
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,62}", value):
@@ -135,6 +149,8 @@ ExternalCron = Annotated[str, AfterValidator(_cron)]
 Cron = Annotated[ExternalCron, AfterValidator(_dagster_cron)]
 Key = Annotated[str, AfterValidator(_key)]
 Identifier = Annotated[str, AfterValidator(_identifier)]
+Url = Annotated[str, AfterValidator(_url)]
+SecretUrl = Annotated[SecretStr, AfterValidator(lambda secret: SecretStr(_url(secret.get_secret_value())))]
 Percent = Annotated[float, Field(ge=0, le=100)]
 
 

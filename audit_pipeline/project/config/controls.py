@@ -1,7 +1,7 @@
 """What the OPS rules read: dbt artifacts, owners, the API calendar and access lists."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -47,6 +47,7 @@ class Mart(Location):
 class Category(Mart):
     """A column that raw values are mapped into. With no location, it is in a table that the output reads."""
 
+    shorthand = "column"
     column: Identifier
     """The mapped column, such as `lifecycle_stage`."""
     raw_column: Identifier | None = None
@@ -55,11 +56,6 @@ class Category(Mart):
     """The labels that the mapping gives to a value that it does not know. Null and blank always count."""
     values: OneOrMany[str | bool] = ()
     """Every proper label. When given, any other is unmapped."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _column_alone(cls, data: Any) -> Any:
-        return {"column": data} if isinstance(data, str) else data
 
     @property
     def has_location(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.project.config.alerts import Alerts
@@ -20,14 +20,10 @@ from audit_pipeline.wording import did_you_mean
 
 
 class PlanFiles(Section):
+    shorthand = "events"
     events: ProjectPath
     """A CSV file, or a workbook with the sheets `events` and `properties`."""
     properties: ProjectPath | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _workbook_alone(cls, data: Any) -> Any:
-        return {"events": data} if isinstance(data, str) else data
 
 
 class Window(Section):

@@ -3,29 +3,16 @@
 import re
 from datetime import timedelta
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
-from audit_pipeline.project.config.base import ProjectPath, Section, Span
+from audit_pipeline.project.config.base import ProjectPath, SecretUrl, Section, Span, Url
 from audit_pipeline.project.config.requirements import MaxShare
 
 
 def _arguments(value: object) -> object:
     if isinstance(value, str):
         raise ValueError("write the command as a list, such as [dbt, build]: it runs without a shell")
-    return value
-
-
-def _url(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("should be an address that begins with https://")
-    return value
-
-
-def _secret_url(value: SecretStr) -> SecretStr:
-    _url(value.get_secret_value())
     return value
 
 
@@ -44,7 +31,6 @@ def _asset_key(value: str) -> str:
 
 
 Arguments = Annotated[tuple[str, ...], BeforeValidator(_arguments)]
-Url = Annotated[str, AfterValidator(_url)]
 Token = Annotated[SecretStr, AfterValidator(_header_value)]
 
 
@@ -95,15 +81,11 @@ class Census(VendorSync):
 
 
 class Webhook(Section):
-    url: Annotated[SecretStr, AfterValidator(_secret_url)]
+    shorthand = "url"
+    url: SecretUrl
     """Receives one POST for each send."""
     headers: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], Token] = Field(default_factory=dict)
     """Sent with it, such as `Authorization`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _address_alone(cls, data: object) -> object:
-        return {"url": data} if isinstance(data, str) else data
 
 
 class Sync(Step):
@@ -118,8 +100,7 @@ class Sync(Step):
 
     @model_validator(mode="after")
     def _one_destination(self) -> Self:
-        if sum(map(bool, (self.command, self.webhook, self.hightouch, self.census))) != 1:
-            raise ValueError("give one of `command`, `webhook`, `hightouch` or `census`")
+        self.require_one("command", "webhook", "hightouch", "census")
         return self
 
     @property

@@ -29,7 +29,7 @@ class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
         yaml.composer.Composer.__init__(self)
         self._path, self._values = path, count(1)
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         _check_size(self._path, 0, next(self._values))
         return super().compose_node(parent, index)
 

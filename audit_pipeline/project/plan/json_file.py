@@ -1,6 +1,7 @@
 """Reads the JSON that a vendor's API or export gave: one document, or several pages one after another."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from audit_pipeline.storage.tables import read_text
 from audit_pipeline.storage.tables.files import read_bytes
 
 MOST_DEPTH = 100
+_NOT_SPACE = re.compile(r"\S")
 
 
 def holds_json(path: Path) -> bool:
@@ -20,8 +22,8 @@ def holds_json(path: Path) -> bool:
 def read_documents(path: Path) -> list[Any]:
     text, decoder, documents, at = read_text(path), json.JSONDecoder(), [], 0
     try:
-        while (at := _next_start(text, at)) < len(text):
-            document, at = decoder.raw_decode(text, at)
+        while start := _NOT_SPACE.search(text, at):
+            document, at = decoder.raw_decode(text, start.start())
             documents.append(document)
     except json.JSONDecodeError as error:
         raise refusal(path, f"is not valid JSON: {error.msg}", f"line {error.lineno}") from None
@@ -43,9 +45,3 @@ def _children(value: Any) -> Iterable[Any]:
 
 def _too_deep(path: Path) -> InputError:
     return refusal(path, f"is nested deeper than the limit of {MOST_DEPTH} levels")
-
-
-def _next_start(text: str, at: int) -> int:
-    while at < len(text) and text[at].isspace():
-        at += 1
-    return at

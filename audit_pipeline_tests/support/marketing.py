@@ -34,7 +34,9 @@ def mix_of(*traffic, classifier=None, **more):
 
 def judged(code, **pieces):
     """The rule's headline, and its other rows by property."""
-    findings = run_rule(all_rules()[code], SimpleNamespace(subject="ga4", config=Config(), **pieces))
+    findings = run_rule(
+        all_rules()[code], SimpleNamespace(subject="ga4", config=Config(), piece=pieces.get, **pieces)
+    )
     [headline] = [finding for finding in findings if not finding.property]
     return headline, {finding.property: finding for finding in findings if finding.property}
 

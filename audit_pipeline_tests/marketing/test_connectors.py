@@ -63,7 +63,8 @@ def described(**headers):
 def assert_statement(name, prepared):
     [select] = prepared.selects
     # The patterns for personal values are long, and have tests of their own.
-    sql = re.sub(r"CASE WHEN .* THEN '\[redacted\]' ELSE (\w+) END", r"redacted(\1)", select.statement.sql)
+    redaction = r"(?s)CASE WHEN CASE WHEN REGEXP_CONTAINS.*? THEN '\[redacted\]' ELSE (\w+) END"
+    sql = re.sub(redaction, r"redacted(\1)", select.statement.sql)
     assert_snapshot(f"connectors/{name}.sql", sql)
 
 

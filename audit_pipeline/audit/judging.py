@@ -1,7 +1,8 @@
 """Runs the rules: one step for each kind of evidence and each of its subjects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from audit_pipeline.errors import InputError, SourceError, unexpected
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
@@ -18,24 +19,35 @@ from audit_pipeline.runs.evidence import Evidence, Missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
-class Step:
+class RuleStep:
     kind: type[Evidence]
     subject: str
 
+    @property
+    def is_about_an_output(self) -> bool:
+        return self.kind in (ControlEvidence, PublicationEvidence)
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        prefix = ("outputs", self.subject) if self.is_about_an_output else (self.subject or "audit",)
+        return (*prefix, f"{self.kind.name}_rules")
+
 
 @dataclass
-class Judged:
+class RuleResults:
     findings: list[Finding] = field(default_factory=list)
     recent: list[Finding] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
-def steps_of(config: Config) -> list[Step]:
+def steps_of(config: Config) -> list[RuleStep]:
     return [
-        Step(kind, subject)
+        RuleStep(kind, subject)
         for kind in evidence_kinds()
         for subject in kind.subjects(config)
         if rules_for(kind, subject, config)
@@ -47,12 +59,12 @@ def queries_of(project: Project) -> list[Query[Any]]:
     return [query for step in steps_of(project.config) for query in step.kind.queries(project, step.subject)]
 
 
-def judged(run: Run, step: Step) -> Judged:
+def judged(run: Run, step: RuleStep) -> RuleResults:
     return run.once(step, lambda: _judge(run, step))
 
 
-def _judge(run: Run, step: Step) -> Judged:
-    calendar, config, result = run.calendar, run.project.config, Judged()
+def _judge(run: Run, step: RuleStep) -> RuleResults:
+    calendar, config, result = run.calendar, run.project.config, RuleResults()
     rules = rules_for(step.kind, step.subject, config)
     window = step.kind(run, step.subject, calendar.window)
     result.findings = [found for rule in rules for found in _apply(rule, window, result.errors)]
@@ -63,8 +75,7 @@ def _judge(run: Run, step: Step) -> Judged:
         recent = step.kind(run, step.subject, calendar.recent)
         result.recent = [found for rule in rules for found in _apply(rule, recent, result.errors)]
         faults += recent.faults()
-    is_output = step.kind in (ControlEvidence, PublicationEvidence)
-    if faults and is_output and awaits_first_build(run.project, step.subject):
+    if faults and step.is_about_an_output and awaits_first_build(run.project, step.subject):
         result.findings = [_not_built(finding, faults) for finding in result.findings]
     else:
         result.errors += map(str, faults)
@@ -79,13 +90,19 @@ def _not_built(finding: Finding, faults: list[Missing]) -> Finding:
     return finding
 
 
-def _apply(rule: Rule, evidence: Evidence, errors: list[str]) -> list[Finding]:
-    """One rule that breaks costs its own verdict, and not the report."""
+def guarded(work: Callable[[], T]) -> T | Missing:
+    """A rule or a query that raises is not checked, and the report is still written."""
     try:
-        return run_rule(rule, evidence)
+        return work()
     except (SourceError, InputError) as error:
-        reason = str(error)
+        return Missing(str(error), is_fault=True)
     except Exception as error:
-        reason = f"The audit met {unexpected(error)}. Please report it."
-    errors.append(reason)
-    return [Finding(NOT_CHECKED, reason, rule=rule.code, tool=evidence.subject)]
+        return Missing(f"The audit met {unexpected(error)}. Please report it.", is_fault=True)
+
+
+def _apply(rule: Rule, evidence: Evidence, errors: list[str]) -> list[Finding]:
+    found = guarded(lambda: run_rule(rule, evidence))
+    if not isinstance(found, Missing):
+        return found
+    errors.append(found.reason)
+    return [Finding(NOT_CHECKED, found.reason, rule=rule.code, tool=evidence.subject)]

@@ -40,9 +40,12 @@ def refreshed(run: Run, tool: str) -> Refreshed | Missing:
 
 
 def read_days(run: Run, tool: str, forced: Collection[date], span: Period | None = None) -> Refreshed:
+    return refresh(reader(run, tool), run.calendar, scratch_folder(run), forced, run.progress, span)
+
+
+def scratch_folder(run: Run) -> Path:
     with scratch_space():
-        folder = Path(run.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="audit-pipeline-")))
-    return refresh(reader(run, tool), run.calendar, folder, forced, run.progress, span)
+        return Path(run.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="audit-pipeline-")))
 
 
 def occurrence_hashes(run: Run, tool: str, period: Period, event: str) -> set[int] | None:

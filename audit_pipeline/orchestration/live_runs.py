@@ -1,10 +1,11 @@
 """Keeps a schedule from piling runs on one that has not finished."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import dagster as dg
 
-LONGEST_RUN = timedelta(hours=6)
+from audit_pipeline.audit.step_store import LONGEST_RUN
+
 _LIVE = (
     dg.DagsterRunStatus.QUEUED,
     dg.DagsterRunStatus.NOT_STARTED,

@@ -80,7 +80,7 @@ class Evidence(ABC):
         """Among the pieces that were asked for."""
         pieces = [piece for piece in vars(self).values() if isinstance(piece, Missing) and piece.is_fault]
         queries = self.queries(self.project, self.subject)
-        return [*pieces, *(fault for query in queries for fault in query.faults(self.run))]
+        return [*pieces, *(fault for query in queries for fault in query.faults_in(query.read(self.run)))]
 
 
 def or_missing(gather: Callable[[], T]) -> T | Missing:

@@ -69,7 +69,6 @@ class Query(Generic[T]):
         prepared = self.prepare(run, period)
         return prepared if isinstance(prepared, Missing) else prepared.execute()
 
-    def faults(self, run: Run) -> list[Missing]:
-        result = self.read(run)
+    def faults_in(self, result: T | Missing) -> list[Missing]:
         problems = [result] if isinstance(result, Missing) else self.problems(result)
         return [problem for problem in problems if problem.is_fault]

@@ -6,12 +6,14 @@ import dagster as dg
 
 from audit_pipeline.alerts.deliver import alert_audit_failure
 from audit_pipeline.audit.conclusion import has_report
-from audit_pipeline.audit.judging import steps_of
-from audit_pipeline.orchestration.auditing.resource import RESOURCE, Caller, run_config, run_resource
+from audit_pipeline.audit.judging import queries_of, steps_of
+from audit_pipeline.audit.steps import FINDINGS, audit_steps
+from audit_pipeline.orchestration.auditing.queries import query_asset
+from audit_pipeline.orchestration.auditing.resource import RESOURCE, AuditResource, Caller, Origin, run_config
 from audit_pipeline.orchestration.auditing.results import findings_asset, report_asset
-from audit_pipeline.orchestration.auditing.sources import source_specs
+from audit_pipeline.orchestration.auditing.sources import source_spec
 from audit_pipeline.orchestration.auditing.tools import days_asset, inventory_asset
-from audit_pipeline.orchestration.auditing.verdicts import verdicts_asset, verdicts_key
+from audit_pipeline.orchestration.auditing.verdicts import verdicts_asset
 from audit_pipeline.orchestration.live_runs import unless_live
 from audit_pipeline.project.project import Project
 
@@ -19,14 +21,16 @@ AUDIT_JOB = "audit"
 
 
 def audit_definitions(project: Project, caller: Caller | None = None) -> dg.Definitions:
-    config, steps = project.config, steps_of(project.config)
+    config, steps, rule_steps = project.config, audit_steps(project), steps_of(project.config)
+    queries = {query.key: query for query in reversed(queries_of(project))}
     audited = [
         *(inventory_asset(config, key) for key in config.tools),
-        *(verdicts_asset(config, step) for step in steps),
-        findings_asset([verdicts_key(step) for step in steps]),
+        *(query_asset(config, query) for query in queries.values()),
+        *(verdicts_asset(config, step, steps[step.key].inputs) for step in rule_steps),
+        findings_asset([dg.AssetKey(step.key) for step in rule_steps]),
         report_asset(caller),
     ]
-    # Unpartitioned, because tools differ in time zone; and in one process, where steps share what they gather.
+    # Unpartitioned, because tools differ in time zone. In one process, because each step's own takes seconds.
     job = dg.define_asset_job(
         AUDIT_JOB,
         dg.AssetSelection.assets(*audited),
@@ -61,12 +65,12 @@ def audit_definitions(project: Project, caller: Caller | None = None) -> dg.Defi
 
     return dg.Definitions(
         assets=[
-            *source_specs(config),
+            *(source_spec(config, key) for key in config.tools),
             *(days_asset(config, key) for key, tool in config.tools.items() if not tool.listing),
             *audited,
         ],
         jobs=[job],
         schedules=[nightly],
         sensors=[failed] if config.alerts.routes else [],
-        resources={RESOURCE: run_resource(project.path, caller)},
+        resources={RESOURCE: AuditResource(origin=Origin(project.path, {*steps, FINDINGS}, caller))},
     )

@@ -1,18 +1,17 @@
 """The last two assets of an audit: its findings, and its report."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import dagster as dg
 
 from audit_pipeline.alerts.deliver import report_address
-from audit_pipeline.audit.conclusion import conclude, deliver
+from audit_pipeline.audit.conclusion import deliver
+from audit_pipeline.audit.steps import FINDINGS
 from audit_pipeline.findings.result import AuditResult
-from audit_pipeline.gate.summary import gate_summaries
-from audit_pipeline.orchestration.auditing.resource import RESOURCE, Caller, run_of
+from audit_pipeline.orchestration.auditing.resource import AuditResource, Caller
 from audit_pipeline.orchestration.auditing.verdicts import findings_metadata
-from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 
-FINDINGS = dg.AssetKey(["audit", "findings"])
 REPORT = dg.AssetKey(["audit", "report"])
 
 
@@ -20,16 +19,14 @@ def findings_asset(verdicts: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     @dg.asset(
         key=FINDINGS,
         deps=verdicts,
-        required_resource_keys={RESOURCE},
         group_name="audit",
         kinds={"python"},
         description="Every rule's findings, with decisions, causes and history.",
     )
-    def findings(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        result = _result(context)
-        dates = {"as_of": str(result.calendar.as_of), "window": str(result.calendar.window)}
+    def findings(audit_pipeline: AuditResource) -> dg.MaterializeResult[None]:
+        result = audit_pipeline.execute(FINDINGS)
         return dg.MaterializeResult(
-            metadata=dates | {"changes": len(result.changes)} | findings_metadata(result.findings)
+            metadata=_dates(result) | {"changes": len(result.changes)} | findings_metadata(result.findings)
         )
 
     return findings
@@ -38,15 +35,16 @@ def findings_asset(verdicts: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
 def report_asset(caller: Caller | None) -> dg.AssetsDefinition:
     @dg.asset(
         key=REPORT,
-        deps=[FINDINGS],
-        required_resource_keys={RESOURCE},
+        deps=[dg.AssetKey(FINDINGS)],
         group_name="audit",
         kinds={"html", "csv"},
         description="report.html, findings.csv and findings.json, kept in the state; and the alerts.",
     )
-    def report(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
-        run = run_of(context)
-        outcome = deliver(run, _result(context))
+    def report(
+        context: dg.AssetExecutionContext, audit_pipeline: AuditResource
+    ) -> Iterator[dg.MaterializeResult[None]]:
+        run = audit_pipeline.run
+        outcome = deliver(run, audit_pipeline.findings())
         if caller:
             caller.receive(outcome)
         for warning in outcome.warnings:
@@ -55,6 +53,7 @@ def report_asset(caller: Caller | None) -> dg.AssetsDefinition:
             link = dg.MetadataValue.url if run.project.config.alerts.report_url else dg.MetadataValue.path
             yield dg.MaterializeResult(
                 metadata={
+                    **_dates(outcome.result),
                     "report": link(report_address(run.project, outcome.result)),
                     "summary": dg.MetadataValue.md(outcome.files["summary.md"].decode()),
                     "bytes_billed": sum(use.bytes_billed or 0 for use in outcome.result.warehouses),
@@ -66,6 +65,5 @@ def report_asset(caller: Caller | None) -> dg.AssetsDefinition:
     return report
 
 
-def _result(context: dg.AssetExecutionContext) -> AuditResult:
-    run = run_of(context)
-    return run.once("result", lambda: conclude(run, gate_summaries(run, asset_builds(context.instance))))
+def _dates(result: AuditResult) -> dict[str, Any]:
+    return {"as_of": str(result.calendar.as_of), "window": str(result.calendar.window)}

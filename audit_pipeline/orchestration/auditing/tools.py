@@ -7,12 +7,13 @@ from typing import Any
 import dagster as dg
 
 from audit_pipeline.audit.conclusion import tool_summary
+from audit_pipeline.audit.steps import inventory_key
 from audit_pipeline.errors import SourceError
-from audit_pipeline.events.days import read_days, refreshed
+from audit_pipeline.events.days import read_days
 from audit_pipeline.events.inventory.parts import COLUMNS
 from audit_pipeline.events.inventory.refresh import Refreshed
-from audit_pipeline.orchestration.auditing.resource import RESOURCE, run_of
-from audit_pipeline.orchestration.auditing.sources import source_key
+from audit_pipeline.orchestration.auditing.resource import AuditResource
+from audit_pipeline.orchestration.auditing.sources import engine_of, source_key
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.root import Config
@@ -23,10 +24,6 @@ MOST_SQL_SHOWN = 200_000
 
 def days_key(tool: str) -> dg.AssetKey:
     return dg.AssetKey([tool, "days"])
-
-
-def inventory_key(tool: str) -> dg.AssetKey:
-    return dg.AssetKey([tool, "inventory"])
 
 
 def days_asset(config: Config, key: str) -> dg.AssetsDefinition:
@@ -41,15 +38,14 @@ def days_asset(config: Config, key: str) -> dg.AssetsDefinition:
             str(start), timezone=config.tools[key].timezone, end_offset=1
         ),
         backfill_policy=dg.BackfillPolicy.single_run(),
-        required_resource_keys={RESOURCE},
         description="Each day's counts, with no event's own data. Materialize days to read them again.",
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
         group_name=key,
-        kinds={_engine(config, key), "parquet"},
+        kinds={engine_of(config, config.tools[key]), "parquet"},
         owners=owners(config.tools[key].owner),
     )
-    def days(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        run, keys = run_of(context), context.partition_key_range
+    def days(context: dg.AssetExecutionContext, audit_pipeline: AuditResource) -> dg.MaterializeResult[None]:
+        run, keys = audit_pipeline.run, context.partition_key_range
         span = Period(date.fromisoformat(keys.start), date.fromisoformat(keys.end))
         try:
             read = read_days(run, key, span.days, span)
@@ -68,7 +64,7 @@ def inventory_asset(config: Config, key: str) -> dg.AssetsDefinition:
     readable = dg.AssetCheckSpec(
         "readable",
         asset=inventory_key(key),
-        description="The source was read whole, and has rows in the window.",
+        description="The source was read in full, and has rows in the window.",
     )
     is_listing = bool(config.tools[key].listing)
 
@@ -77,17 +73,18 @@ def inventory_asset(config: Config, key: str) -> dg.AssetsDefinition:
         key=inventory_key(key),
         deps=[source_key(key) if is_listing else days_key(key)],
         check_specs=[readable],
-        required_resource_keys={RESOURCE},
         description="The frozen window's totals, merged from the stored days. Reads only days that changed.",
         group_name=key,
-        kinds={_engine(config, key)},
+        kinds={engine_of(config, config.tools[key])},
         owners=owners(config.tools[key].owner),
     )
-    def inventory(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
-        run = run_of(context)
+    def inventory(
+        context: dg.AssetExecutionContext, audit_pipeline: AuditResource
+    ) -> Iterator[dg.MaterializeResult[None]]:
+        run, read = audit_pipeline.run, audit_pipeline.execute(inventory_key(key))
         summary = tool_summary(run, key)
         metadata: dict[str, Any] = {"window": str(run.calendar.window), "dagster/row_count": summary.rows}
-        if not is_listing and not isinstance(read := refreshed(run, key), Missing):
+        if not isinstance(read, Missing):
             for event in _day_events(context.instance, key, read):
                 context.log_event(event)
             metadata |= {"excluded_rows": summary.excluded_rows, "days_reused": summary.days_reused}
@@ -117,8 +114,3 @@ def _cost(read: Refreshed) -> dict[str, Any]:
     if read.last_statement:
         metadata["sql"] = dg.MetadataValue.md(f"```sql\n{read.last_statement.sql[:MOST_SQL_SHOWN]}\n```")
     return metadata
-
-
-def _engine(config: Config, key: str) -> str:
-    warehouse = config.tools[key].warehouse
-    return config.warehouses[warehouse].type if warehouse else "duckdb"

@@ -7,17 +7,12 @@ from typing import Any
 
 import dagster as dg
 
-from audit_pipeline.audit.judging import Step, judged
+from audit_pipeline.audit.judging import RuleStep
+from audit_pipeline.audit.steps import Key
 from audit_pipeline.errors import SourceError
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, worst
-from audit_pipeline.marketing.evidence import AttributionEvidence, CrmEvidence, MetaEvidence
-from audit_pipeline.orchestration.auditing.resource import RESOURCE, run_of
-from audit_pipeline.orchestration.auditing.sources import ads_key, crm_key
-from audit_pipeline.orchestration.auditing.tools import inventory_key
+from audit_pipeline.orchestration.auditing.resource import AuditResource
 from audit_pipeline.orchestration.owners import owners
-from audit_pipeline.orchestration.publication.assets import OUTPUTS
-from audit_pipeline.outputs.controls.evidence import ControlEvidence
-from audit_pipeline.outputs.evidence import PublicationEvidence
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.runs.decisions import decided
@@ -27,58 +22,33 @@ MOST_ROWS_SHOWN = 50
 _COLUMNS = ("severity", "rule", "tool", "event", "property", "source", "affected", "message")
 
 
-def verdicts_key(step: Step) -> dg.AssetKey:
-    prefix = [OUTPUTS, step.subject] if _is_about_an_output(step) else [step.subject or "audit"]
-    return dg.AssetKey([*prefix, f"{step.kind.name}_rules"])
-
-
-def verdicts_asset(config: Config, step: Step) -> dg.AssetsDefinition:
+def verdicts_asset(config: Config, step: RuleStep, inputs: Sequence[Key]) -> dg.AssetsDefinition:
     rules = rules_for(step.kind, step.subject, config)
     # A check's name may not hold a hyphen.
     names = {rule.code: rule.code.replace("-", "_") for rule in rules}
-    subject = (config.outputs if _is_about_an_output(step) else config.tools).get(step.subject)
+    subject = (config.outputs if step.is_about_an_output else config.tools).get(step.subject)
     lines = "".join(f"\n- {rule.code}: {rule.name}" for rule in rules)
 
     @dg.asset(
-        key=verdicts_key(step),
-        deps=_read_by(config, step),
+        key=step.key,
+        deps=list(map(dg.AssetKey, inputs)),
         check_specs=[
-            dg.AssetCheckSpec(
-                names[rule.code], asset=verdicts_key(step), description=f"{rule.name}. {rule.summary}"
-            )
+            dg.AssetCheckSpec(names[rule.code], asset=step.key, description=f"{rule.name}. {rule.summary}")
             for rule in rules
         ],
-        required_resource_keys={RESOURCE},
         group_name=step.subject or "audit",
         kinds={"python"},
         owners=owners(subject.owner if subject else ""),
         description=f"{counted(len(rules), 'rule')} on {step.subject or 'the project'}, each a check.\n{lines}",
     )
-    def verdicts(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
-        run = run_of(context)
-        findings = judged(run, step).findings
-        with suppress(SourceError):  # the report tells of a state that cannot be read
-            findings = decided(run, findings, applier=None)
+    def verdicts(audit_pipeline: AuditResource) -> Iterator[dg.MaterializeResult[None]]:
+        findings = audit_pipeline.execute(step.key).findings
+        with suppress(SourceError):  # the report names a state that cannot be read
+            findings = decided(audit_pipeline.run, findings, applier=None)
         checks = [_check(name, [one for one in findings if one.rule == code]) for code, name in names.items()]
         yield dg.MaterializeResult(metadata=findings_metadata(findings), check_results=checks)
 
     return verdicts
-
-
-def _is_about_an_output(step: Step) -> bool:
-    return step.kind in (ControlEvidence, PublicationEvidence)
-
-
-def _read_by(config: Config, step: Step) -> list[dg.AssetKey]:
-    """Never an output's build: its blocking check would stop the report."""
-    keys = [inventory_key(tool) for tool in step.kind.tools_read(config, step.subject)]
-    if step.kind is AttributionEvidence:
-        keys += map(ads_key, config.ads)
-    if step.kind is MetaEvidence:
-        keys.append(ads_key(step.subject))
-    if step.kind is CrmEvidence and step.subject in config.crm:
-        keys.append(crm_key(step.subject))
-    return keys
 
 
 def findings_metadata(findings: Sequence[Finding]) -> dict[str, Any]:

@@ -42,7 +42,9 @@ def conclude(run: Run, gates: Sequence[GateSummary] = ()) -> AuditResult:
         [finding for step in steps for finding in step.recent],
         tools,
     )
-    errors = [*(error for step in steps for error in step.errors), *reviewed.errors]
+    summaries = tuple(tool_summary(run, key) for key in config.tools)
+    errors = [error for step in steps for error in step.errors]
+    errors += [*(tool.error for tool in summaries if tool.error), *reviewed.errors]
     return AuditResult(
         run_id=run.id,
         name=config.name,
@@ -53,7 +55,7 @@ def conclude(run: Run, gates: Sequence[GateSummary] = ()) -> AuditResult:
         changes=reviewed.changes,
         previous_as_of=reviewed.previous_as_of,
         change_requests=reviewed.change_requests,
-        tools=tuple(tool_summary(run, key) for key in config.tools),
+        tools=summaries,
         gates=tuple(gates),
         matrix=cross_tool_matrix(reviewed.findings, tools),
         charts=tuple(chart for step in steps for chart in step.charts),

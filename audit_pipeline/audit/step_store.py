@@ -56,7 +56,9 @@ class StepFile:
 
 def save(run: Run, step: str, kind: type[T], record: StepRecord[T]) -> None:
     file = StepFile(step, datetime.now(UTC).strftime(_TIME), *_dates(run.calendar), run.id)
-    run.project.state.write(file.name, _adapter(kind).dump_json(record, exclude_defaults=True))
+    # A warning, as about a set where a frozenset is declared, would print the value.
+    content = _adapter(kind).dump_json(record, exclude_defaults=True, warnings=False)
+    run.project.state.write(file.name, content)
 
 
 def load(run: Run, file: StepFile, kind: type[T]) -> StepRecord[T] | None:

@@ -167,6 +167,25 @@ def test_the_command_line_records_its_run_in_dagster_home(shop, instance, monkey
     )
 
 
+def test_the_report_alone_uses_the_latest_findings_or_says_what_to_materialize(shop):
+    path = shop()
+    job = build_definitions(path).resolve_implicit_global_asset_job_def()
+
+    def report():
+        return job.execute_in_process(QUIET, raise_on_error=False, asset_selection=[REPORT])
+
+    [failure] = report().get_step_failure_events()
+    assert "No result of audit/findings" in failure.step_failure_data.user_failure_data.description
+    assert not (path.parent / ".audit/days").exists()
+    before = audit(path, TODAY - timedelta(days=1))
+    for file in path.parent.glob("events_*"):
+        file.unlink()
+    again = report()
+    assert again.success
+    written = path.parent / ".audit/runs" / again.run_id / "findings.csv"
+    assert written.read_bytes() == (before.out / "findings.csv").read_bytes()
+
+
 def hosts_job(path):
     job = dg.define_asset_job("hosts", dg.AssetSelection.assets(REPORT).upstream(3))
     return dg.Definitions.merge(build_definitions(path), dg.Definitions(jobs=[job])).resolve_job_def("hosts")

@@ -1,6 +1,7 @@
 """An asset for each declared query."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
@@ -27,11 +28,11 @@ def query_asset(config: Config, query: Query[Any]) -> dg.AssetsDefinition:
         specs=[spec],
         check_specs=[dg.AssetCheckSpec("readable", asset=key, description="Its tables could be read.")],
     )
-    def pull(audit_pipeline: AuditResource) -> dg.MaterializeResult[None]:
+    def pull(audit_pipeline: AuditResource) -> Iterator[dg.MaterializeResult[None]]:
         run = audit_pipeline.run
         faults = query.faults_in(audit_pipeline.execute(query.key))
         reasons = " ".join(map(str, faults))
         check = dg.AssetCheckResult(passed=not faults, check_name="readable", description=reasons)
-        return dg.MaterializeResult(metadata={"window": str(run.calendar.window)}, check_results=[check])
+        yield dg.MaterializeResult(metadata={"window": str(run.calendar.window)}, check_results=[check])
 
     return pull

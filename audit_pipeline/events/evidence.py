@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.events.days import refreshed, tool_plan
@@ -11,7 +12,7 @@ from audit_pipeline.events.inventory.listing import listing_inventory
 from audit_pipeline.events.inventory.listing_file import load_listing
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
-from audit_pipeline.events.references import recorded_references, validate_systems
+from audit_pipeline.events.references import record_queries, recorded_references, validate_systems
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
 from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.events.volumes import Volumes
@@ -22,6 +23,7 @@ from audit_pipeline.project.plan.references import Reference, load_references
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
+from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
 
 NO_PLAN = Missing(
@@ -48,6 +50,10 @@ class ToolEvidence(Evidence):
     @classmethod
     def tools_read(cls, config: Config, subject: str) -> Sequence[str]:
         return [subject]
+
+    @classmethod
+    def queries(cls, project: Project, subject: str) -> Sequence[Query[Any]]:
+        return record_queries(project, subject)
 
     @classmethod
     def validate(cls, project: Project) -> None:
@@ -127,11 +133,6 @@ class ToolEvidence(Evidence):
         events = self.focus.events
         listed = [one for one in found if one.tool in names and (not events or one.event in events)]
         return (*listed, *recorded_references(self.run, self.subject, self.period))
-
-    def faults(self) -> list[Missing]:
-        asked = vars(self).get("references", ())
-        unread = [one for one in asked if isinstance(one, Missing)] if isinstance(asked, tuple) else []
-        return [*super().faults(), *unread]
 
     @cached_property
     def definitions(self) -> tuple[Definition, ...] | Missing:

@@ -12,7 +12,7 @@ from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Warehouse
 from audit_pipeline.warehouses.budget import size
-from audit_pipeline.warehouses.literals import pasteable, session_setup
+from audit_pipeline.warehouses.literals import pasteable
 from audit_pipeline.warehouses.statement import Statement
 
 
@@ -46,7 +46,7 @@ def query_scripts(run: Run, queries: Iterable[Query[Any]]) -> tuple[list[str], l
 
 def script_of(warehouse: Warehouse, statement: Statement, subject: str, place: str = "") -> str:
     """It can be pasted alone."""
-    setup = f"{setup};\n\n" if (setup := session_setup(warehouse.dialect)) else ""
+    setup = f"{setup};\n\n" if (setup := warehouse.engine.session_setup) else ""
     title = f"{subject} on {warehouse.name} ({warehouse.dialect}){place}.{_cost(warehouse, statement)}"
     return f"{setup}-- {title}\n{pasteable(statement)};\n"
 

@@ -12,7 +12,6 @@ from audit_pipeline.events.vendors.base import Day
 from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.dates import describe_days
 from audit_pipeline.onboarding.doctor.line import Line
-from audit_pipeline.project.config.warehouses import BigQueryConfig
 from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.runs.evidence import Missing
@@ -86,16 +85,8 @@ def _scans(run: Run, key: str, days: Mapping[date, Day]) -> tuple[list[str], boo
         else "Next run: every day is stored already.",
         f"Each night: the new day in {_cost(nightly, [days[last]])}, and any day that changed.",
     ]
-    warehouse = run.project.config.warehouses.get(reader.source.tool.warehouse or "")
-    if isinstance(warehouse, BigQueryConfig):
-        caps = {
-            "max_bytes_per_statement": (max(estimates, default=0), warehouse.max_bytes_per_statement),
-            "max_bytes_per_day": (sum(estimates), warehouse.max_bytes_per_day),
-        }
-        for name, (cost, cap) in caps.items():
-            if cost > cap:
-                remedy = "Raise it, or lower window.lookback_days."
-                return [*lines, f"The next run is over {name}, {size(cap)}. {remedy}"], True
+    if cap := reader.source.warehouse.exceeded_cap(estimates):
+        return [*lines, f"The next run is over {cap}. Raise it, or lower window.lookback_days."], True
     return lines, False
 
 

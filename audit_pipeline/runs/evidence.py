@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from audit_pipeline.errors import SourceError
@@ -47,7 +48,6 @@ class Evidence(ABC):
         self.run, self.subject, self.period = run, subject, period
         self.project, self.config, self.calendar = run.project, run.project.config, run.calendar
         self.minimum_sample = self.config.window.minimum_sample
-        self._asked: dict[str, object] = {}
 
     @classmethod
     @abstractmethod
@@ -70,6 +70,10 @@ class Evidence(ABC):
 
     def charts(self) -> Sequence[Chart]:
         return ()
+
+    @cached_property
+    def _asked(self) -> dict[str, object]:
+        return {}
 
     def piece(self, name: str) -> object:
         """A rule's argument. It is remembered for `faults`."""

@@ -119,7 +119,7 @@ def test_a_process_for_each_step_repeats_no_query_and_writes_the_same_files(shop
         apart = runner.findings(any_dates=False)
     assert sent == once
     assert len(once) >= 4
-    assert {one.rule for one in apart.findings if one.severity.is_defect} >= {"D07", "CHN-06"}
+    assert {one.rule for one in apart.findings if one.severity.is_defect} >= {"D07", "CHN-08"}
     assert render_files(replace(apart, finished_at=together.finished_at)) == render_files(together)
 
 

@@ -84,7 +84,8 @@ class Evidence(ABC):
         """Among the pieces that were asked for."""
         pieces = [piece for piece in vars(self).values() if isinstance(piece, Missing) and piece.is_fault]
         queries = self.queries(self.project, self.subject)
-        return [*pieces, *(fault for query in queries for fault in query.faults_in(query.read(self.run)))]
+        unread = [fault for query in queries for fault in query.faults_in(query.read(self.run))]
+        return list(dict.fromkeys([*pieces, *unread]))
 
 
 def or_missing(gather: Callable[[], T]) -> T | Missing:

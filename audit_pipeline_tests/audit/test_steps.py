@@ -146,7 +146,7 @@ def test_two_audits_at_once_each_use_their_own_results(leads):
 def test_a_result_of_other_dates_is_refused(leads):
     audit(leads, "night")
     later = AS_OF + timedelta(days=1)
-    with pytest.raises(InputsNotStored, match="salesforce/records is stored for .* as of 2026-11-02"):
+    with pytest.raises(InputsNotStored, match=r"salesforce/records is stored for .* as of 2026-11-02"):
         step(leads, CRM_RULES, "rerun", as_of=later)
     with process(leads, "report", later) as runner:
         with pytest.raises(InputsNotStored, match="audit/findings"):

@@ -3,7 +3,7 @@
 import glob
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,8 @@ from audit_pipeline.warehouses.base import Column, Columns, Table
 
 CLOCK_SLACK = timedelta(hours=1)
 """A load may end while the run is under way, and a loader's clock may be a little fast."""
+PROFILED_DAYS = 8
+"""How many of the latest days get a profile of their own."""
 MOST_COLUMNS = 400
 """That are profiled one by one. The digest takes in the rest too."""
 _UNQUOTABLE = re.compile(r"[`\"\\\x00-\x1f]")
@@ -114,6 +116,8 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
     grain = [columns[name.lower()] for name in read.grain]
     quantities = [column for column in profiled if is_quantity(column) and column not in grain]
     active, since = columns.get("_fivetran_active"), run.calendar.lookback_start if dated_by else None
+    today = run.now.date()
+    recent = [today + timedelta(days=offset) for offset in range(-PROFILED_DAYS, 2)]
     select = Select.of(
         dataset.warehouse,
         "checks/q20_load_and_grain.sql",
@@ -126,17 +130,24 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
         quantities=quantities,
         dated_by=dated_by,
         since=since,
+        recent=(recent[0] - _EPOCH.date()) // _MICROSECOND,
         horizon=(run.now + CLOCK_SLACK - _EPOCH) // _MICROSECOND,
     )
 
     def execute() -> Load:
-        days = select.rows()
-        row = days[0]
-        digests = {day["row_day"]: f"{int(day['digest_1']):x}-{int(day['digest_2']):x}" for day in days}
+        row, *parts = sorted(select.rows(), key=lambda row: not row["is_total"])
+        digests = {"": "0-0"} | {
+            part["row_day"]: _row_digest(part) for part in (parts if dated_by else [row])
+        }
         digests["columns"] = _digest(repr(sorted(column.name for column in own)))
-        profile = Profile(
-            rows=int(row["row_count"]),
-            columns={column.name.lower(): _column_profile(row, n) for n, column in enumerate(profiled, 1)},
+        by_day = {_day_of(part): part for part in parts} if len(parts) > 1 else {}
+        profile = replace(
+            _profile(row, profiled),
+            days={
+                day: _profile(by_day[f"{day:%Y%m%d}"], profiled)
+                for day in recent
+                if f"{day:%Y%m%d}" in by_day
+            },
             digests=digests if digested == own else {},
             since=since,
             version=_version(table),
@@ -165,6 +176,21 @@ def _own_columns(columns: Columns) -> list[Column]:
         for name, column in columns.items()
         if not name.startswith(parents) and name != "_partitiontime"
     ]
+
+
+def _day_of(row: dict[str, Any]) -> str:
+    if row["load_day"] is None:
+        return str(row["row_day"])
+    return f"{_EPOCH + timedelta(days=int(row['load_day'])):%Y%m%d}"
+
+
+def _row_digest(row: dict[str, Any]) -> str:
+    return f"{int(row['digest_1']):x}-{int(row['digest_2']):x}"
+
+
+def _profile(row: dict[str, Any], columns: list[Column]) -> Profile:
+    by_name = {column.name.lower(): _column_profile(row, number) for number, column in enumerate(columns, 1)}
+    return Profile(int(row["row_count"]), by_name)
 
 
 def _column_profile(row: dict[str, Any], number: int) -> ColumnProfile:

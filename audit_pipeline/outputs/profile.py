@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time
 
 from audit_pipeline.project.plan.personal import is_personal_name
 from audit_pipeline.project.plan.spelling import normalized
@@ -51,6 +51,8 @@ class Profile:
     """A digest of what the table's metadata says of its last change, where it says anything."""
     omits_null_columns: bool = False
     """JSON files have no schema, so a column that is null in every row may not be there."""
+    days: dict[date, "Profile"] = field(default_factory=dict)
+    """Of each recent day's rows, oldest first. Empty unless the table holds several days."""
 
     def has_same_content(self, other: "Profile") -> bool:
         """A day that has left the lookback is no change."""
@@ -73,6 +75,18 @@ Profiles = dict[str, Profile]
 class SentProfile:
     at: datetime
     profile: Profile
+
+
+def new_days(now: Profile, sent: Profile) -> dict[date, Profile]:
+    """The days that have gained or changed rows since `sent`, from its last day on."""
+    last = max(sent.days, default=date.min)
+    return {day: one for day, one in now.days.items() if day >= last and one != sent.days.get(day)}
+
+
+def daily_profiles(sent: SentProfile) -> list[SentProfile]:
+    """Each day of a sent table, as if it had been sent alone. With no recent day, the table itself."""
+    days = sent.profile.days.items()
+    return [SentProfile(datetime.combine(day, time.min, UTC), one) for day, one in days] or [sent]
 
 
 def is_unchanged(now: Profiles, before: Profiles) -> bool:

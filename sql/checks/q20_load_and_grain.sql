@@ -1,8 +1,31 @@
 -- Q20: the latest load of a table that an output reads, the rows that break its grain, and its profile.
--- Aggregates only: a row for each day's digest, with the table's totals on every row.
+-- Aggregates only: one row for the table, and one for each day.
 -- A table with a date or partition column is read for the lookback. Any other is read whole, as the
 -- sync will read it.
 {% import 'sources/flat.sql' as flat %}
+{% macro load_time(column) %}
+{#- Snowflake unloads a time with a space before its offset. -#}
+{% if column.type == 'text' %}REPLACE(REPLACE(REPLACE({{ sql.column(column) }}, ' +', '+'), ' -', '-'), ' Z', 'Z')
+{%- else %}{{ sql.column(column) }}{% endif %}
+{%- endmacro %}
+{% set is_keyless %}FALSE{% for column in grain %} OR key_{{ loop.index }} IS NULL{% endfor %}{% endset %}
+{% set profile %}
+    {% for column in profiled %}
+    COUNT(CASE WHEN is_filled_{{ loop.index }} THEN 1 END) AS filled_{{ loop.index }},
+    {% if column in quantities %}
+    {% set log_size = 'log_size_' ~ loop.index %}
+    -- Rounded, and withheld for a few rows, so that it does not reveal one row's value.
+    COUNT({{ log_size }}) AS numbers_{{ loop.index }},
+    CASE WHEN COUNT({{ log_size }}) >= 3 THEN ROUND(AVG({{ log_size }}), 2) END AS log_mean_{{ loop.index }},
+    CASE WHEN COUNT({{ log_size }}) >= 3 THEN ROUND(STDDEV_SAMP({{ log_size }}), 1) END AS log_spread_{{ loop.index }},
+    {% endif %}
+    {% endfor %}
+    -- A sum does not depend on the order of the rows. The two primes keep it within 64 bits.
+    COALESCE(SUM(MOD(row_hash, 1073741789)), 0) AS digest_1,
+    COALESCE(SUM(MOD(row_hash, 1073741783)), 0) AS digest_2,
+    COUNT(CASE WHEN {{ is_keyless }} THEN 1 END) AS keyless_rows,
+    COUNT(*) AS row_count
+{%- endset %}
 WITH table_rows AS (
   SELECT
     {% for column in grain %}
@@ -20,13 +43,7 @@ WITH table_rows AS (
     LN(CASE WHEN {{ size }} BETWEEN 1e-300 AND 1e300 THEN {{ size }} END) AS log_size_{{ loop.index }},
     {% endif %}
     {% endfor %}
-    {% if loaded_at and loaded_at.type == 'text' %}
-    -- Snowflake unloads a time with a space before its offset.
-    {% set closed_up = "REPLACE(REPLACE(REPLACE(" ~ sql.column(loaded_at) ~ ", ' +', '+'), ' -', '-'), ' Z', 'Z')" %}
-    {{ sql.micros(sql.as_timestamp(closed_up)) }} AS load_micros,
-    {% else %}
-    {{ sql.micros(sql.as_timestamp(sql.column(loaded_at))) if loaded_at else sql.null('integer') }} AS load_micros,
-    {% endif %}
+    {{ sql.micros(sql.as_timestamp(load_time(loaded_at))) if loaded_at else sql.null('integer') }} AS load_micros,
     {% if dated_by %}
     CASE WHEN NOT {{ flat.is_bad_day(dated_by) }} THEN {{ flat.digits_of_day(dated_by) }} ELSE '' END AS row_day,
     {% else %}
@@ -41,7 +58,19 @@ WITH table_rows AS (
 ),
 
 current_rows AS {{ sql.streamed() }}(
-  SELECT * FROM table_rows WHERE is_current_row
+  SELECT
+    *,
+    {% if dated_by %}
+    {{ sql.null('integer') }} AS load_day
+    {% else %}
+    -- Days since 1970. The load time stands in for a recent row's day.
+    CASE
+      WHEN load_micros BETWEEN {{ recent | bind('recent') }} AND {{ horizon | bind('horizon') }}
+      THEN FLOOR(load_micros / 86400000000)
+    END AS load_day
+    {% endif %}
+  FROM table_rows
+  WHERE is_current_row
 ),
 
 -- In history mode a load may only end a row's validity, so every version counts here.
@@ -51,24 +80,6 @@ loads AS (
     MAX(CASE WHEN load_micros BETWEEN 1 AND {{ horizon | bind('horizon') }} THEN load_micros END) AS cutoff_micros,
     COUNT(CASE WHEN load_micros > {{ horizon | bind('horizon') }} THEN 1 END) AS future_rows
   FROM table_rows
-),
-
-{% set is_keyless %}FALSE{% for column in grain %} OR key_{{ loop.index }} IS NULL{% endfor %}{% endset %}
-totals AS (
-  SELECT
-    {% for column in profiled %}
-    COUNT(CASE WHEN is_filled_{{ loop.index }} THEN 1 END) AS filled_{{ loop.index }},
-    {% if column in quantities %}
-    {% set log_size = 'log_size_' ~ loop.index %}
-    -- Rounded, and withheld for a few rows, so that no row's value can be told from it.
-    COUNT({{ log_size }}) AS numbers_{{ loop.index }},
-    CASE WHEN COUNT({{ log_size }}) >= 3 THEN ROUND(AVG({{ log_size }}), 2) END AS log_mean_{{ loop.index }},
-    CASE WHEN COUNT({{ log_size }}) >= 3 THEN ROUND(STDDEV_SAMP({{ log_size }}), 1) END AS log_spread_{{ loop.index }},
-    {% endif %}
-    {% endfor %}
-    COUNT(CASE WHEN {{ is_keyless }} THEN 1 END) AS keyless_rows,
-    COUNT(*) AS row_count
-  FROM current_rows
 ),
 
 repeats AS (
@@ -86,12 +97,26 @@ repeats AS (
   {% endif %}
 ),
 
--- A sum does not depend on the order of the rows. The two primes keep it within 64 bits.
-digests AS (
-  SELECT row_day, SUM(MOD(row_hash, 1073741789)) AS digest_1, SUM(MOD(row_hash, 1073741783)) AS digest_2
-  FROM (SELECT row_day, row_hash FROM current_rows UNION ALL SELECT '', 0) AS hashes  -- a row even for an empty table
-  GROUP BY row_day
+profiles AS (
+  SELECT
+    TRUE AS is_total,
+    '' AS row_day,
+    {{ sql.null('integer') }} AS load_day,
+{{ profile }}
+  FROM current_rows
+  {% if dated_by or loaded_at %}
+
+  UNION ALL
+
+  SELECT
+    FALSE AS is_total,
+    row_day,
+    load_day,
+{{ profile }}
+  FROM current_rows
+  GROUP BY row_day, load_day
+  {% endif %}
 )
 
 SELECT *
-FROM digests CROSS JOIN loads CROSS JOIN totals CROSS JOIN repeats
+FROM profiles CROSS JOIN loads CROSS JOIN repeats

@@ -1,1 +1,1 @@
-"""Where each vendor keeps its data, and which names are its own. A vendor has a module or a folder."""
+"""Finds the days and tables of each kind of export, and resolves its layout for the staging query."""

@@ -1,17 +1,19 @@
-"""What a vendor's module offers: which days there are, and the tables that hold them."""
+"""What the reader of an export offers: which days there are, and the tables that hold them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.config.tools import Exclude, Tool
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.state.store import State
-from audit_pipeline.warehouses.base import Columns, Table
+from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.dataset import Dataset
 
+T = TypeVar("T")
 MOST_SHARDS = 50
 MOST_FILE_BYTES = 48_000_000
 """Per statement on embedded DuckDB, which keeps its memory flat however long the window is."""
@@ -41,12 +43,43 @@ class Shard:
     details: Mapping[str, object] = field(default_factory=dict)
     """Whatever else the vendor's staging query wants to know."""
 
+    def needed(self, fields: Mapping[str, T], exclude: Exclude) -> dict[str, T]:
+        """A day that is not detailed reads only what names a row, tells its source, or excludes it."""
+        names = {"event_name", "event_text", "event_slug", "platform", "library", "os"}
+        names |= {name for name, _, _ in exclude.by_column} | exclude.property_columns.keys()
+        names |= {"page", "web_hostname"} if exclude.hostnames else set()
+        unused = {"stream_id", "app", "web_hostname"} - names
+        return {
+            n: field for n, field in fields.items() if n in names or (self.is_detailed and n not in unused)
+        }
+
+
+@dataclass(frozen=True)
+class PropertyColumn:
+    """A column that holds one property, as Segment and Fivetran load them."""
+
+    name: str
+    """In the `columns` CTE."""
+    column: Column
+    scope: str
+    key: str
+    value_type: str
+    """A value type; `json`; or `maybe_` and a type, for text that is of that type when it looks so."""
+
+    @property
+    def is_typed_by_value(self) -> bool:
+        return self.value_type.startswith(("json", "maybe_"))
+
+    @property
+    def row(self) -> list[str]:
+        return [self.name, self.scope, self.key, self.value_type]
+
 
 class Source(ABC):
     staging_file: ClassVar[str]
-    """In `sql/`. docs/architecture.md lists the macros that it defines."""
-    shared_files: ClassVar[tuple[str, ...]] = ()
-    """What the staging query imports from `sql/sources/`."""
+    """In `sql/`. It defines the macros `day`, `bounds`, `loaded_at`, `events` and `properties`."""
+    includes: ClassVar[tuple[str, ...]]
+    """The starts of the names of the files in `sql/sources/` that the staging query includes."""
     has_sessions: ClassVar[bool] = False
     has_table_per_file: ClassVar[bool] = False
     has_stray_days: ClassVar[bool] = False
@@ -54,7 +87,9 @@ class Source(ABC):
 
     def __init__(self, key: str, tool: Tool, dataset: Dataset, state: State) -> None:
         self.key, self.tool, self.dataset, self.state = key, tool, dataset, state
-        self.warehouse = dataset.warehouse
+        self.warehouse, self.vendor = dataset.warehouse, VENDORS[tool.type]
+        own = ("macros", "common_rows", f"{tool.type}.", *self.includes)
+        self.shared_files = tuple(f"sources/{name}" for name in own)
         self.unseen: dict[tuple[str, str], str] = {}
         """Why these tables cannot show a scope and key, once `days` has looked. An empty key is every key."""
 

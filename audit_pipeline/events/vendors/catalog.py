@@ -1,32 +1,24 @@
-"""From a tool's type to its vendor and its source."""
+"""Opens a tool's export with the reader for its kind."""
 
 from collections.abc import Callable
 
-from audit_pipeline.events.vendors.amplitude import AMPLITUDE, AmplitudeExport
 from audit_pipeline.events.vendors.base import Source
 from audit_pipeline.events.vendors.ga4.export import Ga4Export
-from audit_pipeline.events.vendors.ga4.names import GA4
-from audit_pipeline.events.vendors.mixpanel import MIXPANEL, MixpanelExport
-from audit_pipeline.events.vendors.posthog import POSTHOG, PostHogExport
-from audit_pipeline.events.vendors.segment.names import RUDDERSTACK, SEGMENT
-from audit_pipeline.events.vendors.segment.tables import RudderStackTables, SegmentTables
-from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.events.vendors.segment.tables import SegmentTables
+from audit_pipeline.events.vendors.single_table import SingleTable
 from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.warehouses.dataset import Dataset
 
-_TOOLS: list[tuple[Vendor, Callable[[str, Tool, Dataset, State], Source]]] = [
-    (GA4, Ga4Export),
-    (AMPLITUDE, AmplitudeExport),
-    (MIXPANEL, MixpanelExport),
-    (POSTHOG, PostHogExport),
-    (SEGMENT, SegmentTables),
-    (RUDDERSTACK, RudderStackTables),
-]
-VENDORS = {vendor.type: vendor for vendor, _ in _TOOLS}
-_SOURCES = {vendor.type: source for vendor, source in _TOOLS}
+__all__ = ["VENDORS", "open_source"]
+
+_READERS: dict[object, Callable[[str, Tool, Dataset, State], Source]] = {
+    "table_per_day": Ga4Export,
+    "table_per_event": SegmentTables,
+}
 
 
 def open_source(key: str, tool: Tool, connections: Connections, state: State) -> Source:
-    return _SOURCES[tool.type](key, tool, connections.dataset(tool), state)
+    return _READERS.get(VENDORS[tool.type].export, SingleTable)(key, tool, connections.dataset(tool), state)

@@ -58,7 +58,7 @@ def as_days(holdings: Iterable[Holding]) -> dict[date, Day]:
 def probe_tables(source: Source, shards: Sequence[Shard]) -> list[Holding]:
     """A day's version is its row count and its latest load time."""
     return [
-        (row["day"], shard.table, f"{shard.table.name}:{row['row_count']}:{row['mark']}")
+        (row["day"], shard.table, f"{shard.table.name}:{row['row_count']}:{row['last_load']}")
         for shard, row in probe_rows(source, shards)
     ]
 
@@ -83,7 +83,9 @@ def probe_files(
         shard_of(as_one(group[0].name, group) if len(group) > 1 else group[0]) for group in alike.values()
     ]
     for shard, row in probe_rows(source, [shard for shard in shards if shard]):
-        path = glob.escape(original_of(row["mark"])) if len(shard.table.files) > 1 else shard.table.files[0]
+        path = (
+            glob.escape(original_of(row["location"])) if len(shard.table.files) > 1 else shard.table.files[0]
+        )
         if row["day"] is None:
             reason = f"{path_of(path)} has {counted(row['row_count'], 'row')} with no readable date."
             remedy = f"Check that it is an export of type {source.tool.type}, with a row for each event"
@@ -95,10 +97,10 @@ def probe_files(
 
 
 def probe_rows(
-    source: Source, shards: Sequence[Shard], template: str = "inventory/probe.sql"
+    source: Source, shards: Sequence[Shard], *, by_partition: bool = False
 ) -> Iterable[tuple[Shard, dict[str, Any]]]:
     for start in range(0, len(shards), MOST_SHARDS):
         batch = shards[start : start + MOST_SHARDS]
         context = {"staging_file": source.staging_file, "shards": batch, "tool": source.tool}
-        for row in source.warehouse.rows(template, **context):
+        for row in source.warehouse.rows("sources/probe.sql", by_partition=by_partition, **context):
             yield batch[int(row["shard"])], row

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import Day, Shard, Source
 from audit_pipeline.events.vendors.probe import as_days, probe_files, probe_rows, probe_tables
+from audit_pipeline.events.vendors.vendor import OPTIONAL_FIELDS, JsonTable
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import midnight, runs_of
 from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.files import as_one, by_heading, place_of
 from audit_pipeline.wording import listed
 
+_PROPERTY = "properties."
 Range = tuple[datetime, datetime | None]
 """In UTC, without its end."""
 
@@ -28,18 +29,27 @@ class PartitionedDay(Day):
     """Those that hold its rows, in a table partitioned by something other than the events' time."""
 
 
+@dataclass(frozen=True)
+class _InColumn:
+    column: Column
+    empty_is_null: bool = False
+
+
+@dataclass(frozen=True)
+class _InJson:
+    json: str
+    key: str
+
+
 class SingleTable(Source):
-    shared_files = ("sources/single_table.sql", "sources/senders.sql")
+    staging_file = "sources/single_table.sql"
+    includes = ("senders", "json_properties")
     has_stray_days = True
-    table_pattern: ClassVar[str]
-    """The table's usual names, in lower case, for when audit.yaml names only a dataset."""
-    time_column: ClassVar[str]
-    load_columns: ClassVar[tuple[str, ...]]
-    """Those that tell when a row was loaded, best first."""
-    needed_columns: ClassVar[tuple[str, ...]]
-    """`a|b` is either of two."""
-    other_columns: ClassVar[tuple[str, ...]]
-    """The rest of what the staging query reads."""
+
+    @property
+    def export(self) -> JsonTable:
+        assert isinstance(self.vendor.export, JsonTable)
+        return self.vendor.export
 
     def days(self, span: Period) -> dict[date, Day]:
         if self.tool.files:
@@ -47,7 +57,7 @@ class SingleTable(Source):
         shard = self._shard(self._table, tuple(span.days))
         if shard.details["partition"]:
             return self._probe_partitions(shard)
-        time_column = shard.columns.get(self.time_column)
+        time_column = shard.columns.get(self.export.time.split("|")[0])
         if time_column and time_column.is_partition and (versions := self.warehouse.partitions(shard.table)):
             return as_days(
                 (day, shard.table, f"{partition}:{version}")
@@ -79,7 +89,10 @@ class SingleTable(Source):
     @cached_property
     def _files(self) -> list[Table]:
         # Guessing types would make version 1.10 a number, and the properties a record of every key.
-        names = "|".join((self.time_column, *self.needed_columns, *self.other_columns)).split("|")
+        export = self.export
+        places = [export.time, export.properties, export.user_properties, export.groups]
+        places += [*export.needed_columns, *export.fields.values(), *export.moved_properties.values()]
+        names = [name for name in "|".join(places).split("|") if name and not _key(name)]
         files = (file for file in self.dataset.files if file.size or file.format != "csv")
         return [replace(file, json_columns=dict.fromkeys(names, "VARCHAR")) for file in files]
 
@@ -88,7 +101,7 @@ class SingleTable(Source):
         if self.tool.table:
             return self.dataset.only_table()
         tables = self.dataset.tables
-        found = [table for name, table in tables.items() if re.fullmatch(self.table_pattern, name)]
+        found = [table for name, table in tables.items() if re.fullmatch(self.export.table_pattern, name)]
         if len(found) == 1:
             return found[0]
         if found:
@@ -103,36 +116,64 @@ class SingleTable(Source):
 
     def _columns(self, table: Table) -> Columns:
         columns = by_heading(self.warehouse.columns(table))
-        choices = [needed.split("|") for needed in self.needed_columns]
-        if absent := [names[0] for names in choices if columns.keys().isdisjoint(names)]:
+        choices = [needed.split("|") for needed in (*self.export.needed_columns, self.export.properties)]
+        if absent := dict.fromkeys(names[0] for names in choices if columns.keys().isdisjoint(names)):
             header = ", with its header on the first line" if table.format == "csv" else ""
             remedy = f"Check that it is an export of type {self.tool.type}{header}."
-            raise SourceError(f"{place_of(table)} has no column {listed(absent)}.", remedy)
+            raise SourceError(f"{place_of(table)} has no column {listed(list(absent))}.", remedy)
         return columns
 
     def _shard(self, table: Table, days: tuple[date, ...], partitions: list[Range] | None = None) -> Shard:
         """Without `partitions`, it takes in all later ones: a row may be uploaded at any later time."""
-        if table.files:
-            return Shard(table, self._columns(table), days, details={"times": (), "partition": None})
-        columns = self._table_columns
-        time_column = columns.get(self.time_column)
-        has_times = time_column and time_column.type == "timestamp"
+        export, columns = self.export, self._columns(table) if table.files else self._table_columns
+        name, _, time_key = export.time.partition("|")
+        time = columns.get(name)
+        is_bounded = not table.files and time and time.type == "timestamp"
+        json_columns = {"user_json": export.user_properties, "group_json": export.groups}
+        moved = {key: name for key, name in export.moved_properties.items() if name in columns}
         details = {
-            "time": time_column,
-            "times": _ranges(days, self.tool.timezone) if has_times else (),
-            "partition": _other_partition(columns, time_column),
-            "partitions": [(midnight(days[0] - ONE_DAY, "UTC"), None)] if partitions is None else partitions,
-            "loaded_at": next((columns[name] for name in self.load_columns if name in columns), time_column),
+            "export": export,
+            "time": time,
+            # In a warehouse, looking in the properties as well would bill that column for every probe.
+            "time_key": _key(time_key) if table.files or not time else "",
+            "times": _ranges(days, self.tool.timezone) if is_bounded else (),
+            "partition": None if table.files else _other_partition(columns, time),
+            "partitions": [(midnight(day - ONE_DAY, "UTC"), None) for day in days[:1]]
+            if partitions is None
+            else partitions,
+            "loaded_at": next((columns[name] for name in export.load_columns if name in columns), time),
+            "properties": columns[export.properties],
+            "json_columns": {json: columns[name] for json, name in json_columns.items() if name in columns},
+            "groups_key": _key(export.groups),
+            "moved_properties": {key: f"moved_{name}" for key, name in moved.items()},
+            "fields": self._fields(columns, {f"moved_{name}": name for name in moved.values()}),
         }
         return Shard(table, columns, days, details=details)
 
+    def _fields(self, columns: Columns, more: Mapping[str, str]) -> dict[str, list[_InColumn | _InJson]]:
+        """For each text column of the `columns` CTE, those of its places that this table has."""
+        fields: dict[str, list[_InColumn | _InJson]] = {name: [] for name in OPTIONAL_FIELDS}
+        for name, places in {**self.export.fields, **more}.items():
+            empty_is_null = self.export.empty_is_null and _PROPERTY in places
+            fields[name] = [
+                _InJson("event_json", _key(place))
+                if _key(place)
+                else _InColumn(columns[place], empty_is_null)
+                for place in places.split("|")
+                if _key(place) or place in columns
+            ]
+        objects = ["event_json", "user_json"] if self.export.user_properties in columns else ["event_json"]
+        for name, key in self.tool.exclude.property_columns.items():
+            fields[name] = [_InJson(json, key) for json in objects]
+        return fields
+
     def _probe_partitions(self, shard: Shard) -> dict[date, Day]:
         holdings, partitions = [], defaultdict(set)
-        for _, row in probe_rows(self, [shard], "inventory/probe_partitions.sql"):
+        for _, row in probe_rows(self, [shard], by_partition=True):
             holdings.append(
-                (row["day"], shard.table, f"{row['partition_day']}:{row['row_count']}:{row['mark']}")
+                (row["day"], shard.table, f"{row['location']}:{row['row_count']}:{row['last_load']}")
             )
-            partitions[row["day"]].add(row["partition_day"])
+            partitions[row["day"]].add(row["location"])
         return {
             day: PartitionedDay(held.version, (shard.table,), partitions=frozenset(partitions[day] - {None}))
             for day, held in as_days(holdings).items()
@@ -141,6 +182,11 @@ class SingleTable(Source):
     def _local_days(self, utc_day: date) -> set[date]:
         start, zone = midnight(utc_day, "UTC"), ZoneInfo(self.tool.timezone)
         return {moment.astimezone(zone).date() for moment in (start, start + ONE_DAY - timedelta.resolution)}
+
+
+def _key(place: str) -> str:
+    """The property that a place names, or nothing for a column."""
+    return place.removeprefix(_PROPERTY) if place.startswith(_PROPERTY) else ""
 
 
 def _other_partition(columns: Columns, time_column: Column | None) -> Column | None:

@@ -1,8 +1,9 @@
-"""What the rules need to know of a vendor: which names are its own, and how it spells a property."""
+"""The descriptor of an event tool: its export, its own names, and how it spells a property."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 def words(text: str) -> frozenset[str]:
@@ -20,14 +21,46 @@ class Names:
 
     @property
     def pattern(self) -> str:
-        """The same test, as a regular expression."""
-        return "|".join(
-            [
-                f"^({'|'.join(map(re.escape, sorted(self.exact)))})$",
-                *(f"^{re.escape(prefix)}" for prefix in self.prefixes),
-                *(f"{re.escape(suffix)}$" for suffix in self.suffixes),
-            ]
-        )
+        """The same test, as a regular expression without backslashes, which each warehouse reads its own way."""
+        exact = f"^({'|'.join(map(_escaped, sorted(self.exact)))})$"
+        prefixes = (f"^{_escaped(prefix)}" for prefix in self.prefixes)
+        return "|".join([exact, *prefixes, *(f"{_escaped(suffix)}$" for suffix in self.suffixes)])
+
+
+def _escaped(name: str) -> str:
+    return re.sub(r"\W", r"[\g<0>]", name)
+
+
+@dataclass(frozen=True, eq=False)
+class JsonTable:
+    """An export that keeps every event in one table, with its properties as JSON.
+
+    A place is a column's name, or `properties.KEY` for a property. `a|b` is the first of two with a value.
+    """
+
+    table_pattern: str
+    """The table's usual names, in lower case, for when audit.yaml names only a dataset."""
+    time: str
+    properties: str
+    fields: Mapping[str, str]
+    """The place of each text column of the `columns` CTE. `event_name`, `user_id`, `device_id` and
+    `message_key` are needed, here or from `sql_file`; those in OPTIONAL_FIELDS are NULL if left out."""
+    needed_columns: tuple[str, ...] = ()
+    load_columns: tuple[str, ...] = ()
+    """Those that tell when a row was loaded, best first."""
+    user_properties: str = ""
+    groups: str = ""
+    sql_file: str = ""
+    """In `sql/`: a SELECT from `columns` that adds the fields which need more than a place."""
+    identifier_keys: tuple[str, ...] = ()
+    """Properties that repeat the user or device ID."""
+    moved_properties: Mapping[str, str] = field(default_factory=dict)
+    """The column to which a loader may have moved each of these properties."""
+    empty_is_null: bool = False
+    """A loader writes an empty column where it left the value in the properties."""
+
+
+OPTIONAL_FIELDS = ("platform", "library", "os", "page", "app", "stream_id", "sent_version")
 
 
 @dataclass(frozen=True)
@@ -38,6 +71,10 @@ class Vendor:
     own_properties: Names
     own_event_properties: Names = field(default_factory=Names)
     """The vendor's own only on its own events; elsewhere someone chose to send them."""
+    export: JsonTable | Literal["table_per_day", "table_per_event"] = "table_per_event"
+    """GA4 has a table per day, and Segment a table per event."""
+    signatures: tuple[str, ...] = ()
+    """Sets of columns, any of which identifies the export to `init`. `a|b` is either column."""
     scopes: tuple[str, ...] = ("event",)
     """The scopes of property that an exported event carries."""
     key_of: Callable[[str], str] = str

@@ -6,26 +6,16 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
+from audit_pipeline.events.vendors.vendor import JsonTable
 from audit_pipeline.marketing.ads.connectors import PLATFORMS
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.wording import counted, listed
 
 MOST_REASONS = 12
 
 SectionName = Literal["tools", "ads", "crm"]
 
-# The first that fits is taken. `a|b` is either column.
-_EVENT_COLUMNS = (
-    ("ga4", "event_name event_timestamp event_params"),
-    ("ga4", "raw source_table_date"),  # Snowflake's connector
-    ("ga4", "name date timestamp user_pseudo_id"),  # Fivetran
-    ("amplitude", "event_type event_time amplitude_id|event_properties"),
-    ("rudderstack", "event_text received_at context_destination_id|context_request_ip|context_passed_ip"),
-    ("segment", "event_text received_at|timestamp anonymous_id|user_id"),
-    ("posthog", "event distinct_id timestamp properties"),
-    ("mixpanel", "event properties.time"),
-    ("mixpanel", "event_name|name distinct_id time"),
-)
-TABLE_PER_EVENT = ("segment", "rudderstack")
+TABLE_PER_EVENT = tuple(name for name, vendor in VENDORS.items() if vendor.export == "table_per_event")
 
 _CONNECTOR_TABLES: tuple[tuple[SectionName, str, tuple[str, ...]], ...] = (
     *(
@@ -79,10 +69,20 @@ def tool_type(table: str, columns: Collection[str]) -> str | None:
         return "rudderstack"
     if table.lower() in PAGE_TABLES:  # their rows name no event
         columns = {"event_text", *columns}
-    for name, needed in _EVENT_COLUMNS:
-        if all(any(column in columns for column in either.split("|")) for either in needed.split()):
-            return name
+    for name, vendor in VENDORS.items():
+        for signature in vendor.signatures:
+            if all(any(column in columns for column in either.split("|")) for either in signature.split()):
+                return name
     return None
+
+
+def may_hold_events(table: str) -> bool:
+    """Whether a table's lower-case name makes it worth opening."""
+    exports = (vendor.export for vendor in VENDORS.values())
+    usual = [export.table_pattern for export in exports if isinstance(export, JsonTable)]
+    return bool(re.fullmatch("|".join([r"events?(_\d+)?|analytics_\d+", *usual]), table)) or any(
+        name in table for name, vendor in VENDORS.items() if isinstance(vendor.export, JsonTable)
+    )
 
 
 def connectors(tables: Collection[str]) -> list[tuple[SectionName, str]]:

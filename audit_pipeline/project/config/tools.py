@@ -1,16 +1,20 @@
 """`tools`: the analytics tools whose events are audited."""
 
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
+from audit_pipeline.events.vendors.vendor import JsonTable
 from audit_pipeline.project.config.base import Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
+from audit_pipeline.project.vendors.catalog import VENDORS
 
-ToolType = Literal["ga4", "amplitude", "segment", "rudderstack", "mixpanel", "posthog"]
-TOOL_TYPES: tuple[str, ...] = get_args(ToolType)
+TOOL_TYPES = tuple(VENDORS)
+if TYPE_CHECKING:
+    ToolType = str
+else:
+    ToolType = Literal[TOOL_TYPES]
 STANDARD_PARAMETER_LIMIT = 25
 """GA4's. A higher limit means Analytics 360, which allows more of everything."""
-_NO_SUCH_FIELD = {"amplitude": ("streams",), "mixpanel": ("streams", "apps"), "posthog": ("streams",)}
 
 
 class Exclude(Section):
@@ -22,6 +26,22 @@ class Exclude(Section):
     user_ids: OneOrMany[str] = ()
     properties: dict[str, OneOrMany[str | bool]] = Field(default_factory=dict)
     """Values by property, under the name that the tool has for it."""
+
+    @property
+    def property_columns(self) -> dict[str, str]:
+        """The key of each property, by its column in the staging query."""
+        return {f"excluded_{number}": key for number, key in enumerate(self.properties, 1)}
+
+    @property
+    def by_column(self) -> list[tuple[str, list[str], bool]]:
+        """Each column of the staging query to compare, its excluded values, and whether case is ignored."""
+        exact = {"stream_id": self.streams, "app": self.apps, "user_id": self.user_ids}
+        folded = {"hostname": self.hostnames} | {
+            name: tuple(map(str, self.properties[key])) for name, key in self.property_columns.items()
+        }
+        return [(name, list(values), False) for name, values in exact.items() if values] + [
+            (name, [value.lower() for value in values], True) for name, values in folded.items() if values
+        ]
 
 
 class Tool(Location):
@@ -47,10 +67,12 @@ class Tool(Location):
 
     @model_validator(mode="after")
     def _exclusions_apply(self) -> "Tool":
-        if unknown := [name for name in _NO_SUCH_FIELD.get(self.type, ()) if getattr(self.exclude, name)]:
-            raise ValueError(
-                f"{self.type}'s events have no {unknown[0]} to exclude; use `properties` instead"
-            )
+        export = VENDORS[self.type].export
+        for setting, name in {"streams": "stream_id", "apps": "app", "hostnames": "page"}.items():
+            if isinstance(export, JsonTable) and name not in export.fields and getattr(self.exclude, setting):
+                raise ValueError(
+                    f"{self.type}'s events have no {setting} to exclude; use `properties` instead"
+                )
         return self
 
     def check_place(self) -> None:

@@ -10,13 +10,13 @@ from functools import cached_property
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import Day, Shard, Source
 from audit_pipeline.events.vendors.ga4.loaders import (
-    Cells,
+    FivetranColumns,
     from_fivetran,
     in_variants,
     is_fivetran,
     unseen_in_fivetran,
 )
-from audit_pipeline.events.vendors.ga4.schema import JSON_COLUMNS
+from audit_pipeline.events.vendors.ga4.schema import JSON_COLUMNS, PARAMETERS, TEXT_FIELDS, nested_layout
 from audit_pipeline.events.vendors.probe import Holding, as_days, probe_files, probe_tables
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.warehouses.base import Columns, Table
@@ -34,11 +34,6 @@ _USER_TABLE = re.compile(r"(pseudonymous_)?users_2\d{7}")
 _CONNECTOR_NAME = re.compile(r"analytics_(\d+)(__view)?")
 _STREAMED = " (intraday)"
 """Ends the name of a loader's table where it stands for its intraday rows."""
-_CARRIED = (
-    *("event_params", "user_properties", "items", "item_count", "event_timestamp"),
-    *("collected_traffic_source", "session_traffic_source_last_click"),
-)
-"""What the staging query still needs after its first pass."""
 
 
 def copy_and_day(table: Table) -> tuple[str, date] | None:
@@ -54,7 +49,7 @@ def copy_and_day(table: Table) -> tuple[str, date] | None:
 
 class Ga4Export(Source):
     staging_file = "sources/ga4.sql"
-    shared_files = ("sources/ga4_",)
+    includes = ("ga4_", "column_properties")
     has_sessions = True
 
     def days(self, span: Period) -> dict[date, Day]:
@@ -149,7 +144,7 @@ class Ga4Export(Source):
 
         There is none where that is an old table or a stray copy with other columns, or where a view matches.
         """
-        if self.warehouse.dialect != "bigquery" or self.tool.table:
+        if not self.warehouse.engine.has_wildcard_tables or self.tool.table:
             return {}
         wildcards = {}
         for copy in COPIES:
@@ -173,28 +168,28 @@ class Ga4Export(Source):
 
     def _shard(self, table: Table, days: tuple[date, ...]) -> Shard:
         columns, layout = self._columns(table), "named_table" if copy_and_day(table) else "rows"
-        details: dict[str, object] = {"shape": "nested", "is_intraday": _copy(table) == INTRADAY}
-        carried = []
+        cells = None
         if is_fivetran(columns):
-            cells, columns = Cells(columns), from_fivetran(columns)
+            cells, columns = FivetranColumns(columns), from_fivetran(columns)
             if not cells.parameters:
                 remedy = "Set the connection's sync mode to Columns, or audit Google's own export."
                 raise SourceError(f"{table} has no param_ columns, so its parameters cannot be read.", remedy)
-            details |= {"shape": "fivetran", "cells": cells}
-            carried = [column.name for column in cells.named.values()]
         elif table.format == "csv":
             reason = f"{place_of(table)} is CSV, which cannot hold GA4's nested parameters."
             raise SourceError(
                 reason, "Save the table as JSON or Parquet. For a report of counts, use `listing`."
             )
         else:
-            columns = in_variants(columns) if self.warehouse.dialect == "snowflake" else columns
+            columns = in_variants(columns) if self.warehouse.engine.nests_in_json else columns
             needed = ["event_name", "event_timestamp", "event_params.key"]
             require_columns(table, columns, [*needed, "event_date"] if layout == "rows" else needed)
-        carried += [
-            c.name.partition(".")[0] for name, c in columns.items() if name.partition(".")[0] in _CARRIED
-        ]
-        details["carried"] = list(dict.fromkeys(carried))
+        details = nested_layout(columns) | {
+            "fields": {name: columns.get(path) for name, path in TEXT_FIELDS.items()},
+            "parameters": PARAMETERS | self.tool.exclude.property_columns,
+            "cells": cells,
+            "own_keys": self.vendor.own_properties.pattern,
+            "is_intraday": _copy(table) == INTRADAY,
+        }
         return Shard(table, columns, days, layout=layout, details=details)
 
     def _columns(self, table: Table) -> Columns:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from audit_pipeline.events.vendors.base import PropertyColumn
 from audit_pipeline.events.vendors.ga4.names import GA4
 from audit_pipeline.events.vendors.ga4.schema import FIELDS
 from audit_pipeline.warehouses.base import Column, Columns
@@ -52,7 +53,7 @@ def unseen_in_fivetran(columns: Columns) -> dict[tuple[str, str], str]:
 
 
 @dataclass(frozen=True)
-class Cells:
+class FivetranColumns:
     """The columns of Fivetran's `event` table that hold a parameter or a user property."""
 
     columns: Columns
@@ -65,28 +66,23 @@ class Cells:
     def custom(self) -> list[Column]:
         return [column for key, column in self.parameters.items() if key not in GA4.own_properties]
 
-    @property
-    def named(self) -> dict[str, Column]:
-        """Under names that every warehouse spells alike."""
-        return {f"cell_{place}": column for place, column in enumerate(self._by_key.values())}
-
     def parameter(self, key: str) -> Column | None:
         return self.parameters.get(key) or self.parameters.get(_spelling(key, self.parameters))
 
-    def described(self, keys: Sequence[str], planned: Sequence[Sequence[str | None]]) -> list[list[str]]:
-        """Each cell's name, scope, key as the plan spells it, and value type.
+    def cells(self, keys: Sequence[str], planned: Sequence[Sequence[str | None]]) -> list[PropertyColumn]:
+        """Each column, with its key as the plan spells it.
 
-        One text value turns a column of numbers into text for good. Where the plan wants a number, such a
-        column is `widened`, and each value that looks like a number is one.
+        One text value turns a column of numbers into text for good. Where the plan wants a number, each
+        value of such a column that looks like a number counts as one.
         """
         numeric = {(scope, key) for _, scope, key, _, types, *_ in planned if "|zero_one|" in (types or "")}
         textual = {(scope, key) for _, scope, key, _, types, *_ in planned if "|string|" in (types or "")}
         cells = []
-        for name, ((scope, loaded), column) in zip(self.named, self._by_key.items(), strict=True):
+        for place, ((scope, loaded), column) in enumerate(self._by_key.items()):
             key = loaded if loaded in keys else _spelling(loaded, keys)
             kinds = {"integer": "integer", "number": "number", "timestamp": "timestamp", "date": "timestamp"}
-            as_text = "widened" if (scope, key) in numeric - textual else "string"
-            cells.append([name, scope, key, kinds.get(column.type, as_text)])
+            as_text = "maybe_decimal" if (scope, key) in numeric - textual else "string"
+            cells.append(PropertyColumn(f"c{place}", column, scope, key, kinds.get(column.type, as_text)))
         return cells
 
     @cached_property

@@ -71,6 +71,12 @@ UNREGISTRABLE_PARAMETERS = words("""
 GA4 = Vendor(
     type="ga4",
     title="GA4",
+    export="table_per_day",
+    signatures=(
+        "event_name event_timestamp event_params",
+        "raw source_table_date",  # Snowflake's connector
+        "name date timestamp user_pseudo_id",  # Fivetran
+    ),
     own_events=Names(AUTOMATIC_EVENTS),
     own_properties=Names(COMMON_PARAMETERS | OWN_USER_PROPERTIES | {"items"}, RESERVED_PARAMETER_PREFIXES),
     own_event_properties=Names(EVENT_PARAMETERS),

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from audit_pipeline.events.vendors.base import PropertyColumn
+from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
 from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.warehouses.base import Column, Columns, Table
 
@@ -11,15 +13,6 @@ GROUP_COLUMN = "context_group_id"
 _TYPED_IN_CONTEXT = ("context_page_", "context_campaign_", "context_traits_")
 _LOADER_PREFIXES = ("_partition", "_fivetran_", "_airbyte_", "_sdc_")
 _VALUE_TYPES = {"text": "string", "date": "timestamp", "record": "object"}
-
-
-@dataclass(frozen=True)
-class Cell:
-    column: Column
-    scope: str
-    key: str
-    value_type: str
-    """A value type; `json`; or `maybe_` and a type, for text that is of that type when it looks so."""
 
 
 @dataclass(frozen=True)
@@ -37,17 +30,19 @@ class PropertyColumns:
         alike = (column for name, column in self._top_level.items() if self.vendor.key_of(name) == slug)
         return self.columns.get(key.lower()) or next(alike, None)
 
-    def events(self, planned: Iterable[str]) -> list[str]:
-        """The planned events that belong in this table."""
-        return [name for name in planned if bare(name) == bare(self.slug)]
+    def event_name(self, planned: Iterable[str]) -> str:
+        """The planned event that belongs in this table, or else the table's own name."""
+        names = (name for name in planned if bare(name) == bare(self.slug) and self.slug not in PAGE_TABLES)
+        return next(names, self.slug)
 
-    def cells(self, keys: Collection[str], planned: Iterable[Sequence[str | None]]) -> list[Cell]:
+    def cells(self, keys: Collection[str], planned: Iterable[Sequence[str | None]]) -> list[PropertyColumn]:
         """`keys` and `planned` are the `keys` and `properties` of the QueryParameters."""
-        # The table's own event has the last word. A file may be named after none.
+        # The table's own event comes last, so it wins. A file may be named after none.
         rows = sorted(planned, key=lambda row: bare(row[0] or "") == bare(self.slug))
         accepted = {row[2]: row[4] or "" for row in rows}
-        cells: dict[tuple[str, str], Cell] = {}
-        for name, column in sorted(self._top_level.items(), key=lambda item: item[0].startswith("_")):
+        cells: dict[tuple[str, str], PropertyColumn] = {}
+        ordered = sorted(self._top_level.items(), key=lambda item: item[0].startswith("_"))
+        for place, (name, column) in enumerate(ordered):
             slug = self.vendor.key_of(name)
             slot = "event", slug if slug in keys else name.lstrip("_")
             if name == GROUP_COLUMN:
@@ -56,7 +51,8 @@ class PropertyColumns:
                 continue
             elif slot in cells or not slot[1]:
                 slot = "event", name
-            cells[slot] = Cell(column, *slot, self._value_type(column, accepted.get(slot[1], "")))
+            value_type = self._value_type(column, accepted.get(slot[1], ""))
+            cells[slot] = PropertyColumn(f"c{place}", column, *slot, value_type)
         return [cell for cell in cells.values() if self.only_keys is None or cell.key in self.only_keys]
 
     @property
@@ -72,7 +68,7 @@ class PropertyColumns:
         return is_planned or not name.startswith("context_") or name.startswith(_TYPED_IN_CONTEXT)
 
     def _value_type(self, column: Column, accepted: str) -> str:
-        """Where a file has lost the column's type, a value is given the benefit of the doubt."""
+        """Where a file has lost the column's type, a value that looks like the planned type counts as one."""
         if column.type == "text" and "|string|" not in accepted:
             if self.table.format == "csv" and "|boolean|" in accepted:
                 return "maybe_boolean"

@@ -67,9 +67,9 @@ def probe_loads(
             if unread:
                 changed.append(replace(shard, days=(), details={**shard.details, "loads": runs_of(unread)}))
 
-    for shard, row in probe_rows(source, changed, "inventory/probe_partitions.sql"):
-        if row["day"] and (partition := loads[shard.table].partitions.get(row["partition_day"])):
-            partition.days[row["day"]] = f"{row['row_count']}:{row['mark']}"
+    for shard, row in probe_rows(source, changed, by_partition=True):
+        if row["day"] and (partition := loads[shard.table].partitions.get(row["location"])):
+            partition.days[row["day"]] = f"{row['row_count']}:{row['last_load']}"
     if (kept_now := {index_key(str(table)): held for table, held in loads.items()}) != known:
         source.state.save(name, _Index(settings, kept_now))
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from audit_pipeline.events.vendors.sdk_names import LIFECYCLE_EVENTS, SEGMENT_EVENTS
 from audit_pipeline.events.vendors.vendor import Names, Vendor, words
+from audit_pipeline.project.vendors.sdk_names import LIFECYCLE_EVENTS, SEGMENT_EVENTS
 
 PAGE_TABLES = ("pages", "screens")
 """Page and screen calls count as one event each, named after its table."""
@@ -34,6 +34,8 @@ def rudderstack_slug(name: str) -> str:
 SEGMENT = Vendor(
     type="segment",
     title="Segment",
+    export="table_per_event",
+    signatures=("event_text received_at|timestamp anonymous_id|user_id",),
     own_events=Names(_SDK_EVENTS | SEGMENT_EVENTS),
     own_properties=Names(prefixes=("context_",), suffixes=(".$",)),
     own_event_properties=Names(_SDK_PROPERTIES, prefixes=("campaign_",)),
@@ -47,6 +49,7 @@ RUDDERSTACK = replace(
     SEGMENT,
     type="rudderstack",
     title="RudderStack",
+    signatures=("event_text received_at context_destination_id|context_request_ip|context_passed_ip",),
     own_events=Names(_SDK_EVENTS),
     key_of=rudderstack_slug,
     reserved_keys=_STANDARD_COLUMNS | {"channel"},

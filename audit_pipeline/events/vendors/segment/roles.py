@@ -48,8 +48,8 @@ def roles_of(tables: Iterable[Table]) -> dict[Table, Role]:
     for table, name in names.items():
         slug = name.removesuffix("_view") if table.is_view or are_views else name
         # `<table>_view` holds the last 60 days, and stands in only for a table that is not there.
-        is_spare = (slug != name and slug in taken) or namesakes[_ID.sub("#", name)] > MOST_NAMESAKES
-        if not (is_spare or slug in _NOT_EVENTS or slug.startswith(_LOADER_TABLES)):
+        is_skipped = (slug != name and slug in taken) or namesakes[_ID.sub("#", name)] > MOST_NAMESAKES
+        if not (is_skipped or slug in _NOT_EVENTS or slug.startswith(_LOADER_TABLES)):
             # Without `tracks`, nothing else would give the rows of a file that has another name.
             is_sole = bool(table.files) and not ("tracks" in taken or are_views or slug.endswith("_view"))
             roles[table] = Role(table.path[:-1], slug, may_be_copy=not is_sole)

@@ -9,19 +9,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source
 from audit_pipeline.events.vendors.probe import as_days, probe_files
 from audit_pipeline.events.vendors.segment.columns import PropertyColumns, bare
 from audit_pipeline.events.vendors.segment.load_index import LoadedDay, probe_loads
-from audit_pipeline.events.vendors.segment.names import RUDDERSTACK, SEGMENT
 from audit_pipeline.events.vendors.segment.roles import Role, roles_of
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import runs_of
-from audit_pipeline.warehouses.base import Columns, Table
+from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.files import as_one, by_heading, place_of
 
@@ -34,13 +32,27 @@ _EMPTY_FILE = ({"json"}, {"column0"})
 """The columns that DuckDB gives one."""
 # None of these is earlier than its row's event. The sender's own clock, as in `sent_at`, may be.
 _LOAD_COLUMNS = ("_partitiontime", "loaded_at", "uuid_ts", "received_at", "timestamp")
+_FIELDS = {
+    "event_text": "event_text",
+    "event_slug": "event",
+    "user_id": "user_id",
+    "device_id": "anonymous_id",
+    "message_key": "id",
+    "platform": "",
+    "library": "context_library_name",
+    "os": "context_os_name",
+    "page": "context_page_url",
+    "app": "context_app_namespace",
+    "stream_id": "context_source_id",
+    "sent_version": "context_app_version",
+}
+"""The table's column for each text column of the `columns` CTE."""
 
 
 class SegmentTables(Source):
     staging_file = "sources/segment.sql"
-    shared_files = ("sources/single_table.sql", "sources/senders.sql")
+    includes = ("senders", "column_properties")
     has_table_per_file = True
-    vendor: ClassVar[Vendor] = SEGMENT
 
     def days(self, span: Period) -> dict[date, Day]:
         def shard_of(table: Table) -> Shard | None:
@@ -148,25 +160,32 @@ class SegmentTables(Source):
         if absent := [name for name in needed if name not in columns]:
             remedy = f"Check that it is an export of type {self.tool.type}."
             raise SourceError(f"{place_of(table)} has no column {absent[0]}.", remedy)
-        partitions = (
-            columns[name] for name in _LOAD_COLUMNS if name in columns and columns[name].is_partition
-        )
+        partition = _first({name: c for name, c in columns.items() if c.is_partition}, *_LOAD_COLUMNS)
+        loaded = partition or _first(columns, "received_at", "timestamp")
+        properties = PropertyColumns(self.vendor, table, columns, role.slug)
+        fields = {name: columns.get(own) for name, own in _FIELDS.items()}
+        fields |= {name: properties.named(key) for name, key in self.tool.exclude.property_columns.items()}
+        if role.layout == "pages":  # one event, whatever its rows say
+            fields |= {"event_text": None, "event_slug": None}
         # In the easternmost zones a day begins on the day before, in UTC.
         later = [(days[0] - ONE_DAY, None)] if days and table.path else []
         details = {
-            "slug": role.slug,
+            "fields": fields,
+            "properties": properties,
+            "event": fields["event_slug"] or fields["event_text"],
             "bare_name": bare(role.slug),
-            "may_be_copy": role.may_be_copy,
-            "properties": PropertyColumns(self.vendor, table, columns, role.slug),
-            "partition": next(partitions, None),
+            "may_be_copy": role.may_be_copy and role.layout == "event",
+            "loaded_at": _first(columns, "uuid_ts", "loaded_at", "received_at", "timestamp"),
+            "partition": partition,
+            "bounded_by": loaded if loaded and loaded.type in ("timestamp", "date") else None,
             "loads": later,
             "covered": [],
         }
         return Shard(table, columns, tuple(days), layout=role.layout, details=details)
 
 
-class RudderStackTables(SegmentTables):
-    vendor = RUDDERSTACK
+def _first(columns: Columns, *names: str) -> Column | None:
+    return next((columns[name] for name in names if name in columns), None)
 
 
 def _fits(shards: Sequence[Shard]) -> bool:

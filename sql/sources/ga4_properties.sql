@@ -1,0 +1,49 @@
+{% set details, items = shard.details, sql.each(staged, 'items', 'item') %}
+{% if details.cells %}
+{% with cells = details.cells.cells(wanted.keys, wanted.properties) %}{% include 'sources/column_properties.sql' %}{% endwith +%}
+{% endif %}
+{% for path, scope in details.pairs.items() %}
+{{ 'UNION ALL' if not loop.first }}
+-- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
+SELECT day, event, source, app_version, is_excluded,
+       {{ 'message_id' if scope == 'event' else 'CAST(NULL AS STRING) AS message_id' }}, '{{ scope }}' AS scope,
+       CAST(pair_key AS STRING) AS property,
+       CASE WHEN string_value IS NOT NULL THEN 'string'
+            WHEN int_value IS NOT NULL THEN 'integer'
+            WHEN double_value IS NOT NULL OR float_value IS NOT NULL THEN 'number'
+            ELSE 'null' END AS value_type,
+       -- With COALESCE, DuckDB would cast every slot of every row.
+       CASE WHEN string_value IS NOT NULL THEN CAST(string_value AS STRING)
+            WHEN int_value IS NOT NULL THEN CAST(int_value AS STRING)
+            WHEN double_value IS NOT NULL THEN CAST(double_value AS STRING)
+            WHEN float_value IS NOT NULL THEN CAST(float_value AS STRING)
+            END AS value
+FROM (
+  SELECT day, event, source, app_version, is_excluded, message_id,
+         {% for slot in ['string_value', 'int_value', 'double_value', 'float_value'] %}
+         {{ sql.member(sql.member('pair', 'value'), slot) if slot in details.slots[path] else 'CAST(NULL AS STRING)' }} AS {{ slot }},
+         {% endfor %}
+         {{ sql.member('pair', 'key') }} AS pair_key
+  FROM {{ sql.each(items, sql.member('item', 'item_params'), 'pair') if scope == 'item' else sql.each(staged, path, 'pair') }}
+) AS pairs
+{% endfor %}
+{% if wanted.reads_items and ('items' in details.arrays or 'item_count' in shard.columns) %}
+UNION ALL
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
+       'event' AS scope, 'items' AS property, 'array' AS value_type, CAST(NULL AS STRING) AS value
+FROM {{ staged }} WHERE {{ sql.as_number('item_count') if details.cells else sql.length('items') }} > 0
+{% endif %}
+{% if wanted.reads_items and 'items' in details.arrays %}
+UNION ALL
+-- Each item is a property with no name, which Part B counts to find the items that lack a field.
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
+       'item' AS scope, '' AS property, 'object' AS value_type, CAST(NULL AS STRING) AS value
+FROM {{ items }}
+{% for key in wanted.item_keys if key in details.item_types %}
+UNION ALL
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
+       'item' AS scope, {{ key | bind('item_key') }} AS property, '{{ details.item_types[key] }}' AS value_type,
+       CAST({{ sql.member('item', key) }} AS STRING) AS value
+FROM {{ items }} WHERE {{ sql.member('item', key) }} IS NOT NULL
+{% endfor %}
+{% endif %}

@@ -1,0 +1,53 @@
+-- Each row's session and attribution. `basis` is the best of GA4's three records that the row has.
+SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, event_time, basis,
+       cross_default_channel_group AS channel,
+       -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
+       NULLIF({{ sql.replace_all('sent_session_id', "'^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$'", "''") }}, '') AS session_id,
+       CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN 'google'
+                                              WHEN is_cross_channel THEN cross_source
+                                              ELSE manual_source END
+                  WHEN 'collected' THEN collected_source
+                  WHEN 'parameters' THEN sent_source
+                  END AS utm_source,
+       CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN 'cpc'
+                                              WHEN is_cross_channel THEN cross_medium
+                                              ELSE manual_medium END
+                  WHEN 'collected' THEN collected_medium
+                  WHEN 'parameters' THEN sent_medium
+                  END AS utm_medium,
+       CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN NULLIF(ads_campaign_name, '(not set)')
+                                              WHEN is_cross_channel THEN cross_campaign_name
+                                              ELSE manual_campaign_name END
+                  WHEN 'collected' THEN collected_campaign_name
+                  WHEN 'parameters' THEN sent_campaign
+                  END AS campaign,
+       -- Auto-tagging's ID, else utm_id from whichever record holds it.
+       CASE basis WHEN 'last_click' THEN COALESCE(NULLIF(ads_campaign_id, '(not set)'),
+                                                  NULLIF(cross_campaign_id, '(not set)'),
+                                                  NULLIF(manual_campaign_id, '(not set)'),
+                                                  CASE WHEN collected_source = cross_source THEN collected_campaign_id END)
+                  WHEN 'collected' THEN collected_campaign_id
+                  WHEN 'parameters' THEN sent_campaign_id
+                  END AS campaign_id,
+       CASE WHEN collected_gclid <> '' THEN 'gclid'
+            WHEN collected_dclid <> '' THEN 'dclid'
+            WHEN sent_gclid <> '' THEN 'gclid'
+            WHEN sent_dclid <> '' THEN 'dclid'
+            WHEN {{ sql.contains('page', "'clid='") }} OR {{ sql.contains('page', "'msclkid='") }}
+            THEN {{ sql.first_match(sql.first_match('page', "'[?&#](gclid|dclid|msclkid)=[^&#]'"), "'gclid|dclid|msclkid'") }}
+            END AS click_id
+FROM (
+  SELECT *,
+         COALESCE(cross_source, cross_medium) IS NOT NULL AS is_cross_channel,
+         -- The manual fields ignore auto-tagging, and call an ad click organic or leave it empty.
+         COALESCE(NULLIF(ads_campaign_id, '(not set)'), NULLIF(ads_campaign_name, '(not set)'), '') <> ''
+           AND cross_default_channel_group IS NULL
+           AND COALESCE(cross_medium = 'organic',
+                        COALESCE(manual_medium, '') IN ('', '(not set)', '(none)', 'organic', 'referral')) AS is_auto_tagged,
+         CASE WHEN COALESCE(cross_source, cross_medium, cross_default_channel_group, manual_source, manual_medium,
+                            ads_campaign_id, ads_campaign_name) IS NOT NULL THEN 'last_click'
+              WHEN COALESCE(collected_source, collected_medium) IS NOT NULL THEN 'collected'
+              WHEN sent_source_value IS NOT NULL OR sent_medium_value IS NOT NULL THEN 'parameters'
+              ELSE 'none' END AS basis
+  FROM {{ staged }}
+) AS traffic_rows

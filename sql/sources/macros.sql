@@ -1,0 +1,23 @@
+{# Expressions that the event tools' staging queries share. #}
+
+{% macro hostname(url) %}{{ sql.replace_all(url, "'^[A-Za-z]+://|[:/?#].*$'", "''") }}{% endmacro %}
+
+{# A top-level column as text, or NULL where the table has none. #}
+{% macro text(column) -%}
+{% if not column %}CAST(NULL AS STRING)
+{%- elif column.type in ('json', 'array', 'record') %}NULLIF({{ sql.replace_all(sql.as_json_text(column.name | quoted), "'^\"|\"$'", "''") }}, 'null')
+{%- else %}CAST({{ column.name | quoted }} AS STRING){% endif %}
+{%- endmacro %}
+
+{# A property's column, for UNPIVOT. JSON keeps its quotes, which show its type. #}
+{% macro cell(cell) %}{{ sql.as_json_text(cell.column.name | quoted) if cell.value_type == 'json' else text(cell.column) }} AS {{ cell.name }}{% endmacro %}
+
+{# Snowflake writes a space before the offset, which no cast accepts. #}
+{% macro from_text(value) %}{{ sql.as_timestamp("REPLACE(REPLACE(REPLACE(" ~ value ~ ", ' +', '+'), ' -', '-'), ' Z', 'Z')") }}{% endmacro %}
+
+{# Text constants compare with a DATE, a DATETIME and a TIMESTAMP alike, and need no function around the column. #}
+{% macro within(column, ranges) -%}
+{% set form = '%Y-%m-%d' if column.type == 'date' else '%Y-%m-%d %H:%M:%S' %}
+{% for start, end in ranges %}({{ sql.column(column) }} >= '{{ start.strftime(form) }}'
+{%- if end %} AND {{ sql.column(column) }} < '{{ end.strftime(form) }}'{% endif %}){{ ' OR ' if not loop.last }}{% else %}FALSE{% endfor %}
+{%- endmacro %}

@@ -85,7 +85,7 @@ class ToolPlan:
 
     @cached_property
     def by_name(self) -> dict[str, ToolEvent]:
-        """By the tool's name. Where two events share one, the higher tier stands for both."""
+        """By the tool's name. Where two events share one, the higher tier is used for both."""
         return {event.name: event for event in sorted(self.events, key=lambda event: -event.planned.tier)}
 
     @cached_property
@@ -123,7 +123,7 @@ class ToolPlan:
         return replace(self, events=tuple(events))
 
     def without_sight_of(self, unseen: Mapping[tuple[str, str], str]) -> "ToolPlan":
-        """`unseen` gives the reason by scope and key. An empty key stands for the whole scope."""
+        """`unseen` gives the reason by scope and key. An empty key means every key of the scope."""
 
         def marked(found: ToolProperty) -> ToolProperty:
             reason = unseen.get(found.slot) or unseen.get((found.planned.scope, ""))
@@ -220,7 +220,7 @@ class _ToolView:
         return frozenset(self.cell(by_tool, set()))
 
     def _is_companion(self, delivery_path: str) -> bool:
-        """A step that names no tool speaks for all of them."""
+        """A step that names no tool applies to all of them."""
         for step in re.split(r"[|;\n]", delivery_path.lower()):
             named = set(re.findall(r"\w+", step)) & {*TOOL_TYPES, *self.names}
             if _COMPANION.search(step) and (not named or named & set(self.names)):

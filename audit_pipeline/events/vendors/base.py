@@ -95,7 +95,7 @@ class Source(ABC):
 
     @abstractmethod
     def days(self, span: Period) -> dict[date, Day]:
-        """The days of `span`, and any others that come free. Reads metadata, or a bounded probe."""
+        """The days of `span`, and any others that cost nothing to find. Reads metadata, or a bounded probe."""
 
     @abstractmethod
     def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:

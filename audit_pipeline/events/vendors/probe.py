@@ -1,4 +1,4 @@
-"""Finds the days in tables and files whose names do not tell."""
+"""Finds the days in tables and files whose names have no date."""
 
 import glob
 import hashlib
@@ -16,7 +16,7 @@ from audit_pipeline.warehouses.files import as_one, path_of
 from audit_pipeline.wording import counted
 
 T = TypeVar("T")
-Holding = tuple[date, Table, str]
+DayPart = tuple[date, Table, str]
 """A day, a table that holds some of it, and the version of that part."""
 
 
@@ -34,17 +34,17 @@ def index_key(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
 
 
-def kept_index(source: Source, name: str, kind: type[T]) -> T | None:
-    """An index is only a cache, so a damaged one is as good as none."""
+def load_index(source: Source, name: str, kind: type[T]) -> T | None:
+    """An index is only a cache, so a damaged one is ignored."""
     try:
         return source.state.load(name, kind)
     except SourceError:
         return None
 
 
-def as_days(holdings: Iterable[Holding]) -> dict[date, Day]:
+def as_days(found: Iterable[DayPart]) -> dict[date, Day]:
     parts = defaultdict(list)
-    for day, table, version in holdings:
+    for day, table, version in found:
         parts[day].append((version, table))
     return {
         day: Day(
@@ -55,7 +55,7 @@ def as_days(holdings: Iterable[Holding]) -> dict[date, Day]:
     }
 
 
-def probe_tables(source: Source, shards: Sequence[Shard]) -> list[Holding]:
+def probe_tables(source: Source, shards: Sequence[Shard]) -> list[DayPart]:
     """A day's version is its row count and its latest load time."""
     return [
         (row["day"], shard.table, f"{shard.table.name}:{row['row_count']}:{row['last_load']}")
@@ -65,10 +65,10 @@ def probe_tables(source: Source, shards: Sequence[Shard]) -> list[Holding]:
 
 def probe_files(
     source: Source, files: Sequence[Table], shard_of: Callable[[Table], Shard | None]
-) -> list[Holding]:
+) -> list[DayPart]:
     """A day's version is that of the files which hold it. A file with no shard holds none."""
     name = f"files/{source.key}.json"
-    index = kept_index(source, name, FileIndex)
+    index = load_index(source, name, FileIndex)
     known = index.days if index and index.timezone == source.tool.timezone else {}
     entries = {index_key(f"{file.files[0]}:{file.version}"): file for file in files}
     days = {entry: known.get(entry, []) for entry in entries}
@@ -88,8 +88,8 @@ def probe_files(
         )
         if row["day"] is None:
             reason = f"{path_of(path)} has {counted(row['row_count'], 'row')} with no readable date."
-            remedy = f"Check that it is an export of type {source.tool.type}, with a row for each event"
-            raise SourceError(reason, f"{remedy} and dates that begin with the year.")
+            fix = f"Check that it is an export of type {source.tool.type}, with a row for each event"
+            raise SourceError(reason, f"{fix} and dates that begin with the year.")
         days[unread[path]].append(row["day"])
     if days != known:
         source.state.save(name, FileIndex(source.tool.timezone, days))

@@ -119,8 +119,8 @@ class SingleTable(Source):
         choices = [needed.split("|") for needed in (*self.export.needed_columns, self.export.properties)]
         if absent := dict.fromkeys(names[0] for names in choices if columns.keys().isdisjoint(names)):
             header = ", with its header on the first line" if table.format == "csv" else ""
-            remedy = f"Check that it is an export of type {self.tool.type}{header}."
-            raise SourceError(f"{place_of(table)} has no column {listed(list(absent))}.", remedy)
+            fix = f"Check that it is an export of type {self.tool.type}{header}."
+            raise SourceError(f"{place_of(table)} has no column {listed(list(absent))}.", fix)
         return columns
 
     def _shard(self, table: Table, days: tuple[date, ...], partitions: list[Range] | None = None) -> Shard:
@@ -168,15 +168,15 @@ class SingleTable(Source):
         return fields
 
     def _probe_partitions(self, shard: Shard) -> dict[date, Day]:
-        holdings, partitions = [], defaultdict(set)
+        parts, partitions = [], defaultdict(set)
         for _, row in probe_rows(self, [shard], by_partition=True):
-            holdings.append(
+            parts.append(
                 (row["day"], shard.table, f"{row['location']}:{row['row_count']}:{row['last_load']}")
             )
             partitions[row["day"]].add(row["location"])
         return {
             day: PartitionedDay(held.version, (shard.table,), partitions=frozenset(partitions[day] - {None}))
-            for day, held in as_days(holdings).items()
+            for day, held in as_days(parts).items()
         }
 
     def _local_days(self, utc_day: date) -> set[date]:

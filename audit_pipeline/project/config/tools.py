@@ -54,7 +54,7 @@ class Tool(Location):
     timezone: TimeZone = "UTC"
     """The zone in which the tool cuts its days."""
     owner: str = ""
-    """Who hears of findings whose event has no owner."""
+    """Who is alerted to findings whose event has no owner."""
     exclude: Exclude = Exclude()
     ga4_definitions: ProjectPath | None = None
     """This property's custom definitions, in place of the project's."""

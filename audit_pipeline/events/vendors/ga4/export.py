@@ -17,7 +17,7 @@ from audit_pipeline.events.vendors.ga4.loaders import (
     unseen_in_fivetran,
 )
 from audit_pipeline.events.vendors.ga4.schema import JSON_COLUMNS, PARAMETERS, TEXT_FIELDS, nested_layout
-from audit_pipeline.events.vendors.probe import Holding, as_days, probe_files, probe_tables
+from audit_pipeline.events.vendors.probe import DayPart, as_days, probe_files, probe_tables
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.warehouses.base import Columns, Table
 from audit_pipeline.warehouses.dataset import require_columns
@@ -53,22 +53,22 @@ class Ga4Export(Source):
     has_sessions = True
 
     def days(self, span: Period) -> dict[date, Day]:
-        holdings: list[Holding] = []
+        parts: list[DayPart] = []
         unversioned = []
         for table in self._tables:
             if not (named := copy_and_day(table)):
                 continue
             if table.version or named[1] not in span:
-                holdings.append((named[1], table, f"{table.name}:{table.version}"))
+                parts.append((named[1], table, f"{table.name}:{table.version}"))
             else:
                 unversioned.append(self._shard(table, (named[1],)))
-        holdings += probe_tables(self, unversioned)
-        if self.tool.files or not holdings:
-            holdings += self._by_rows(span)
+        parts += probe_tables(self, unversioned)
+        if self.tool.files or not parts:
+            parts += self._by_rows(span)
 
         days: dict[date, Day] = {}
         for copy in reversed(COPIES):
-            own = as_days(holding for holding in holdings if _copy(holding[1]) == copy)
+            own = as_days(part for part in parts if _copy(part[1]) == copy)
             days |= {day: replace(held, is_partial=copy != DAILY) for day, held in own.items()}
         return days
 
@@ -76,8 +76,8 @@ class Ga4Export(Source):
         groups: dict[tuple[str, str], dict[Table, list[date]]] = defaultdict(lambda: defaultdict(list))
         for day, held in days.items():
             if len({table.format for table in held.tables if copy_and_day(table)}) > 1:
-                remedy = "Narrow `files` in audit.yaml to one of them."
-                raise SourceError(f"{held.tables[0].name} is there in two formats.", remedy)
+                fix = "Narrow `files` in audit.yaml to one of them."
+                raise SourceError(f"{held.tables[0].name} is there in two formats.", fix)
             for table in held.tables:
                 groups[self._layout(table)][table].append(day)
 
@@ -102,7 +102,7 @@ class Ga4Export(Source):
             ]
         return [self.dataset.only_table()] if self.tool.table else list(self.dataset.tables.values())
 
-    def _by_rows(self, span: Period) -> list[Holding]:
+    def _by_rows(self, span: Period) -> list[DayPart]:
         """The days of the tables and files that are not named after one."""
         files = [file for file in self._tables if file.files and not copy_and_day(file)]
         # A glob over Fivetran's tables takes in `item` too.
@@ -127,11 +127,11 @@ class Ga4Export(Source):
         if self.tool.table:
             found = [self._tables[0].name.lower()]
         elif not found:
-            remedy = "Check `dataset`, and that the audit may list its tables."
-            raise SourceError(f"{self.dataset} has no table named events_YYYYMMDD.", remedy)
+            fix = "Check `dataset`, and that the audit may list its tables."
+            raise SourceError(f"{self.dataset} has no table named events_YYYYMMDD.", fix)
         elif len(found) > 1:
-            remedy = "Set `table` to one of them, and make each property a tool of its own."
-            raise SourceError(f"{self.dataset} holds several exports: {listed(sorted(found))}.", remedy)
+            fix = "Set `table` to one of them, and make each property a tool of its own."
+            raise SourceError(f"{self.dataset} holds several exports: {listed(sorted(found))}.", fix)
         if not (match := _CONNECTOR_NAME.fullmatch(found[0])):
             return [tables[found[0]]]
         daily = self.dataset.table(f"analytics_{match[1]}")
@@ -172,8 +172,8 @@ class Ga4Export(Source):
         if is_fivetran(columns):
             cells, columns = FivetranColumns(columns), from_fivetran(columns)
             if not cells.parameters:
-                remedy = "Set the connection's sync mode to Columns, or audit Google's own export."
-                raise SourceError(f"{table} has no param_ columns, so its parameters cannot be read.", remedy)
+                fix = "Set the connection's sync mode to Columns, or audit Google's own export."
+                raise SourceError(f"{table} has no param_ columns, so its parameters cannot be read.", fix)
         elif table.format == "csv":
             reason = f"{place_of(table)} is CSV, which cannot hold GA4's nested parameters."
             raise SourceError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from audit_pipeline.events.vendors.base import Day, Shard, Source
-from audit_pipeline.events.vendors.probe import as_days, index_key, kept_index, probe_rows, probe_tables
+from audit_pipeline.events.vendors.probe import as_days, index_key, load_index, probe_rows, probe_tables
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import runs_of
 from audit_pipeline.warehouses.base import Table
@@ -45,7 +45,7 @@ def probe_loads(
     """`shard_of` gives None for a table without events. Its `details` have the `partition` column, if any."""
     name = f"partitions/{source.key}.json"
     settings = f"{source.tool.timezone}:{code_of(source.staging_file, *source.shared_files)}"
-    index = kept_index(source, name, _Index)
+    index = load_index(source, name, _Index)
     known = index.tables if index and index.settings == settings else {}
 
     since = span.start - ONE_DAY  # in the easternmost zones a day begins on the day before, in UTC
@@ -73,15 +73,15 @@ def probe_loads(
     if (kept_now := {index_key(str(table)): held for table, held in loads.items()}) != known:
         source.state.save(name, _Index(settings, kept_now))
 
-    holdings = probe_tables(source, unpartitioned)
+    parts = probe_tables(source, unpartitioned)
     places: dict[date, dict[Table, frozenset[date]]] = defaultdict(dict)
     for day, table, loaded, mark in _entries(loads):
         if day in span:
-            holdings.append((day, table, f"{table.name}:{loaded}:{mark}"))
+            parts.append((day, table, f"{table.name}:{loaded}:{mark}"))
             places[day][table] = places[day].get(table, frozenset()) | {loaded}
     return {
         day: LoadedDay(held.version, held.tables, partitions=places[day])
-        for day, held in as_days(holdings).items()
+        for day, held in as_days(parts).items()
     }
 
 

@@ -133,8 +133,8 @@ class SegmentTables(Source):
                 f"{dataset} has no table named tracks, pages or screens, and none with event and timestamp."
             )
             then = "a CSV file begins with its header" if self.tool.files else "the audit may read it"
-            remedy = f"Check that it is {self.vendor.title}'s, and that {then}."
-            raise SourceError(reason, remedy)
+            fix = f"Check that it is {self.vendor.title}'s, and that {then}."
+            raise SourceError(reason, fix)
         return roles
 
     def _holds_events(self, table: Table, role: Role) -> bool:
@@ -158,8 +158,8 @@ class SegmentTables(Source):
         if role.layout == "tracks":
             needed.append("event")
         if absent := [name for name in needed if name not in columns]:
-            remedy = f"Check that it is an export of type {self.tool.type}."
-            raise SourceError(f"{place_of(table)} has no column {absent[0]}.", remedy)
+            fix = f"Check that it is an export of type {self.tool.type}."
+            raise SourceError(f"{place_of(table)} has no column {absent[0]}.", fix)
         partition = _first({name: c for name, c in columns.items() if c.is_partition}, *_LOAD_COLUMNS)
         loaded = partition or _first(columns, "received_at", "timestamp")
         properties = PropertyColumns(self.vendor, table, columns, role.slug)

@@ -66,8 +66,7 @@ parameters AS (
 ),
 
 common_rows AS (
-  SELECT *,
-         {% if tool.exclude.hostnames %}COALESCE(web_hostname, {{ hostname('page') }}) AS hostname,{% endif +%}
+  SELECT *,{% if tool.exclude.hostnames %} COALESCE(web_hostname, {{ hostname('page') }}) AS hostname,{% endif +%}
          CASE UPPER(platform) WHEN 'WEB' THEN 'web'
                               WHEN 'IOS' THEN 'ios'
                               WHEN 'ANDROID' THEN 'android'

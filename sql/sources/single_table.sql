@@ -6,10 +6,11 @@
 
 {# The first of these columns and JSON keys that has a value. #}
 {% macro first_of(places) -%}
-COALESCE({% for place in places %}
+{{ 'COALESCE(' if places[1:] }}{% for place in places %}
 {%- if place.json is defined %}{{ sql.json_text(place.json, place.key) }}
 {%- elif place.empty_is_null %}NULLIF(CAST({{ sql.column(place.column) }} AS STRING), '')
-{%- else %}CAST({{ sql.column(place.column) }} AS STRING){% endif %}, {% endfor %}{{ '' if places else 'CAST(NULL AS STRING), ' }}NULL)
+{%- else %}CAST({{ sql.column(place.column) }} AS STRING){% endif %}{{ ', ' if not loop.last }}
+{%- else %}CAST(NULL AS STRING){% endfor %}{{ ')' if places[1:] }}
 {%- endmacro %}
 
 {# Seconds, milliseconds or microseconds since 1970: no date after 1973 fits two of them. #}
@@ -42,8 +43,7 @@ CASE WHEN {{ number }} BETWEEN 0 AND 1e17 THEN {{ sql.from_micros(micros) }} END
 {% macro events(shard, wanted, tool) %}
 {% set details, sent = shard.details, shard.details.properties %}
 WITH parsed AS (
-  SELECT *,
-         {% for name, column in details.json_columns.items() %}{{ json(column) }} AS {{ name }}, {% endfor +%}
+  SELECT *,{% for name, column in details.json_columns.items() %} {{ json(column) }} AS {{ name }},{% endfor +%}
          -- Properties that are not a JSON object become one property that says so, for the report to show.
          CASE WHEN {{ sql.is_json_object(json(sent)) }} THEN {{ json(sent) }}
               WHEN {{ (sql.as_text if sent.type == 'text' else sql.as_json_text)(sql.column(sent)) }} NOT IN ('', 'null', '[]')
@@ -59,13 +59,13 @@ columns AS (
          {% for name, places in details.fields.items() %}
          {{ first_of(places) }} AS {{ name }},
          {% endfor %}
-         {% if details.groups_key %}{{ sql.json_member('event_json', details.groups_key) }} AS group_json,{% endif +%}
-         event_json{% for name in details.json_columns %}, {{ name }}{% endfor +%}
+         event_json{% for name in details.json_columns %}, {{ name }}{% endfor %}
+         {%- if details.groups_key %}, {{ sql.json_member('event_json', details.groups_key) }} AS group_json{% endif +%}
   FROM parsed
 ),
 
 vendor_rows AS (
-  {% if details.export.sql_file %}{% filter indent(2) %}{% include details.export.sql_file %}{% endfilter %}{% else %}SELECT * FROM columns{% endif +%}
+{% filter indent(2, true) %}{% if details.export.sql_file %}{% include details.export.sql_file %}{% else %}SELECT * FROM columns{% endif %}{% endfilter +%}
 ),
 
 {% include 'sources/senders.sql' +%}

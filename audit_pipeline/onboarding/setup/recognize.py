@@ -8,6 +8,7 @@ from typing import Literal
 from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
 from audit_pipeline.events.vendors.vendor import JsonTable
 from audit_pipeline.marketing.ads.connectors import PLATFORMS
+from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.wording import counted, listed
 
@@ -23,8 +24,7 @@ _CONNECTOR_TABLES: tuple[tuple[SectionName, str, tuple[str, ...]], ...] = (
         for name, platform in PLATFORMS.items()
     ),
     ("ads", "google_ads", (r"ads_campaignbasicstats_\d+",)),
-    ("crm", "hubspot", ("contact", "deal|contact_property_history|contact_form_submission")),
-    ("crm", "salesforce", ("lead", "opportunity|lead_history")),
+    *(("crm", name, crm.recognized_by) for name, crm in CRM_SYSTEMS.items()),
 )
 
 
@@ -52,7 +52,7 @@ class Found:
 class Survey:
     found: list[Found] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    """What could not be looked at."""
+    """What could not be read."""
     passed_over: dict[str, list[str]] = field(default_factory=dict)
     """Files, by the reason why no entry takes them in."""
 

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from audit_pipeline_tests.support.outputs import Upload
 from audit_pipeline_tests.support.warehouses import loader  # noqa: F401
 
 os.environ.update(
@@ -31,6 +32,11 @@ def loopback_only(request, monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+
+
+@pytest.fixture
+def upload(tmp_path):
+    return Upload(tmp_path)
 
 
 def _is_loopback(host):

@@ -1,13 +1,6 @@
 import dagster as dg
 import pytest
 
-from audit_pipeline_tests.support.outputs import Upload
-
-
-@pytest.fixture
-def upload(tmp_path):
-    return Upload(tmp_path)
-
 
 @pytest.fixture(scope="module")
 def instance():

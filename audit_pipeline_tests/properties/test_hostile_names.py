@@ -52,7 +52,10 @@ def told(tmp_path_factory, names):
         ["ga4", "amplitude"],
         COMMANDS,
         events=[(event, 1, "", other) for event, other in planned],
-        properties=[(event, other, "string", "yes", "") for event, other in planned],
+        properties=[
+            *((event, other, "string", "yes", "") for event, other in planned),
+            ("purchase", names[2], "number", "no", ""),  # a second type, which `plan check` quotes
+        ],
         requires={"rules": ["D07"], "tools": ["amplitude"]},
     )
 
@@ -128,7 +131,7 @@ def test_a_terminal_is_given_nothing_to_act_on(told, command):
     assert told.commands[command].status in (0, 1)
     assert not ACTING.search(output)
     assert not re.search(r"^Sent\.", output, re.MULTILINE)
-    assert "_end" in output or "zz" in output or command == "plan check"
+    assert "_end" in output or "zz" in output
 
 
 def test_a_spreadsheet_is_given_no_formula(told, names):

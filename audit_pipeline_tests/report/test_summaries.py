@@ -60,10 +60,11 @@ def test_one_defect_in_several_tools_is_one_entry_and_one_change(summary):
     assert text.count("Something is off.") == text.count("purchase in ga4 and segment") > 0
 
 
-def test_it_stays_short(summary):
+@pytest.mark.parametrize(("summary", "shown"), [("terminal", 8), ("markdown", 15)], indirect=["summary"])
+def test_it_stays_short(summary, shown):
     text = summary(result(*(finding(FAIL, event=f"e{n}", message="long " * 999) for n in range(2000))))
     assert len(text) < 6000
-    assert "1,992 more" in text or "1,985 more" in text
+    assert f"{2000 - shown:,} more" in text
 
 
 def test_the_terminal_names_every_unreadable_file_unwrapped(printed):

@@ -1,17 +1,17 @@
-"""SRC-07 on profiles: what is held, and the ordinary variation that is not."""
+"""SRC-07: table profile."""
 
 import math
 import random
 import statistics
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
 from audit_pipeline.outputs.profile import ColumnProfile, Profile, SentProfile, is_quantity
+from audit_pipeline.outputs.records import Send
 from audit_pipeline.rules.loads.src07_table_profile import Comparison, Limits
 from audit_pipeline.warehouses.base import Column
-
-NOW = datetime(2026, 11, 3, 12, tzinfo=UTC)
+from audit_pipeline_tests.support.publication_rules import NOW, severities
 
 
 def table(rows, **columns):
@@ -137,3 +137,11 @@ def test_which_columns_have_a_scale():
     ]
     assert [name for name in labels + quantities if is_quantity(Column(name, "integer"))] == quantities
     assert [is_quantity(Column(name, "text")) for name in ("revenue_usd", "email")] == [True, False]
+
+
+def test_a_profile_passes_only_against_an_earlier_send(upload):
+    assert severities(upload, "SRC-07") == ["NOT CHECKED"]
+    upload.records.finish_send(Send("build", 1, "run", NOW, "sent", NOW, tables={"orders.csv": Profile(100)}))
+    assert severities(upload, "SRC-07") == ["FAIL"]
+    upload.load(ids=range(90))
+    assert severities(upload, "SRC-07") == ["PASS"]

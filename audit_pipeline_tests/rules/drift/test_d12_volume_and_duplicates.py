@@ -1,4 +1,4 @@
-"""D12: repeated keys, and ratios to the system of record."""
+"""D12: volume and duplicates."""
 
 import pytest
 
@@ -63,7 +63,7 @@ RATIO_CASES = [Case(event, sent(rows), expected) for event, rows, _, expected in
 
 @pytest.fixture(scope="module")
 def findings(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("duplicates")
+    folder = tmp_path_factory.mktemp("d12")
     references = [{"event": event, "count": 100} | ZONES | cells for event, _, cells, _ in RATIOS]
     references.append({"event": "renamed", "count": 100, "route": "server"} | ZONES)
     (folder / "reference.csv").write_text(as_csv(references))

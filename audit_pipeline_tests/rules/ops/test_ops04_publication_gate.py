@@ -1,83 +1,14 @@
-"""OPS-04, SRC-03, SRC-04 and SRC-07, from audit.yaml and the state to findings."""
+"""OPS-04: publication gate."""
 
 import shutil
-from datetime import UTC, datetime
 
 import pytest
 
-from audit_pipeline.outputs.evidence import PublicationEvidence
-from audit_pipeline.outputs.profile import Profile
-from audit_pipeline.outputs.records import Drill, DrillCase, Send
-from audit_pipeline.outputs.settings import gate_digest
-from audit_pipeline.rules.catalog import all_rules
-from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.outputs.records import Send
 from audit_pipeline_tests.support import dbt
 from audit_pipeline_tests.support.outputs import READ, Upload, shell
+from audit_pipeline_tests.support.publication_rules import NOW, drill, findings, severities
 from audit_pipeline_tests.support.vendors import Vendor
-
-NOW = datetime.now(UTC)
-
-
-@pytest.fixture
-def upload(tmp_path):
-    return Upload(tmp_path)
-
-
-def findings(upload, code):
-    with upload.run(NOW) as run:
-        return run_rule(all_rules()[code], PublicationEvidence(run, "upload", run.calendar.window))
-
-
-def severities(upload, code="OPS-04"):
-    return [finding.severity for finding in findings(upload, code)]
-
-
-def drill(upload, observed="refused"):
-    cases = (DrillCase("a stale table", "refused", observed, ("run",)),)
-    digest = gate_digest(upload.project, "upload")
-    upload.records.add_drill(Drill("Ada", "a copy", digest, NOW, datetime.now(UTC), cases[0].passed, cases))
-
-
-@pytest.mark.parametrize(
-    ("load", "read", "severity", "words"),
-    [
-        ({"hours_ago": 24}, {}, "PASS", "24 hours ago, which is within"),
-        ({"hours_ago": 24.5}, {}, "FAIL", "24 hours 30 minutes ago, which is past"),
-        ({"hours_ago": -48}, {}, "FAIL", "2 rows with a load time in the future"),
-        ({"hours_ago": 99}, {"loaded_at": None}, "PASS", "last changed"),
-        ({}, {"sla": None}, "NOT CHECKED", "no SLA"),
-        ({}, {"files": "gone.csv"}, "NOT CHECKED", "No file matches"),
-        ({"ids": ()}, {}, "FAIL", "no rows"),
-    ],
-)
-def test_freshness(upload, load, read, severity, words):
-    upload.configure(reads=[READ | read]).load(now=NOW, **load)
-    [finding] = findings(upload, "SRC-03")
-    assert finding.severity == severity
-    assert words in finding.message
-
-
-def test_one_row_from_the_future_neither_hides_a_stale_table_nor_fails_a_fresh_one(upload):
-    for hours, severity in ((1, "WARN"), (30, "FAIL")):
-        upload.load(hours)
-        with (upload.folder / "orders.csv").open("a") as table:
-            table.write("3,2999-01-01T00:00:00+00:00\n")
-        assert severities(upload, "SRC-03") == [severity]
-
-
-@pytest.mark.parametrize(
-    ("ids", "read", "severity", "affected"),
-    [
-        ((1, 2, 3), {}, "PASS", 0),
-        ((1, 1, 1, 2), {}, "FAIL", 2),
-        ((1, "", ""), {}, "FAIL", 2),
-        ((), {}, "NOT CHECKED", None),
-        ((1, 1), {"grain": None}, "NOT CHECKED", None),
-    ],
-)
-def test_grain(upload, ids, read, severity, affected):
-    upload.configure(reads=[READ | read]).load(ids=ids)
-    assert [(f.severity, f.affected) for f in findings(upload, "SRC-04")] == [(severity, affected)]
 
 
 @pytest.mark.parametrize(
@@ -188,18 +119,3 @@ def test_dbt_checks_freshness_only_where_a_source_has_a_limit(upload, limit, sev
     dbt.write_manifest(upload.folder, raw, dbt.model("orders", raw))
     drill(upload.configure(build={"dbt": "target"}, models="orders", reads=None))
     assert severities(upload) == [severity]
-
-
-def test_no_pass_claims_the_age_of_a_table_that_is_meant_to_be_old(upload):
-    drill(upload.configure(reads=READ | {"sla": "none"}))
-    [finding] = findings(upload, "OPS-04")
-    assert (finding.severity, "age is not checked" in finding.message) == ("PASS", True)
-    assert severities(upload, "SRC-03") == ["N/A"]
-
-
-def test_a_profile_passes_only_against_an_earlier_send(upload):
-    assert severities(upload, "SRC-07") == ["NOT CHECKED"]
-    upload.records.finish_send(Send("build", 1, "run", NOW, "sent", NOW, tables={"orders.csv": Profile(100)}))
-    assert severities(upload, "SRC-07") == ["FAIL"]
-    upload.load(ids=range(90))
-    assert severities(upload, "SRC-07") == ["PASS"]

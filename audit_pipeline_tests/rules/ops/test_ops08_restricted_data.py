@@ -1,4 +1,4 @@
-"""OPS-05 with Q19, and OPS-08 with Q21, Q22a and Q22b."""
+"""OPS-08: restricted data kept out of shared marts and failure tables."""
 
 import hashlib
 from datetime import date
@@ -8,121 +8,50 @@ import pytest
 
 from audit_pipeline.outputs.controls import restricted
 from audit_pipeline.outputs.controls.registers import Grant, read_access_lists
-from audit_pipeline.rules.catalog import rules_for
-from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.project.plan.personal import holds_peoples_names
 from audit_pipeline_tests.support import dbt
+from audit_pipeline_tests.support.control_tables import reading, table, write_csv
 from audit_pipeline_tests.support.controls import controls, judge, read, said, severities
+
+
+@pytest.mark.parametrize(
+    ("table", "columns", "expected"),
+    [
+        ("upload", "lead_name shipping_name billingName", "lead_name shipping_name billingName"),
+        ("leads", "campaign_name lead_source_name shipping_method_name lead_name_sha256", ""),
+        ("salesforce__contact", "name", "name"),
+        ("dim_account_contacts", "name", "name"),
+        ("products", "name", ""),
+        ("customer_segments", "name", ""),
+        ("stores", "name email", ""),
+        ("upload", "name email_sha256", "name"),
+        ("upload", "name", ""),
+    ],
+)
+def test_name_columns(table, columns, expected):
+    found = [name for name in columns.split() if holds_peoples_names(name, table, columns.split())]
+    assert found == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "words"),
+    [
+        ("id,lead_name\n1,Ada\n", "FAIL", "lead_name of conversions"),
+        ("id,lead_name\n1,n/a\n", "PASS", "the values of lead_name were read"),
+        ("id,stage\n1,won\n", "PASS", "Of 2 columns in conversions, none is named like personal data"),
+        ("id,lead_name\n", "NOT CHECKED", "has no rows"),
+    ],
+)
+def test_a_pass_names_what_was_looked_at(tmp_path, text, severity, words):
+    (tmp_path / "conversions.csv").write_text(text)
+    (tmp_path / "access.csv").write_text("dataset,role\n*,all users\n")
+    [finding] = judge("OPS-08", tmp_path, {"reads": read()}, access_lists="access.csv")
+    assert finding.severity == severity and words in finding.message
+
 
 IN_WINDOW, BEFORE_WINDOW = date(2026, 10, 1), date(2026, 9, 30)
 HASH = hashlib.sha256(b"ada@example.com").hexdigest()
-SETTLED = {"reads": read(), "reads_raw_tables": True}
-POLICY = {"crm": "Allow columns"}
 only_duckdb = pytest.mark.parametrize("loader", ["duckdb"], indirect=True)
-
-
-def table(columns, *rows):
-    return pa.table(dict(zip(columns.split(), zip(*rows, strict=True), strict=True)))
-
-
-def reading(loader, name, **settings):
-    return {"reads": {"warehouse": "prod", "table": f"{loader.dataset}.{name}"} | settings}
-
-
-def write_csv(folder, header, counts):
-    lines = [line for line, times in counts.items() for _ in range(times)]
-    (folder / "conversions.csv").write_text("\n".join([header, *lines]))
-
-
-def test_q19_names_new_values_and_redacts_personal_ones(tmp_path, loader):
-    rows = [("closedwon", "Won", IN_WINDOW)] * 90 + [("pilot", "Other", IN_WINDOW)] * 5
-    rows += [("ada@example.com", None, IN_WINDOW)] * 2 + [(None, None, IN_WINDOW)] * 2
-    rows += [("other", "Other", IN_WINDOW), ("legacy", "Other", BEFORE_WINDOW)]
-    loader.load("deals", table("stage_id stage day", *rows))
-    output = reading(loader, "deals", dated_by="day") | {
-        "categories": {"column": "stage", "raw_column": "stage_id"}
-    }
-    finding = judge("OPS-05", tmp_path, output, warehouses={"prod": loader.config})[0]
-    assert (finding.severity, finding.property, finding.affected, finding.denominator) == (
-        "FAIL",
-        "stage",
-        7,
-        100,
-    )
-    assert finding.message.endswith('Among them: "pilot" (5) and "[redacted]" (2).')
-
-
-@pytest.mark.parametrize(("category", "unmapped"), [({}, 2), ({"values": ["Won", "Other"]}, 3)])
-def test_q19_without_a_raw_column(tmp_path, loader, category, unmapped):
-    loader.load("deals", pa.table({"stage": ["Won", "Won", "Other", None, "pilot", "trial"]}))
-    output = reading(loader, "deals") | {"categories": {"column": "stage"} | category}
-    finding = judge("OPS-05", tmp_path, output, warehouses={"prod": loader.config})[0]
-    assert (finding.affected, finding.denominator) == (unmapped, 6)
-
-
-@pytest.mark.parametrize(
-    ("counts", "category", "expected", "words"),
-    [
-        ({"1,won": 99, "1,other": 1}, {}, ["PASS", "PASS"], "1 of 100 rows"),
-        ({"1,won": 98, "1, OTHER": 1, "1,": 1}, {}, ["FAIL"], "blank (1)"),
-        ({"1,won": 9, "1,other": 1}, {}, ["WARN"], "(10%)"),
-        ({"1,won": 90, "1,misc": 10}, {"unmapped": "Misc"}, ["FAIL"], '"misc" (10)'),
-        ({"1,won": 90, "1,other": 10}, {"values": ["Won", "Other"]}, ["PASS", "PASS"], "0 of 100"),
-        ({"1,won": 90, "1,pilot": 10}, {"values": ["Won"]}, ["FAIL"], '"pilot" (10)'),
-        ({}, {}, ["NOT CHECKED"], "has no rows"),
-        ({"1,won": 1}, {"column": "stag"}, ["NOT CHECKED"], "has the column stag."),
-    ],
-)
-def test_the_unmapped_share(tmp_path, counts, category, expected, words):
-    write_csv(tmp_path, "id,stage", counts)
-    output = SETTLED | {"categories": {"column": "stage"} | category}
-    findings = judge("OPS-05", tmp_path, output, schema_changes=POLICY)
-    assert severities(findings) == expected
-    assert words in said(findings)
-
-
-@pytest.mark.parametrize(("withhold", "named"), [(False, ["pilot"]), (True, [])])
-def test_rare_values_among_many_stay_in_the_warehouse(tmp_path, withhold, named):
-    write_csv(tmp_path, "raw,stage", {f"Person {n},other": 1 for n in range(60)} | {"pilot,other": 40})
-    output = SETTLED | {"categories": {"column": "stage", "raw_column": "raw"}}
-    with controls(tmp_path, output, privacy={"withhold_values": withhold}) as evidence:
-        [(_, counts)] = evidence.categories
-    assert (counts.unmapped_rows, [value for value, _ in counts.values]) == (100, named)
-
-
-DEALS = dbt.source("deals")
-NAMED, STARRED = dbt.model("stg_deals", DEALS), dbt.model("stg_deals", DEALS, sql="select * from deals")
-WON = dbt.model("won", NAMED, sql="select * from stg_deals")
-WATCHED = dbt.generic("accepted_values", NAMED, "deal_stage")
-
-
-@pytest.mark.parametrize(
-    ("nodes", "policies", "expected", "words"),
-    [
-        ([NAMED, WATCHED], POLICY, "PASS", ""),
-        (
-            [NAMED, dbt.generic("elementary.dimension_anomalies", WON, dimensions=["deal_stage"])],
-            POLICY,
-            "PASS",
-            "",
-        ),
-        ([NAMED], POLICY, "WARN", "Nothing watches deal_stage"),
-        ([STARRED, WATCHED], POLICY, "WARN", "straight through stg_deals."),
-        ([NAMED, WATCHED], {"ads": "block_all"}, "NOT CHECKED", "recorded for crm."),
-    ],
-)
-def test_monitors_staging_and_policies(tmp_path, nodes, policies, expected, words):
-    write_csv(tmp_path, "id,deal_stage", {"1,won": 1})
-    dbt.write_manifest(tmp_path, DEALS, WON, *nodes)
-    findings = judge("OPS-05", tmp_path, {"reads": read(), "models": "won"}, dbt={}, schema_changes=policies)
-    assert severities(findings) == [expected]
-    assert words in said(findings)
-
-
-@pytest.mark.parametrize(("is_raw", "expected"), [(True, "WARN"), (False, "NOT CHECKED")])
-def test_a_category_is_not_called_unwatched_while_the_tests_cannot_be_seen(tmp_path, is_raw, expected):
-    write_csv(tmp_path, "id,channel", {"1,paid": 1})
-    findings = judge("OPS-05", tmp_path, {"reads": read(), "reads_raw_tables": is_raw})
-    assert [finding.severity for finding in findings if finding.property == "channel"] == [expected]
 
 
 def test_q22_counts_raw_values_in_flagged_columns_and_failure_tables(tmp_path, loader):
@@ -246,17 +175,6 @@ def test_what_a_search_of_a_dataset_could_not_count_is_not_checked(tmp_path, loa
     assert all(
         words in said(findings) for words in ("people.email", "no rows since 2026-10-01", "limit of 2")
     )
-
-
-@pytest.mark.parametrize(("has_table", "faults"), [(True, 0), (False, 1)])
-def test_a_plain_output_gets_a_row_from_every_control_and_no_unearned_pass(tmp_path, has_table, faults):
-    if has_table:
-        write_csv(tmp_path, "id", {"1": 1})
-    with controls(tmp_path, {"owner": "growth", "reads": read()}) as evidence:
-        rules = rules_for(type(evidence), "upload", evidence.config)
-        found = {rule.code[-1]: set(severities(run_rule(rule, evidence))) for rule in rules}
-        assert len(evidence.faults()) == faults
-    assert found == {digit: {"WARN" if digit in "67" else "NOT CHECKED"} for digit in "1235678"}
 
 
 @pytest.mark.parametrize(

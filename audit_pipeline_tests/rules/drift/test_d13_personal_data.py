@@ -1,10 +1,9 @@
-"""D13, D14 and D15: personal data, identifiers, and GA4's limits and registrations."""
+"""D13: personal data."""
 
 import pytest
 
-from audit_pipeline_tests.support.cases import Case, as_csv, assert_case, feb, judged, sent, table, told
+from audit_pipeline_tests.support.cases import Case, assert_case, feb, judged, sent, table, told
 
-KEY = {"tier": 1}
 PERSONAL = [
     "kim@example.org",
     "ask Kim.Lee+shop@mail.example.co.uk first",
@@ -31,7 +30,7 @@ HARMLESS = [
 # Of ten numbers that differ in their last digit, exactly one passes a card's checksum.
 IDS = [f"41111111111111{n}" for n in range(10, 70)]
 CARDS = ["4111111111111111", "5500000000000004", "4012888888881881"]
-D13 = [
+CASES = [
     Case("cards", sent(3, paid_with=CARDS.__getitem__), "FAIL paid_with 3", says="holds a card number"),
     Case("long_ids", sent(60, reference=IDS.__getitem__)),
     Case("one_long_id_on_its_own_event", sent(1, reference=IDS[1])),
@@ -61,79 +60,14 @@ D13 = [
 ]
 
 
-def users(count, *first):
-    return sent(count, user_id=lambda n: first[n] if n < len(first) else "user-1001")
-
-
-USER, GROUP = {"identifiers": "user_id"}, {"identifiers": "workspace_id"}
-D14 = [
-    Case("one_placeholder_in_100", users(100, "Guest"), "FAIL user_id 1"),
-    Case("one_in_101", users(101, "-1"), "WARN user_id 1"),
-    Case("low_sample", users(28, "0", "{}"), "WARN user_id 2", says="Low sample"),
-    Case("zero_device", sent(100, device_id="00000000-0000-0000-0000-000000000000"), "FAIL device_id 100"),
-    Case("at_2_53", users(28, "9007199254740992")),
-    Case("above_2_53", users(28, "9007199254740993"), "FAIL user_id 1"),
-    Case("google_account", users(28, "108234567890123456789"), "FAIL user_id 1"),
-    Case("short", users(28, "1234", "12345"), "WARN user_id 1"),
-    Case("anonymous", users(100, None)),
-    Case("key_missing", users(100, None), "FAIL user_id 1", KEY | USER),
-    Case("key_nearly_whole", users(101, None), "WARN user_id 1", KEY | USER),
-    Case("key_server", users(101, None), "FAIL user_id 1", KEY | USER | {"sources": "server"}),
-    Case("key_companion", users(100, None), "WARN user_id 1", KEY | USER | {"delivery_path": "via gtm"}),
-    Case("null_and_placeholder", users(100, None, "null"), "FAIL user_id 2", KEY | USER),
-    Case("null_rule", users(100, None), plan=KEY | {"identifiers": "user_id null before sign-in"}),
-    Case("withheld", sent(100), "", KEY | GROUP, {"workspace_id": {"excluded_destinations": "ga4"}}),
-    Case("no_workspace", sent(97, workspace_id="w-100") + sent(3), "FAIL workspace_id 3", KEY | GROUP),
-    Case(
-        "at_the_limit", sent(2, page_title="a", **{f"k{c}": 1 for c in "abcdefghijklmnopqrstuvwxy"}), "WARN 2"
-    ),
-    Case("under_the_limit", sent(2, page_title="a", **{f"k{c}": 1 for c in "abcdefghijklmnopqrstuvwx"})),
-    Case("planned_26", sent(28), "FAIL 1", properties={f"k{n}": {"role": "identifier"} for n in range(26)}),
-    Case("y" * 41, sent(28), "FAIL 28"),
-]
-TEXT = {"type": "string"}
-DEFINITIONS = [
-    ("plan_name", "event", "dimension"),
-    ("cohort", "user", "dimension"),
-    ("grade", "event", "metric"),
-]
-D15 = [
-    Case(
-        "registered",
-        [],
-        properties={"Plan": TEXT | {"ga4_parameter": "plan_name"}, "cohort": {"scope": "user"}},
-    ),
-    Case("skipped", [], properties={"method": TEXT, "page_title": TEXT, "cart_id": {"role": "identifier"}}),
-    Case("not_live", [], plan={"status": "retired"}, properties={"legacy": TEXT}),
-    Case("unregistered", [], "WARN flavour 1", KEY, {"flavour": TEXT}),
-    Case("reserved", [], "WARN sid 1", properties={"sid": TEXT}, says="does not let this name be registered"),
-    Case("wrong_scope", [], "FAIL cohort 1", KEY, {"cohort": TEXT}, says="user scope"),
-    Case("text_as_metric", [], "WARN grade 1", properties={"grade": TEXT}, says="only as a metric"),
-    Case("number_as_metric", [], plan=KEY, properties={"grade": {"type": "number"}}),
-]
-
-
 @pytest.fixture(scope="module")
 def findings(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("limits")
-    rows = [dict(zip(("parameter_name", "scope", "kind"), row, strict=True)) for row in DEFINITIONS]
-    (folder / "definitions.csv").write_text(as_csv(rows))
-    return judged(folder, [*D13, *D14, *D15], ga4_definitions="definitions.csv")
+    return judged(tmp_path_factory.mktemp("d13"), CASES)
 
 
-@table(*D13)
+@table(*CASES)
 def test_d13(findings, case):
     assert_case(findings, "D13", case)
-
-
-@table(*D14)
-def test_d14(findings, case):
-    assert_case(findings, "D14", case)
-
-
-@table(*D15)
-def test_d15(findings, case):
-    assert_case(findings, "D15", case)
 
 
 def test_no_finding_holds_a_personal_value(findings):
@@ -158,12 +92,3 @@ def test_d13s_pass_names_the_ids_that_were_sent(tmp_path):
     )
     [passed] = [one.message for one in findings if one.rule == "D13"]
     assert "1 event name" in passed and "device IDs" in passed and "user IDs" not in passed
-
-
-def test_a_short_id_fails_only_on_its_way_to_amplitude(tmp_path):
-    cases = [
-        Case("forwarded", users(28, "42"), plan={"amplitude_name": ""}),
-        Case("kept", users(28, "42"), plan={"amplitude_name": "not sent"}),
-    ]
-    findings = judged(tmp_path, cases, "segment")
-    assert [told(findings, "D14", case.event) for case in cases] == ["FAIL user_id 1", "WARN user_id 1"]

@@ -1,4 +1,4 @@
-"""VOL-01 on made-up weeks. Day 0 is a Monday, and weekends have half the traffic."""
+"""VOL-01: volume change."""
 
 import random
 

@@ -32,7 +32,7 @@ def not_checked(missing: Missing, aspect: str = "") -> Finding:
 def _check(rule: Rule, evidence: Evidence) -> list[Finding]:
     arguments = {}
     for name, is_needed in rule.parameters.items():
-        arguments[name] = piece = getattr(evidence, name)
+        arguments[name] = piece = evidence.piece(name)
         if is_needed and isinstance(piece, Missing):
             return [not_checked(piece)]
     for name, (code, model) in rule.threshold_parameters.items():

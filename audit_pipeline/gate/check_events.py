@@ -29,7 +29,7 @@ def check_rules(case: Case) -> None:
     if not found:
         return
     measures = defaultdict(list)
-    findings = decided(case.run, [finding for finding, _ in found], case.key)
+    findings = decided(case.run, [finding for finding, _ in found], None if case.is_preview else case.key)
     for finding, (_, max_share) in zip(findings, found, strict=True):
         measures[finding.id, finding.severity is NOT_CHECKED, max_share].append(finding)
     for (_, _, max_share), alike in measures.items():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime, time
 from statistics import fmean
 from typing import Annotated
 
@@ -13,9 +13,16 @@ from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.size import Size
 from audit_pipeline.outputs.evidence import PublicationEvidence
 from audit_pipeline.outputs.loads import ReadTable
-from audit_pipeline.outputs.profile import ColumnProfile, Profile, SentProfile, is_money
+from audit_pipeline.outputs.profile import (
+    ColumnProfile,
+    Profile,
+    SentProfile,
+    daily_profiles,
+    is_money,
+    new_days,
+)
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.loads.src07_usual import SIGMAS, chance_of_split, is_fewer, usual
+from audit_pipeline.rules.loads.src07_usual import SIGMAS, chance_of_split, is_fewer, is_first_weekend, usual
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.runs.evidence import Missing
@@ -52,6 +59,8 @@ class Comparison:
     sends: Sequence[SentProfile]
     now: datetime
     limits: Limits
+    is_one_day: bool = False
+    """Its rows are not compared, since the latest day may be partly loaded."""
     defects: list[tuple[Finding, Size | None]] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
@@ -60,10 +69,13 @@ class Comparison:
             since = f" since {self.profile.since}" if self.profile.since else ""
             self._fail("empty", f"{self.name} has no rows{since}.")
         elif self.sends:
-            self._compare_rows()
+            if not self.is_one_day:
+                self._compare_rows()
             # A column that the last send did without is not missed, and a new one has no usual.
             for column in self.sends[-1].profile.columns:
                 self._compare_column(column)
+            if not self.defects:
+                self._compare_new_days()
 
     @property
     def summary(self) -> str:
@@ -84,10 +96,22 @@ class Comparison:
         is_steady = len(last) == STEADY_SENDS and max(last) <= STEADY_RANGE * min(last)
         factor = self.limits.steady_rows_factor if is_steady else self.limits.rows_factor
         message = f"{self.name} has {counted(rows, 'row')}, and usually has {self._usual_rows()}."
-        if is_fewer(rows, level.low, factor):
+        if is_fewer(rows, level.low, factor**2 if is_first_weekend(self.sends, self.now) else factor):
             self._fail("fewer rows", message, Size(level.low / rows, unit="times"))
         elif is_fewer(level.high, rows, factor):
             self._fail("more rows", message, Size(rows / level.high, unit="times"))
+
+    def _compare_new_days(self) -> None:
+        """In a table that accumulates, one bad day hardly moves the totals."""
+        last = self.sends[-1]
+        for day, profile in new_days(self.profile, last.profile).items():
+            name, at = f"{self.name} on {day}", datetime.combine(day, time.min, UTC)
+            profile = replace(profile, omits_null_columns=self.profile.omits_null_columns)
+            found = Comparison(name, profile, daily_profiles(last), at, self.limits, is_one_day=True)
+            for finding, size in found.defects:
+                self.defects.append(
+                    (replace(finding, property=self.name, aspect=f"{finding.aspect}, {day}"), size)
+                )
 
     def _compare_column(self, name: str) -> None:
         column = self.profile.columns.get(name)
@@ -105,8 +129,10 @@ class Comparison:
         if not (sends := self._having(name, measure)):
             return False
         rows, earlier_rows = self.profile.rows, sum(sent.profile.rows for sent in sends)
-        low = usual(sends, self.now, lambda one: (measure(one.columns[name]) or 0) / one.rows).low
-        is_full = low >= NEARLY_ALL
+        level = usual(sends, self.now, lambda one: (measure(one.columns[name]) or 0) / one.rows)
+        # A loss that was small enough to send does not make the column a sparse one.
+        low, tolerated = level.low, level.middle * (1 - self.limits.full_loss_pct / 100)
+        is_full = low >= NEARLY_ALL or (level.middle >= NEARLY_ALL and low > tolerated)
         loss = self.limits.full_loss_pct if is_full else self.limits.sparse_loss_pct
         if not low or count > rows * low * (1 - loss / 100):
             return False

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from statistics import median_low
 
 from audit_pipeline.outputs.profile import Profile, SentProfile
 from audit_pipeline.outputs.records import RECENT_SENDS, is_a_cycle_before
 
 SIGMAS = 3
+SATURDAY = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ def usual(earlier: Sequence[SentProfile], now: datetime, measure: Callable[[Prof
     values = [recent[quarter], recent[-1 - quarter], measure(earlier[-1].profile)]
     values += [measure(sent.profile) for sent in earlier if is_a_cycle_before(sent.at, now)]
     return Usual(min(values), median_low(recent), max(values))
+
+
+def is_first_weekend(earlier: Sequence[SentProfile], now: datetime) -> bool:
+    """The table's size changes from day to day, and no send yet shows what its weekends are like."""
+    rows = [sent.profile.rows for sent in earlier]
+    is_first_week = timedelta(hours=12) < now - earlier[0].at < timedelta(days=6, hours=12)
+    return now.weekday() >= SATURDAY and is_first_week and max(rows) > 1.03 * min(rows)
 
 
 def is_fewer(few: float, many: float, factor: float) -> bool:

@@ -23,5 +23,7 @@ def test_src05(tables, counts, severity):
     reports = MetaReports(
         ("actions",) * tables, tuple(RemovedWindow("actions", "_7_d_view", *count) for count in counts)
     )
-    [finding] = run_rule(src05_meta_windows.RULE, SimpleNamespace(subject="meta", reports=reports))
+    [finding] = run_rule(
+        src05_meta_windows.RULE, SimpleNamespace(subject="meta", piece={"reports": reports}.get)
+    )
     assert finding.severity == severity

@@ -33,10 +33,10 @@ def test_a_printed_statement_runs_as_it_is_and_holds_no_salt(tmp_path, loader, m
     printed = result.output[result.output.index("-- ga4 on prod") :].strip().removesuffix(";")
     parts = loader.warehouse.query(Statement("pasted.sql", loader.dialect, printed, {})).to_pylist()
     assert {
-        (part["label"], part["value"], part["row_count"]) for part in parts if part["part"] == "values"
+        (part["value_status"], part["value"], part["row_count"]) for part in parts if part["part"] == "values"
     } == {
         ("allowed", AWKWARD, 2),
-        ("other", "other", 1),
+        ("outside", "other", 1),
     }
 
 

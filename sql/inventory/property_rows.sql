@@ -3,50 +3,69 @@ planned_properties AS (
 ),
 
 allowed_values AS (
-  {{ sql.bound_rows(wanted.allowed_values, 'allowed_values', ['event', 'scope', 'property', 'value', 'label']) }}
+  {{ sql.bound_rows(wanted.allowed_values, 'allowed_values', ['event', 'scope', 'property', 'value', 'value_status']) }}
+),
+
+staged_properties AS (
+  {% for shard in shards if shard.is_detailed %}
+  {{ vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) }}
+  {% if not loop.last %}
+  UNION ALL
+  {% endif %}
+  {% endfor %}
 ),
 
 -- The one pass over properties. Values are grouped first, so that each distinct one is matched once.
 value_groups AS (
-  SELECT day, event, source, app_version, scope, property, value_type,
-         CASE WHEN value_type <> 'integer' OR LENGTH(value) = 1 OR scope = 'group'
-                OR (LENGTH(value) BETWEEN 14 AND 16 AND value >= '2')  -- may be a card's number
-                OR {{ sql.in_list('property', (wanted.valued_keys + wanted.entity_keys + wanted.identifier_keys) | unique(true) | list, 'judged_keys') }}
-              THEN value END AS value,
-         CASE WHEN {{ sql.in_list('property', wanted.occurrence_keys, 'occurrence_keys') }} THEN message_id END AS message_id,
-         COUNT(*) AS row_count
+  SELECT day, event, source, app_version, scope, property, value_type, value, message_id, COUNT(*) AS row_count
   FROM (
-    {% for shard in shards if shard.is_detailed %}
-    {{ vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(4) }}
-    {% if not loop.last %}
-    UNION ALL
-    {% endif %}
-    {% endfor %}
-  ) AS staged_properties
-  WHERE NOT is_excluded AND property IS NOT NULL
-  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9
+    SELECT day, event, source, app_version, scope, property, value_type,
+           CASE WHEN value_type <> 'integer' OR LENGTH(value) = 1 OR scope = 'group'
+                  OR (LENGTH(value) BETWEEN 14 AND 16 AND value >= '2')  -- may be a card's number
+                  OR {{ sql.in_list('property', (wanted.valued_keys + wanted.entity_keys + wanted.identifier_keys) | unique(true) | list, 'judged_keys') }}
+                THEN value END AS value,
+           CASE WHEN {{ sql.in_list('property', wanted.occurrence_keys, 'occurrence_keys') }} THEN message_id END AS message_id
+    FROM staged_properties
+    WHERE NOT is_excluded AND {{ sql.in_list('property', only.properties + [''], 'properties') if only else 'property IS NOT NULL' }}
+  ) AS needed_values
+  GROUP BY day, event, source, app_version, scope, property, value_type, value, message_id
 ),
 
 -- 55.0 is the integer 55, in every warehouse.
-whole_values AS (
+normalized_values AS (
   SELECT day, event, source, app_version, scope, property, message_id, row_count,
          CASE WHEN value_type = 'number' AND {{ sql.matches('value', "'^-?[0-9]+([.]0*)?$|^-?[0-9.]+[eE][+]?(1[5-9]|[2-9][0-9])$'") }}
               THEN 'integer' ELSE value_type END AS value_type,
-         CASE WHEN value_type = 'number' THEN {{ sql.replace_all('value', "'[.]0*$'", "''") }} ELSE value END AS value,
-         CASE WHEN LENGTH(value) >= CASE WHEN value_type IN ('string', 'array', 'object') THEN 6 ELSE 14 END
-              THEN {{ personal.kind('value', 'property') | indent(14) }}
-              END AS matched_kind
+         CASE WHEN value_type = 'number' THEN {{ sql.replace_all('value', "'[.]0*$'", "''") }} ELSE value END AS value
   FROM value_groups
 ),
 
 matched_values AS (
-  SELECT *, CASE WHEN matched_kind = 'long_number' THEN {{ personal.card_digits('value') }} END AS card_digits
-  FROM whole_values
+  {% if 'personal' in parts %}
+  SELECT *, CASE WHEN card_digits IS NULL THEN matched_kind
+                 WHEN {{ personal.passes_checksum('card_digits') | indent(22) }} THEN 'card'
+                 ELSE matched_kind END AS personal_kind,
+         -- GA4 and Segment store JSON as text. It is kept only if it has a key that ends like a personal name.
+         CASE WHEN SUBSTR(value, 1, 1) IN ('[', '{')
+              THEN CASE WHEN {{ sql.matches('LOWER(value)', (personal_key_pattern ~ '" *:') | bind('personal_member_pattern')) }} THEN value END
+              END AS nested_json
+  FROM (
+    SELECT *, CASE WHEN matched_kind = 'long_number' THEN {{ personal.card_digits('value') }} END AS card_digits
+    FROM (
+      SELECT *, CASE WHEN LENGTH(value) >= CASE WHEN value_type IN ('string', 'array', 'object') THEN 6 ELSE 14 END
+                     THEN {{ personal.kind('value', 'property') | indent(21) }}
+                     END AS matched_kind
+      FROM normalized_values
+    ) AS matched
+  ) AS with_digits
+  {% else %}
+  SELECT *, {{ sql.null('text') }} AS personal_kind, {{ sql.null('text') }} AS nested_json FROM normalized_values
+  {% endif %}
 ),
 
 -- From here on a value is kept only where the plan needs it.
-typed_values AS (
-  SELECT day, event, source, app_version, scope, property, message_id, FALSE AS is_excluded,
+classified_values AS (
+  SELECT day, event, source, app_version, scope, property, message_id, personal_kind, nested_json, row_count,
          CASE WHEN value_type IN ('string', 'number') AND {{ inventory.is_one_of('value', inventory.sentinels) }} THEN 'sentinel'
               WHEN value_type = 'integer' AND value IN ('0', '1') THEN 'zero_one'
               WHEN value_type <> 'string' THEN value_type
@@ -55,38 +74,37 @@ typed_values AS (
               WHEN {{ sql.matches('value', "'^-?[0-9]+([.][0-9]+)?$'") }} THEN 'numeric_string'
               WHEN {{ sql.matches('value', "'^[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-5][0-9][0-9:.]* ?(Z|UTC|[+-][0-9:]+)?)?$'") }} THEN 'timestamp'
               ELSE 'string' END AS value_type,
-         CASE WHEN card_digits IS NULL THEN matched_kind
-              WHEN {{ personal.passes_checksum('card_digits') | indent(19) }} THEN 'card'
-              ELSE matched_kind END AS personal_kind,
          CASE WHEN value_type <> 'null' AND (scope = 'group' OR {{ sql.in_list('property', wanted.entity_keys, 'entity_keys') }}
                 OR (value_type = 'integer' AND {{ sql.in_list('property', wanted.identifier_keys, 'identifier_keys') }}))
-              THEN {{ inventory.identifier_class('value') | indent(14) }}
+              THEN {{ inventory.identifier_class('value') | indent(14) if 'identifiers' in parts else sql.null('text') }}
               END AS identifier_class,
-         CASE WHEN {{ sql.in_list('property', wanted.valued_keys, 'valued_keys') }} THEN value END AS value,
-         -- GA4 and Segment hold JSON as text. Only that with a key which Part E asks about is kept.
-         CASE WHEN SUBSTR(value, 1, 1) IN ('[', '{')
-              THEN CASE WHEN {{ sql.matches('LOWER(value)', (personal_key_pattern ~ '" *:') | bind('personal_member_pattern')) }} THEN value END
-              END AS nested_json,
-         SUM(row_count) AS row_count, COUNT(*) AS value_count
+         CASE WHEN {{ sql.in_list('property', wanted.valued_keys, 'valued_keys') }} THEN value END AS value
   FROM matched_values
-  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+),
+
+typed_values AS (
+  SELECT day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
+         nested_json, FALSE AS is_excluded, SUM(row_count) AS row_count, COUNT(*) AS value_count
+  FROM classified_values
+  GROUP BY day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
+           nested_json
   {{ sql.held('typed_values') }}
 ),
 
 property_names AS (
-  {{ inventory.bounded_names('typed_values', 'property', wanted.keys, caps) | indent(2) }}
+  {{ quoting.names('typed_values', 'property', wanted.keys, caps) | indent(2) }}
 ),
 
 -- A value that the plan allows is present, even if it looks like a sentinel.
 property_rows AS (
-  SELECT v.day, e.name AS event, v.source, {{ inventory.safe_version('v.app_version') | indent(9) }} AS app_version,
+  SELECT v.day, e.name AS event, v.source, {{ quoting.version('v.app_version') | indent(9) }} AS app_version,
          v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class,
          v.nested_json, v.row_count, v.value_count,
-         CASE WHEN v.value_type = 'sentinel' AND a.label IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
-         v.value_type NOT IN ('null', 'sentinel') OR a.label IS NOT NULL AS is_present,
+         CASE WHEN v.value_type = 'sentinel' AND a.value_status IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
+         v.value_type NOT IN ('null', 'sentinel') OR a.value_status IS NOT NULL AS is_present,
          v.value_type NOT IN ('null', 'sentinel') AND p.accepted_types IS NOT NULL
            AND NOT {{ sql.contains('p.accepted_types', "'|' || v.value_type || '|'") }} AS is_mismatch,
-         p.presence, p.other_values, p.uniqueness, a.label AS allowed_as
+         p.presence, p.other_values, p.uniqueness, a.value_status
   FROM typed_values AS v
   -- Every name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
   LEFT JOIN event_names AS e ON e.day = v.day AND e.raw_name = v.event

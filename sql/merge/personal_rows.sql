@@ -4,15 +4,15 @@
 card_keys AS (
   SELECT scope, property
   FROM detailed
-  WHERE part = 'personal' AND label IN ('card', 'long_number')
+  WHERE part = 'personal' AND personal_kind IN ('card', 'long_number')
   GROUP BY scope, property
-  HAVING 2 * SUM(name_count) FILTER (label = 'card') >= SUM(name_count)
-     AND (MAX(name_count) FILTER (label = 'card') >= 3
+  HAVING 2 * SUM(value_count) FILTER (personal_kind = 'card') >= SUM(value_count)
+     AND (MAX(value_count) FILTER (personal_kind = 'card') >= 3
           OR NOT regexp_matches(property, '(?i:(^|[^a-z])(ids?|sku|gtin|barcode))$|[a-z](Id|ID)s?$'))
 ),
 
 personal_rows AS (
   SELECT * FROM period
-  WHERE part = 'personal' AND label <> 'long_number'
-    AND (label <> 'card' OR (scope, property) IN (SELECT (scope, property) FROM card_keys))
+  WHERE part = 'personal' AND personal_kind <> 'long_number'
+    AND (personal_kind <> 'card' OR (scope, property) IN (SELECT (scope, property) FROM card_keys))
 )

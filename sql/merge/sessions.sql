@@ -3,25 +3,26 @@ WITH {% include 'merge/days.sql' %},
 
 -- Few do, and only they need sorting.
 crossing AS MATERIALIZED (
-  SELECT key_hash FROM period WHERE part = 'sessions' AND key_hash IS NOT NULL GROUP BY key_hash HAVING COUNT(*) > 1
+  SELECT session_hash FROM period WHERE part = 'sessions' AND session_hash IS NOT NULL GROUP BY session_hash HAVING COUNT(*) > 1
 ),
 
 sessions AS (
   SELECT * REPLACE (MIN(day) OVER session AS day, SUM(key_events) OVER session AS key_events,
                     MAX(click_id) OVER session AS click_id)
-  FROM period SEMI JOIN crossing USING (key_hash)
+  FROM period SEMI JOIN crossing USING (session_hash)
   WHERE part = 'sessions'
-  WINDOW session AS (PARTITION BY key_hash)
+  WINDOW session AS (PARTITION BY session_hash)
   QUALIFY ROW_NUMBER() OVER (
-    PARTITION BY key_hash
+    PARTITION BY session_hash
     ORDER BY utm_source IS NULL AND utm_medium IS NULL,
-             list_position(['last_click', 'collected', 'parameters', 'none'], label), first_at, period.day) = 1
+             list_position(['last_click', 'collected', 'parameters', 'none'], basis), first_at, period.day) = 1
   UNION ALL
-  SELECT * FROM period ANTI JOIN crossing USING (key_hash) WHERE part IN ('sessions', 'sessionless')
+  SELECT * FROM period ANTI JOIN crossing USING (session_hash) WHERE part IN ('sessions', 'sessionless')
 )
 
-SELECT part, utm_source, utm_medium, campaign, campaign_id, click_id, channel, label AS basis, day, source,
-       key_hash IS NULL AS is_capped, SUM(row_count)::BIGINT AS row_count, SUM(key_events)::BIGINT AS key_events
+SELECT part, utm_source, utm_medium, campaign, campaign_id, click_id, channel, basis, day, source,
+       session_hash IS NULL AS is_capped,
+       SUM(COALESCE(session_count, row_count))::BIGINT AS total, SUM(key_events)::BIGINT AS key_events
 FROM sessions
-GROUP BY ALL
+GROUP BY part, utm_source, utm_medium, campaign, campaign_id, click_id, channel, basis, day, source, is_capped
 ORDER BY ALL

@@ -1,8 +1,8 @@
 {% import 'personal.sql' as personal %}
-{% import 'inventory/macros.sql' as inventory %}
--- Of a listing's names, those that may not be quoted, with what stands in their place. For embedded DuckDB.
+{% import 'inventory/quoting.sql' as quoting %}
+-- The names that may not be quoted, each with its replacement. For embedded DuckDB.
 SELECT name, CASE WHEN {{ personal.is_flagged_name('name') }} THEN '[redacted]'
-                  ELSE {{ inventory.stand_in('pattern', role) }} END AS stand_in
+                  ELSE {{ quoting.stand_in('pattern', role) }} END AS stand_in
 FROM (
   SELECT name, {{ sql.replace_all('name', caps.id_pattern | bind('id_pattern'), "'" ~ caps.id_mask ~ "'") }} AS pattern
   FROM ({{ sql.bound_rows(names, 'names', ['name']) }})

@@ -4,29 +4,29 @@ WITH {% include 'merge/days.sql' %},
 {% include 'merge/personal_rows.sql' %},
 
 totals AS MATERIALIZED (
-  SELECT part AS kind, event, scope, property, label, value, SUM(row_count)::BIGINT AS total,
+  SELECT part AS kind, event, scope, property, value_type, value_status, value, SUM(row_count)::BIGINT AS total,
          MIN(day) AS first_day, MAX(day) AS last_day
   FROM period
-  WHERE (part = 'types' AND property <> '') OR (part = 'values' AND label IN ('allowed', 'other'))
-  GROUP BY part, event, scope, property, label, value
+  WHERE (part = 'types' AND property <> '') OR (part = 'values' AND value IS NOT NULL)
+  GROUP BY part, event, scope, property, value_type, value_status, value
 )
 
-SELECT * FROM totals WHERE label <> 'other'
+SELECT * FROM totals WHERE value_status IS DISTINCT FROM 'outside'
 UNION ALL BY NAME
 -- Values that were few on each day can be many in a period, and then the rare ones go unnamed too.
-SELECT * FROM totals WHERE label = 'other'
+SELECT * FROM totals WHERE value_status = 'outside'
 QUALIFY total >= {{ caps.rare_rows }} OR COUNT(*) OVER (PARTITION BY event, scope, property) <= {{ caps.top_values }}
 UNION ALL BY NAME
-SELECT part AS kind, event, scope, property, label FROM personal_rows GROUP BY ALL
+SELECT DISTINCT part AS kind, event, scope, property, personal_kind FROM personal_rows
 UNION ALL BY NAME
-SELECT scope AS kind, event, source AS label, SUM(row_count)::BIGINT AS total
-FROM period WHERE part = 'types' AND scope IN ('item', 'unread') AND property = '' GROUP BY ALL
+SELECT scope AS kind, event, source, SUM(row_count)::BIGINT AS total
+FROM period WHERE part = 'types' AND scope IN ('item', 'unread') AND property = '' GROUP BY scope, event, source
 UNION ALL BY NAME
 SELECT 'most_parameters' AS kind, event, MAX(most_parameters) AS total
-FROM period WHERE part = 'events' AND most_parameters IS NOT NULL GROUP BY ALL
+FROM period WHERE part = 'events' AND most_parameters IS NOT NULL GROUP BY event
 UNION ALL BY NAME
-SELECT part AS kind, event, property, label,
+SELECT part AS kind, event, property, name_kind,
        GREATEST(MAX(name_count) FILTER (day >= {{ sql.date(period.start) }}),
-                COUNT(DISTINCT key_hash) FILTER (day >= {{ sql.date(period.start) }})) AS total
-FROM stored WHERE name_count > 0 AND part IN ('event_names', 'property_names') GROUP BY ALL
-ORDER BY event, kind, scope, property, label, value
+                COUNT(DISTINCT name_hash) FILTER (day >= {{ sql.date(period.start) }})) AS total
+FROM stored WHERE name_count > 0 GROUP BY part, event, property, name_kind
+ORDER BY event, kind, scope, property, value_type, value_status, value, personal_kind, source, name_kind

@@ -11,12 +11,10 @@ from audit_pipeline.events.inventory.model import (
     Inventory,
     NameKind,
     Occurrences,
-    PropertyStats,
     Sessions,
     Traffic,
-    Values,
 )
-from audit_pipeline.events.inventory.parts import Caps
+from audit_pipeline.events.inventory.parts import PARTS, Caps
 from audit_pipeline.events.inventory.refresh import Refreshed
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
@@ -72,35 +70,20 @@ class Merge:
     def _add_tallies(self, events: dict[str, EventStats]) -> None:
         keys: dict[str, dict[str, Tally]] = defaultdict(dict)
         dates = [self.period.end - ONE_DAY * ago for ago in range(len(self.calendar.span) + 1)]
-        for kind, name, scope, key, label, days_ago, day_rows, sources, versions in self._rows("tallies"):
+        for kind, name, scope, key, group, days_ago, day_rows, sources, versions in self._rows("tallies"):
             days = {dates[ago]: rows for ago, rows in zip(days_ago, day_rows, strict=True)}
             tally, event = Tally(sum(day_rows), days, dict(sources), dict(versions)), events[name]
             match kind:
                 case "rows":
-                    event.by_source[label] = tally
+                    event.by_source[group] = tally
                 case "earlier":
-                    event.earlier[label] = tally
+                    event.earlier[group] = tally
                 case "crowded":
                     event.crowded = tally
-                case "transport":
-                    event.transport_duplicates = tally
-                case "identifiers":
-                    event.identifiers.setdefault((scope, key), {})[label] = tally
-                case "gaps":
-                    _property(event, scope, key).missing[label] = tally
-                case "types":
-                    _property(event, scope, key).mismatched = tally
-                case "personal":
-                    _property(event, scope, key).personal = tally
-                case "nested_keys":
-                    stats = _property(event, scope, key)
-                    stats.nested_keys = {**(stats.nested_keys or {}), label: tally}
-                case "values" if label == "unknown":
-                    _values(event, scope, key).unknown = tally
-                case "values":
-                    _values(event, scope, key).outside = tally
-                case _:
+                case "occurrences" | "repeats" | "across_sources" | "capped":
                     keys[name][kind] = tally
+                case _ if store := PARTS[kind].store:
+                    store(event, (scope, key), group, tally)
         for name, found in keys.items():
             occurrences, repeats, across, capped = (
                 found.get(kind, Tally()) for kind in ("occurrences", "repeats", "across_sources", "capped")
@@ -111,30 +94,34 @@ class Merge:
 
     def _add_totals(self, events: dict[str, EventStats]) -> None:
         replaced_keys: dict[str, _Replaced] = {}
-        for kind, name, scope, key, label, value, total, first_day, last_day in self._rows("totals"):
+        for row in self._rows("totals"):
+            kind, name, scope, key, value_type, status, value, total, first_day, last_day = row[:10]
+            personal_kind, source, name_kind = row[10:]
             match kind:
                 case "types":
-                    stats = _property(events[name], scope, key)
-                    stats.types[label] = total
+                    stats = events[name].stats_of((scope, key))
+                    stats.types[value_type] = total
                     stats.first_day = min(stats.first_day or first_day, first_day)
                     stats.last_day = max(stats.last_day or last_day, last_day)
                 case "values":
-                    values = _values(events[name], scope, key)
-                    (values.allowed if label == "allowed" else values.others)[value] = total
+                    values = events[name].values_of((scope, key))
+                    (values.allowed if status == "allowed" else values.others)[value] = total
                 case "personal":
-                    stats = _property(events[name], scope, key)
-                    stats.personal_kinds = (*stats.personal_kinds, label)
+                    stats = events[name].stats_of((scope, key))
+                    stats.personal_kinds = (*stats.personal_kinds, personal_kind)
                 case "item":
-                    events[name].items[label] = total
+                    events[name].items[source] = total
                 case "unread":
-                    events[name].unread[label] = total
+                    events[name].unread[source] = total
                 case "most_parameters":
                     events[name].most_parameters = total
                 case "event_names" if name in events:
                     event = events[name]
-                    event.kind, event.folded_names = _replaced((event.kind, event.folded_names), label, total)
+                    event.kind, event.folded_names = _replaced(
+                        (event.kind, event.folded_names), name_kind, total
+                    )
                 case "property_names":
-                    replaced_keys[key] = _replaced(replaced_keys.get(key, ("plain", 0)), label, total)
+                    replaced_keys[key] = _replaced(replaced_keys.get(key, ("plain", 0)), name_kind, total)
         for event in events.values() if replaced_keys else ():
             for (_, key), stats in event.properties.items():
                 stats.kind, stats.folded_names = replaced_keys.get(key, ("plain", 0))
@@ -156,6 +143,7 @@ class Merge:
             sources=self.sources,
             any_source_events=self.any_source_events,
             caps=Caps(),
+            tallied=[part for part in PARTS.values() if part.store],
             **context,
         )
         with embedded() as connection:
@@ -171,18 +159,6 @@ class _Events(dict[str, EventStats]):
         return self.setdefault(name, EventStats(name))
 
 
-def _replaced(known: _Replaced, label: NameKind | Literal["masked"], names: int) -> _Replaced:
+def _replaced(known: _Replaced, kind: NameKind | Literal["masked"], names: int) -> _Replaced:
     """A masked name is judged like any other, and differs only in standing for several."""
-    return known[0] if label == "masked" else label, max(known[1], names)
-
-
-def _property(event: EventStats, scope: str, key: str) -> PropertyStats:
-    if (stats := event.properties.get((scope, key))) is None:
-        stats = event.properties[scope, key] = PropertyStats()
-    return stats
-
-
-def _values(event: EventStats, scope: str, key: str) -> Values:
-    stats = _property(event, scope, key)
-    stats.values = stats.values or Values()
-    return stats.values
+    return known[0] if kind == "masked" else kind, max(known[1], names)

@@ -103,6 +103,17 @@ class EventStats:
     """
     occurrences: Occurrences | None = None
 
+    def stats_of(self, slot: PropertyKey) -> PropertyStats:
+        """Adds the property if it is new."""
+        if (stats := self.properties.get(slot)) is None:
+            stats = self.properties[slot] = PropertyStats()
+        return stats
+
+    def values_of(self, slot: PropertyKey) -> Values:
+        stats = self.stats_of(slot)
+        stats.values = stats.values or Values()
+        return stats.values
+
     @cached_property
     def rows(self) -> Tally:
         return add_up(self.by_source.values())

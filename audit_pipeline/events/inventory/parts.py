@@ -1,49 +1,137 @@
-"""The shape of the inventory statement's result, which is also the shape of a stored day."""
+"""The Parts of the inventory statement. Its result has all their columns, and so has a stored day.
 
+To add a Part, write the CTE `part_<name>` in sql/inventory/parts/<name>.sql and list it here.
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
 
+from audit_pipeline.events.inventory.model import EventStats, PropertyKey
+from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.spelling import ID_MASK, ID_PATTERN
 
-COLUMNS = {
-    "day": "date",
-    **dict.fromkeys(("event", "source", "app_version", "scope", "property", "label", "value"), "text"),
-    "is_defect": "boolean",
-    **dict.fromkeys(("row_count", "name_count", "crowded_rows", "most_parameters"), "integer"),
-    **dict.fromkeys(("key_hash", "message_hash", "first_at", "key_events"), "integer"),
-    **dict.fromkeys(("utm_source", "utm_medium", "campaign", "campaign_id", "channel", "click_id"), "text"),
-}
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    columns: dict[str, str]
+    """Types by name. A name means the same in every Part."""
+    reads: tuple[str, ...] = ()
+    """The files in sql/inventory/ whose CTEs it needs, besides event_rows."""
+    store: Callable[[EventStats, PropertyKey, str, Tally], None] | None = None
+    """Given each sum of `row_count` over a period: by event, property and `tally_by`, and only where
+    `is_tallied` if the Part has that column. Without it, sql/merge/ has a query of its own for the Part."""
+    tally_by: str = ""
+
+
+def _store_types(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
+    event.stats_of(slot).mismatched = tally
+
+
+def _store_gaps(event: EventStats, slot: PropertyKey, source: str, tally: Tally) -> None:
+    event.stats_of(slot).missing[source] = tally
+
+
+def _store_values(event: EventStats, slot: PropertyKey, status: str, tally: Tally) -> None:
+    if status == "unknown":
+        event.values_of(slot).unknown = tally
+    else:
+        event.values_of(slot).outside = tally
+
+
+def _store_transport(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
+    event.transport_duplicates = tally
+
+
+def _store_personal(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
+    event.stats_of(slot).personal = tally
+
+
+def _store_nested_keys(event: EventStats, slot: PropertyKey, path: str, tally: Tally) -> None:
+    stats = event.stats_of(slot)
+    stats.nested_keys = {**(stats.nested_keys or {}), path: tally}
+
+
+def _store_identifiers(event: EventStats, slot: PropertyKey, identifier_class: str, tally: Tally) -> None:
+    event.identifiers.setdefault(slot, {})[identifier_class] = tally
+
+
+def _columns(text: str = "", integer: str = "", boolean: str = "") -> dict[str, str]:
+    kinds = {"date": "day", "text": text, "integer": integer, "boolean": boolean}
+    return {name: kind for kind, names in kinds.items() for name in names.split()}
+
+
+_EVENT = _columns("event source app_version", "row_count")
+_PROPERTY = _EVENT | _columns("scope property")
+_NAME = _columns("name_kind", "name_hash name_count")
+_ATTRIBUTION = _columns("source basis utm_source utm_medium campaign campaign_id channel click_id")
+_READS = ("property_rows",)
+
+LIGHT_PARTS = (
+    Part("events", _EVENT | _columns(integer="crowded_rows most_parameters")),
+    Part("excluded", _columns(integer="row_count")),
+    Part("event_names", _columns("event") | _NAME),
+)
+"""All that is read for the days before the window."""
+DETAILED_PARTS = (
+    Part("types", _PROPERTY | _columns("value_type", boolean="is_tallied"), _READS, _store_types),
+    Part("gaps", _PROPERTY, _READS, _store_gaps, tally_by="source"),
+    Part("property_names", _columns("property") | _NAME, _READS),
+    Part(
+        "values",
+        _PROPERTY | _columns("value_status value", boolean="is_tallied"),
+        _READS,
+        _store_values,
+        tally_by="value_status",
+    ),
+    Part("transport", _EVENT, store=_store_transport),
+    Part("keys", _columns("event source", "key_hash message_hash key_count occurrences"), _READS),
+    Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, _store_personal),
+    Part(
+        "nested_keys",
+        _PROPERTY | _columns("nested_path"),
+        (*_READS, "nested_rows"),
+        _store_nested_keys,
+        tally_by="nested_path",
+    ),
+    Part(
+        "identifiers",
+        _PROPERTY | _columns("identifier_class", boolean="is_tallied"),
+        _READS,
+        _store_identifiers,
+        tally_by="identifier_class",
+    ),
+)
+SESSION_PARTS = (
+    Part("sessionless", _columns("source", "row_count key_events"), ("touches",)),
+    Part(
+        "sessions",
+        _ATTRIBUTION | _columns(integer="session_hash first_at session_count key_events"),
+        ("touches",),
+    ),
+)
+_REPEATS = Part("repeats", _columns("event source", "row_count"), (*_READS, "parts/keys"))
+"""It spans days, so it is not stored: sql/merge/tallies.sql computes it from the stored keys."""
+
+_STORED = (*LIGHT_PARTS, *DETAILED_PARTS, *SESSION_PARTS)
+PARTS = {part.name: part for part in (*_STORED, _REPEATS)}
+
+
+def columns_of(parts: Iterable[Part]) -> dict[str, str]:
+    return {name: kind for part in parts for name, kind in part.columns.items()}
+
+
+def files_of(parts: Iterable[Part]) -> list[str]:
+    """In the order in which their CTEs must be written."""
+    needed = (file for part in parts for file in ("event_rows", *part.reads, f"parts/{part.name}"))
+    return list(dict.fromkeys(needed))
+
+
+COLUMNS = columns_of(_STORED)
 _ARROW_TYPES = {"date": pa.date32(), "text": pa.string(), "boolean": pa.bool_(), "integer": pa.int64()}
 SCHEMA = pa.schema([("part", pa.string()), *((name, _ARROW_TYPES[kind]) for name, kind in COLUMNS.items())])
-
-_ROWS = ("day", "event", "source", "app_version", "row_count")
-_PROPERTY_ROWS = (*_ROWS, "scope", "property")
-
-# Each is a CTE named `part_<name>` in sql/inventory/, with the columns that it fills.
-LIGHT_PARTS = {
-    "events": (*_ROWS, "crowded_rows", "most_parameters"),
-    "excluded": ("day", "row_count"),
-    "event_names": ("day", "event", "label", "name_count", "key_hash"),
-}
-DETAILED_PARTS = {
-    "types": (*_PROPERTY_ROWS, "label", "is_defect"),
-    "gaps": _PROPERTY_ROWS,
-    "property_names": ("day", "property", "label", "name_count", "key_hash"),
-    "values": (*_PROPERTY_ROWS, "label", "value"),
-    "transport": _ROWS,
-    "keys": ("day", "event", "source", "key_hash", "message_hash", "name_count", "row_count"),
-    "personal": (*_PROPERTY_ROWS, "label", "name_count"),
-    "nested_keys": (*_PROPERTY_ROWS, "label"),
-    "identifiers": (*_PROPERTY_ROWS, "label"),
-}
-SESSION_PARTS = {
-    "sessionless": ("day", "source", "row_count", "key_events"),
-    "sessions": (
-        *("day", "source", "label", "key_hash", "first_at", "row_count", "key_events"),
-        *("utm_source", "utm_medium", "campaign", "campaign_id", "channel", "click_id"),
-    ),
-}
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,23 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from audit_pipeline.events.inventory.parts import COLUMNS, DETAILED_PARTS, LIGHT_PARTS, SESSION_PARTS, Caps
-from audit_pipeline.events.inventory.wanted import QueryParameters
+from audit_pipeline.events.inventory.parts import (
+    COLUMNS,
+    DETAILED_PARTS,
+    LIGHT_PARTS,
+    PARTS,
+    SESSION_PARTS,
+    Caps,
+    Part,
+    columns_of,
+    files_of,
+)
+from audit_pipeline.events.inventory.wanted import QueryParameters, Selection
 from audit_pipeline.events.vendors.base import Day, Shard, Source
 from audit_pipeline.project.plan.personal import PERSONAL_KEY_PATTERN
 from audit_pipeline.warehouses.statement import Statement, code_of, render
@@ -28,7 +38,9 @@ class Reader:
             mode="json", include={"type", "dataset", "datasets", "table", "timezone", "exclude"}
         )
         # A day in the lookback holds names, which must go when the test for quoting them changes.
-        code = code_of(self.source.staging_file, *self.source.shared_files, "personal.sql")
+        code = code_of(
+            self.source.staging_file, *self.source.shared_files, "personal.sql", "inventory/quoting.sql"
+        )
         return _digest(place, COLUMNS, code)
 
     @cached_property
@@ -45,25 +57,51 @@ class Reader:
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[Statement]:
         return [self._statement(shards) for shards in self.source.statements(detailed, light)]
 
+    def narrowed_statement(
+        self, part_names: Collection[str], days: Mapping[date, Day], only: Selection
+    ) -> Statement | None:
+        """Counts of these Parts beside the events' rows, with no value or hash. None if no table has the events."""
+        parts = [
+            part
+            for part in PARTS.values()
+            if part.name in ("events", *part_names) and (only.properties or "property_rows" not in part.reads)
+        ]
+        columns = {name: kind for name, kind in columns_of(parts).items() if kind in ("date", "text")}
+        columns.pop("value", None)
+        shards = self.source.shards_of(days, only.events, only.properties)
+        narrowed = replace(self, wanted=self.wanted.narrowed(only))
+        return narrowed._render("narrowed", shards, parts, columns, only) if shards else None
+
     def _statement(self, shards: list[Shard]) -> Statement:
-        detailed_days = sorted({day for shard in shards if shard.is_detailed for day in shard.days})
-        parts: dict[str, tuple[str, ...]] = dict(LIGHT_PARTS)
-        if detailed_days:
-            parts |= DETAILED_PARTS | (SESSION_PARTS if self.has_sessions else {})
+        parts = [*LIGHT_PARTS]
+        if any(shard.is_detailed for shard in shards):
+            parts += DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())
+        return self._render("statement", shards, parts, COLUMNS)
+
+    def _render(
+        self,
+        template: str,
+        shards: list[Shard],
+        parts: list[Part],
+        columns: Mapping[str, str],
+        only: Selection | None = None,
+    ) -> Statement:
         return render(
             self.source.warehouse.dialect,
-            "inventory/statement.sql",
+            f"inventory/{template}.sql",
             staging_file=self.source.staging_file,
             tool_key=self.source.key,
             tool=self.source.tool,
             shards=shards,
-            detailed_days=detailed_days,
+            detailed_days=sorted({day for shard in shards if shard.is_detailed for day in shard.days}),
             wanted=self.wanted,
             salt=self.salt,
             caps=Caps(),
             personal_key_pattern=PERSONAL_KEY_PATTERN,
-            parts=parts,
-            columns=COLUMNS,
+            parts={part.name: part for part in parts},
+            files=files_of(parts),
+            columns=columns,
+            only=only,
         )
 
 

@@ -5,7 +5,7 @@ Only this is in a stored day's fingerprint, so a new tier, status or owner reads
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.events.vendors.vendor import Vendor
@@ -19,6 +19,14 @@ _USUAL_ENTITY_KEYS = ("account_id", "workspace_id", "organization_id", "company_
 def is_entity_id(name: str) -> bool:
     """The ID of a user or of a group of users, as opposed to an order's or a product's."""
     return bool(_ENTITY.fullmatch(normalized(name)))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some events and properties, by the tool's own names."""
+
+    events: list[str]
+    properties: list[str]
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,29 @@ class QueryParameters:
     own_keys_pattern: str
     key_events: list[str] | None
     """None when sessions are not wanted."""
+
+    def narrowed(self, only: Selection) -> "QueryParameters":
+        def kept(keys: list[str]) -> list[str]:
+            return [key for key in keys if key in only.properties]
+
+        def is_kept(row: tuple[str | None, ...]) -> bool:
+            return row[0] in only.events and row[2] in only.properties
+
+        return replace(
+            self,
+            events=only.events,
+            keys=kept(self.keys),
+            properties=list(filter(is_kept, self.properties)),
+            allowed_values=list(filter(is_kept, self.allowed_values)),
+            keyed_events=[event for event in self.keyed_events if event in only.events],
+            occurrence_keys=kept(self.occurrence_keys),
+            valued_keys=kept(self.valued_keys),
+            entity_keys=kept(self.entity_keys),
+            identifier_keys=kept(self.identifier_keys),
+            item_keys=kept(self.item_keys),
+            reads_items=self.reads_items and bool(kept([*self.item_keys, "items"])),
+            own_keys_pattern="",
+        )
 
 
 def wanted_from(
@@ -75,7 +106,7 @@ def wanted_from(
         events=sorted(plan.by_name),
         keys=sorted({key for _, _, key in slots} | entity_keys | {""}),
         properties=rows,
-        allowed_values=sorted((*value, label) for value, label in allowed.items()),
+        allowed_values=sorted((*value, status) for value, status in allowed.items()),
         keyed_events=sorted(keyed),
         occurrence_keys=sorted(set(keyed.values())),
         valued_keys=sorted({*keyed.values(), *(value[2] for value in allowed)}),

@@ -1,13 +1,4 @@
--- Part E: rows whose value looks personal, by what it looks like. The patterns are in sql/personal.sql.
-part_personal AS (
-  SELECT day, event, source, app_version, scope, property, personal_kind AS label,
-         SUM(row_count) AS row_count, SUM(value_count) AS name_count
-  FROM property_rows
-  WHERE personal_kind IS NOT NULL
-  GROUP BY day, event, source, app_version, scope, property, personal_kind
-),
-
--- Nested keys that end like a personal name. A row counts once, however many of its items have the key.
+-- Part E: nested keys that end like a personal name. A row counts once, however many of its items have the key.
 named_members AS (
   SELECT DISTINCT day, event, source, app_version, scope, property, root_json, row_count,
          {{ sql.replace_all('path', caps.id_pattern | bind('id_pattern'), "'" ~ caps.id_mask ~ "'") }} AS path,
@@ -19,8 +10,8 @@ named_members AS (
 
 part_nested_keys AS (
   SELECT day, event, source, app_version, scope, property,
-         CASE WHEN place <= {{ caps.top_values }} AND {{ personal.is_harmless('path', 'value') | indent(14) }}
-              THEN SUBSTR(path, 1, 500) ELSE '.*.' || ending END AS label,
+         CASE WHEN place <= {{ caps.top_values }} AND {{ quoting.is_named('path') | indent(14) }}
+              THEN SUBSTR(path, 1, 500) ELSE '.*.' || ending END AS nested_path,
          SUM(row_count) AS row_count
   FROM (
     SELECT day, event, source, app_version, scope, property, path, ending, SUM(row_count) AS row_count,
@@ -29,5 +20,5 @@ part_nested_keys AS (
     WHERE ending IS NOT NULL
     GROUP BY day, event, source, app_version, scope, property, path, ending
   ) AS ranked
-  GROUP BY 1, 2, 3, 4, 5, 6, 7
+  GROUP BY day, event, source, app_version, scope, property, nested_path
 )

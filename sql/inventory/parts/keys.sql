@@ -1,12 +1,4 @@
--- Part D: repeats of one message, and occurrence keys.
-part_transport AS (
-  SELECT day, event, source, app_version, SUM(transport_rows) AS row_count
-  FROM event_rows
-  WHERE transport_rows > 0
-  GROUP BY day, event, source, app_version
-),
-
--- A retry of one message is one occurrence. Rows with no message ID are each their own.
+-- Part D: occurrence keys. A retry of one message is one occurrence. So is each row with no message ID.
 occurrence_keys AS (
   SELECT day, event, value, MIN(message_id) AS message_id,
          CASE WHEN MIN(source) = MAX(source) THEN MIN(source) ELSE 'several' END AS source,
@@ -23,10 +15,10 @@ part_keys AS (
   SELECT day, event, source,
          CASE WHEN is_kept THEN {{ personal.hashed('value', salt) }} END AS key_hash,
          CASE WHEN is_kept THEN {{ personal.hashed('message_id', salt) }} END AS message_hash,
-         COUNT(*) AS name_count, SUM(occurrences) AS row_count
+         COUNT(*) AS key_count, SUM(occurrences) AS occurrences
   FROM (
     SELECT *, COUNT(*) OVER (PARTITION BY day ORDER BY event_keys, event) <= {{ tool.key_cap }} AS is_kept
     FROM occurrence_keys
   ) AS capped
-  GROUP BY 1, 2, 3, 4, 5
+  GROUP BY day, event, source, key_hash, message_hash
 )

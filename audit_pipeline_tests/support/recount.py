@@ -27,7 +27,7 @@ def recount(rows, events, properties, window, exclude, personal):
     for row in sorted(kept, key=lambda row: row.day):
         planned = {line["property"]: line for line in properties if line["event"] == row.event}
         _tally(facts, ("rows", row.event), row)
-        _count_identifiers(facts, row, personal)
+        _count_identifiers(facts, row, keys.get(row.event), personal)
         for key in row.properties.keys() | planned.keys():
             _count_property(facts, others, row, key, planned.get(key, {}), personal)
         if row.message_id in messages:
@@ -88,13 +88,14 @@ def _tally(facts, fact, row, version=None):
     facts.update([fact, (*fact, "day", row.day), (*fact, "source", row.source), (*fact, "version", version)])
 
 
-def _count_identifiers(facts, row, personal):
+def _count_identifiers(facts, row, occurrence_key, personal):
     for key in ("user_id", "device_id"):
         if (label := _identifier_class(getattr(row, key), personal)) != "fine":
             _tally(facts, ("identifiers", row.event, key, label), row)
-    if (account := row.properties.get("account_id")) is not None:
-        label = _identifier_class(str(account), personal)
-        _tally(facts, ("identifiers", row.event, "account_id", label), row, "" if label == "fine" else None)
+    for key, value in row.properties.items():
+        if (key == "account_id" and value is not None) or (key == occurrence_key and isinstance(value, int)):
+            label = _identifier_class(str(value), personal)
+            _tally(facts, ("identifiers", row.event, key, label), row, "" if label == "fine" else None)
 
 
 def _count_property(facts, others, row, key, planned, personal):

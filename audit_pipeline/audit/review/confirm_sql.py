@@ -1,77 +1,57 @@
-"""The query that shows a change request's defects in the tool's own data."""
+"""The query that shows a change request's defects: the audit's own Parts, for its events and days."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.days import reader, refreshed
+from audit_pipeline.events.inventory.quoting import PLACEHOLDER
+from audit_pipeline.events.inventory.wanted import Selection
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.kinds import OBSERVED_NAMES
 from audit_pipeline.project.calendar import ONE_DAY
+from audit_pipeline.rules.classify import kind_of
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.literals import pasteable
-from audit_pipeline.warehouses.statement import render
 
 DAYS, DAYS_BEFORE = 7, 3
 """Whoever pastes the query pays for it, so it reads a week, from just before the defect began."""
-UNCOUNTED_RULES = ("D04", "D14")
-_DIALECTS = {"duckdb": "For DuckDB", "bigquery": "For BigQuery", "snowflake": "For Snowflake"}
-
-
-@dataclass(frozen=True)
-class Measure:
-    """Some columns of sql/checks/confirm.sql: what one rule looks at in one property."""
-
-    rule: str
-    scope: str
-    key: str
-    allowed: tuple[str, ...] = ()
-    label: str = ""
 
 
 def confirm_sql(
     run: Run, tools: Mapping[str, ToolDays], timelines: Mapping[str, Timeline], findings: Sequence[Finding]
 ) -> str:
-    """For the first finding's tool. Empty where no query could show more than the finding does."""
-    key, tool = findings[0].tool, tools[findings[0].tool]
-    findings = [one for one in findings if one.tool == key and one.event and one.rule not in UNCOUNTED_RULES]
-    if not findings or tool.window.is_listing or isinstance(stored := refreshed(run, key), Missing):
+    """A query for each tool of the findings. Empty where none could show more than the finding does."""
+    by_tool: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if kind_of(finding).parts and _event(finding, tools[finding.tool]):
+            by_tool.setdefault(finding.tool, []).append(finding)
+    queries = (_query(run, tools[key], timelines[found[0].id], found) for key, found in by_tool.items())
+    return ";\n\n".join(filter(None, queries))
+
+
+def _query(run: Run, tool: ToolDays, timeline: Timeline, findings: list[Finding]) -> str:
+    key = findings[0].tool
+    if isinstance(stored := refreshed(run, key), Missing):
         return ""
-    days = {day: stored.delivered[day] for day in _days(timelines[findings[0].id], sorted(stored.labels))}
-    events = sorted({_name(finding, tool) for finding in findings})
-    measures = list(dict.fromkeys(measure for one in findings for measure in _measures(one, tool)))
+    days = {day: stored.delivered[day] for day in _days(timeline, sorted(stored.labels))}
+    only = Selection(
+        events=sorted({_event(finding, tool) for finding in findings}),
+        properties=sorted({name for finding in findings for name in _properties(finding, tool)}),
+    )
+    parts = {part for finding in findings for part in kind_of(finding).parts}
     try:
-        reading = run.once(("reader", key), lambda: reader(run, key))
-        source = reading.source
-        if not (shards := source.shards_of(days, events, [one.key for one in measures])):
-            return ""
-        statement = render(
-            source.warehouse.dialect,
-            "checks/confirm.sql",
-            staging_file=source.staging_file,
-            tool=source.tool,
-            shards=shards,
-            wanted=replace(
-                reading.wanted,
-                keyed_events=events if any(one.rule == "D12" for one in measures) else [],
-                item_keys=[one.key for one in measures if one.scope == "item"],
-                reads_items=reading.wanted.reads_items
-                and any("item" in one.scope + one.key for one in measures),
-                own_keys_pattern="",
-            ),
-            events=events,
-            measures=_labelled(measures),
-        )
+        statement = run.once(("reader", key), lambda: reader(run, key)).narrowed_statement(parts, days, only)
     except SourceError:
         return ""
-    return (
-        f"-- {_DIALECTS[statement.dialect]}. Counts by day, source and app version.\n{pasteable(statement)}"
-    )
+    if not statement:
+        return ""
+    title = f"-- {key} on {statement.dialect}: the audit's counts from {min(days)} to {max(days)}."
+    query = pasteable(statement)
+    note = "\n-- Fill in the values that are withheld from `is_excluded`." if PLACEHOLDER in query else ""
+    return f"{title}{note}\n{query}"
 
 
 def _days(timeline: Timeline, delivered: list[date]) -> list[date]:
@@ -80,34 +60,21 @@ def _days(timeline: Timeline, delivered: list[date]) -> list[date]:
     return [day for day in delivered if day <= (timeline.last_day or date.max)][-DAYS:] or delivered[:DAYS]
 
 
-def _name(finding: Finding, tool: ToolDays) -> str:
-    planned = None if finding.rule in OBSERVED_NAMES else tool.plan.by_canonical_name.get(finding.event)
-    return planned.name if planned else finding.event
+def _event(finding: Finding, tool: ToolDays) -> str:
+    """The tool's own name. Empty for a redacted or masked one, which no row has."""
+    if not kind_of(finding).has_observed_name and (planned := tool.plan.by_canonical_name.get(finding.event)):
+        return planned.name
+    seen = (inventory.events.get(finding.event) for inventory in (tool.window, tool.recent) if inventory)
+    return "" if any(stats and stats.folded_names for stats in seen) else finding.event
 
 
-def _measures(finding: Finding, tool: ToolDays) -> Iterator[Measure]:
-    event = tool.plan.by_canonical_name.get(finding.event)
-    if not finding.property:
-        return
-    if finding.rule == "D12" and event:
-        yield Measure("D12", "event", event.keys.get(finding.property, finding.property))
-    elif planned := [one for one in (event.properties if event else ()) if one.name == finding.property]:
-        for one in planned:
-            unknown = ("unknown",) if one.planned.policy == "send_unknown_and_alert" else ()
-            yield Measure(finding.rule, *one.slot, (*one.planned.allowed_values, *unknown))
-    else:
-        for inventory in filter(None, (tool.window, tool.recent)):
-            stats = inventory.events.get(_name(finding, tool))
-            slots = stats.properties if stats else ()
-            yield from (Measure(finding.rule, *slot) for slot in slots if slot[1] == finding.property)
-
-
-def _labelled(measures: list[Measure]) -> list[Measure]:
-    """Each with a name for its columns that is safe in SQL, and its own within its rule."""
-    labelled: dict[tuple[str, str], Measure] = {}
-    for number, measure in enumerate(measures, 1):
-        label = re.sub(r"[^a-z0-9]+", "_", measure.key.lower())[:40].strip("_")
-        if not label or (measure.rule, label) in labelled:
-            label = f"{label}__{number}"
-        labelled[measure.rule, label] = replace(measure, label=label)
-    return list(labelled.values())
+def _properties(finding: Finding, tool: ToolDays) -> Iterator[str]:
+    """The tool's own keys. A finding about `order.email` is about the key `order`."""
+    if event := tool.plan.by_canonical_name.get(finding.event):
+        yield from (one.key for one in event.properties if one.name == finding.property)
+        yield from (key for name, key in event.keys.items() if name == finding.property)
+    for inventory in filter(None, (tool.window, tool.recent)):
+        if finding.property and (stats := inventory.events.get(_event(finding, tool))):
+            keys = [key for (_, key), found in stats.properties.items() if not found.folded_names]
+            keys += [key for scope, key in stats.identifiers if scope == "identity"]
+            yield from (key for key in keys if f"{finding.property}.".startswith((f"{key}.", f"{key}[]")))

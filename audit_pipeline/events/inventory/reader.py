@@ -18,6 +18,7 @@ from audit_pipeline.events.inventory.parts import (
     columns_of,
     files_of,
 )
+from audit_pipeline.events.inventory.quoting import without_personal_values
 from audit_pipeline.events.inventory.wanted import QueryParameters, Selection
 from audit_pipeline.events.vendors.base import Day, Shard, Source
 from audit_pipeline.project.plan.personal import PERSONAL_KEY_PATTERN
@@ -86,12 +87,15 @@ class Reader:
         columns: Mapping[str, str],
         only: Selection | None = None,
     ) -> Statement:
+        tool = self.source.tool
+        if only:
+            tool = tool.model_copy(update={"exclude": without_personal_values(tool.exclude)})
         return render(
             self.source.warehouse.dialect,
             f"inventory/{template}.sql",
             staging_file=self.source.staging_file,
             tool_key=self.source.key,
-            tool=self.source.tool,
+            tool=tool,
             shards=shards,
             detailed_days=sorted({day for shard in shards if shard.is_detailed for day in shard.days}),
             wanted=self.wanted,

@@ -25,14 +25,3 @@ CASE WHEN {{ id }} IS NULL THEN 'null'
           AND (LENGTH({{ id }}) > 16 OR {{ id }} > '9007199254740992') THEN 'above_2_53'
      ELSE 'fine' END
 {%- endmacro %}
-
-{# Test traffic. The body of the call gives the text of the property that it is passed. #}
-{% macro is_excluded(exclude, hostname, stream, app, user_id) -%}
-COALESCE(FALSE
-{%- if exclude.hostnames %} OR {{ sql.in_list('LOWER(' ~ hostname ~ ')', exclude.hostnames | map('lower') | list, 'excluded_hostnames') }}{% endif %}
-{%- if exclude.streams %} OR {{ sql.in_list(stream, exclude.streams, 'excluded_streams') }}{% endif %}
-{%- if exclude.apps %} OR {{ sql.in_list(app, exclude.apps, 'excluded_apps') }}{% endif %}
-{%- if exclude.user_ids %} OR {{ sql.in_list(user_id, exclude.user_ids, 'excluded_user_ids') }}{% endif %}
-{%- for key, values in exclude.properties.items() %} OR {{ sql.in_list('LOWER(' ~ caller(key) | trim ~ ')', values | map('lower') | list, 'excluded_values') }}{% endfor -%}
-, FALSE)
-{%- endmacro %}

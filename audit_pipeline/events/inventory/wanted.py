@@ -45,7 +45,6 @@ class QueryParameters:
     identifier_keys: list[str]
     item_keys: list[str]
     reads_items: bool
-    own_keys_pattern: str
     key_events: list[str] | None
     """None when sessions are not wanted."""
 
@@ -69,7 +68,6 @@ class QueryParameters:
             identifier_keys=kept(self.identifier_keys),
             item_keys=kept(self.item_keys),
             reads_items=self.reads_items and bool(kept([*self.item_keys, "items"])),
-            own_keys_pattern="",
         )
 
 
@@ -117,7 +115,6 @@ def wanted_from(
         item_keys=sorted(item_keys),
         reads_items="item" in vendor.scopes
         and (bool(item_keys) or any(key == "items" for _, _, key in slots)),
-        own_keys_pattern=vendor.own_properties.pattern,
         key_events=None if key_events is None else sorted({renamed.get(name, name) for name in key_events}),
     )
 

@@ -63,7 +63,7 @@ CASE WHEN {{ sql.matches('LOWER(' ~ text ~ ')', pattern) }}
 
 {% macro is_flagged_name(name) %}{{ confirmed(name, sql.pattern(flagged_pattern ~ '|' ~ rewritten_email_pattern, 'flagged_name_pattern')) }}{% endmacro %}
 
-{# ---- Cards. One numeric ID in ten passes the checksum too, so merge/personal_rows.sql has the last word. #}
+{# ---- Cards. One numeric ID in ten passes the checksum too, so merge/personal_rows.sql decides which keys hold cards. #}
 
 {% set number_start, number_end = '(^|[^0-9a-z./-])', '([^0-9a-z.-]|[.]( |$)|$)' %}
 {% set long_number = '[0-9]{14,16}|[0-9]{4}([ -][0-9]{4}){3}|[0-9]{4}[ -][0-9]{6}[ -][0-9]{4,5}' %}
@@ -83,7 +83,7 @@ MOD({% for place in range(1, 17) %}{% set digit = 'SUBSTR(' ~ digits ~ ', ' ~ pl
 {{- sql.as_integer('TRANSLATE(' ~ digit ~ ", '123456789', '246813579')" if place is odd else digit) }}{{ '\n    + ' if not loop.last }}{% endfor %}, 10) = 0
 {%- endmacro %}
 
-{# What a key's value holds, or NULL. Only text that has matched is looked at again. #}
+{# What a key's value holds, or NULL. Only text that has matched is matched again. #}
 {% macro kind(text, key) -%}
 {% set remainder = sql.replace_all('LOWER(' ~ text ~ ')', sql.pattern(look_alike_pattern, 'look_alike_pattern'), "'&'") %}
 CASE WHEN NOT {{ sql.matches('LOWER(' ~ text ~ ')', sql.pattern(flagged_pattern ~ '|' ~ long_number_pattern, 'any_pattern')) }} THEN NULL

@@ -19,7 +19,7 @@ _BLANK = b"<the SHA-256 of this file>".ljust(64, b"-")
 @dataclass(frozen=True)
 class Label:
     version: str
-    """Of the day in the source, taken before it was read."""
+    """The day's version in the source, taken before it was read."""
     settings: str
     """A fingerprint of what decides which rows there are."""
     detail: str
@@ -47,7 +47,7 @@ class DayStore:
             return None
         try:
             footer = pq.ParquetFile(pa.BufferReader(content)).metadata.metadata
-            if _sealed(_swapped(content, footer[_DIGEST_KEY], _BLANK)) != content:
+            if _with_digest(_replace_last(content, footer[_DIGEST_KEY], _BLANK)) != content:
                 return None
             return _labels.validate_json(footer[_LABEL_KEY]), content
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
@@ -57,12 +57,12 @@ class DayStore:
         sink = pa.BufferOutputStream()
         labelled = parts.replace_schema_metadata({_LABEL_KEY: _labels.dump_json(label), _DIGEST_KEY: _BLANK})
         pq.write_table(labelled, sink, compression="zstd")
-        content = _sealed(sink.getvalue().to_pybytes())
+        content = _with_digest(sink.getvalue().to_pybytes())
         self.state.write(self._name(day), content)
         return content
 
     def drop_before(self, first_day: date) -> None:
-        """Their hashes must not outlive the lookback."""
+        """Deletes older days, so that no hash is kept longer than the lookback."""
         for name in self.state.names(f"days/{self.tool}"):
             if name < self._name(first_day):
                 self.state.delete(name)
@@ -80,14 +80,14 @@ class DayStore:
 
 
 def day_stores(state: State) -> list[DayStore]:
-    """Of every tool that has stored a day, whether or not audit.yaml still names it."""
+    """A store for every tool that has stored a day, whether or not audit.yaml still names it."""
     return [DayStore(state, name.removeprefix("days/")) for name in state.names("days")]
 
 
-def _sealed(content: bytes) -> bytes:
-    return _swapped(content, _BLANK, hashlib.sha256(content).hexdigest().encode())
+def _with_digest(content: bytes) -> bytes:
+    return _replace_last(content, _BLANK, hashlib.sha256(content).hexdigest().encode())
 
 
-def _swapped(content: bytes, old: bytes, new: bytes) -> bytes:
-    """The last one, which is the footer's."""
+def _replace_last(content: bytes, old: bytes, new: bytes) -> bytes:
+    """The last occurrence is the one in the footer."""
     return new.join(content.rsplit(old, 1))

@@ -19,7 +19,7 @@ _KINDS: dict[str, NameKind] = {_REDACTED: "redacted", "(other)": "overflow"}
 
 
 def listing_inventory(listing: Listing, vendor: Vendor, calendar: Calendar, plan: ToolPlan) -> Inventory:
-    """Of the window. Raises SourceError when the listing is about other days altogether."""
+    """The window's inventory. Raises SourceError when the listing covers none of its days."""
     window = calendar.window
     _check_days(listing, window)
     names = stand_ins({entry.event for entry in listing.entries} - plan.by_name.keys(), "event")
@@ -55,8 +55,8 @@ def _check_days(listing: Listing, window: Period) -> None:
         reason = f"The listing has no event after {last_day}"
     else:
         return
-    remedy = f"Save it again, or audit its days with `--window-end {last_day}`."
-    raise SourceError(f"{reason}, and the window is {window}.", remedy)
+    fix = f"Save it again, or audit its days with `--window-end {last_day}`."
+    raise SourceError(f"{reason}, and the window is {window}.", fix)
 
 
 def _event(name: str, entries: list[Entry], window: Period) -> EventStats:

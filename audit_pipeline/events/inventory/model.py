@@ -32,7 +32,7 @@ class Values:
     outside: Tally = _NO_ROWS
     """Every row out of the list, exactly."""
     others: dict[str, int] = field(default_factory=dict)
-    """The values that were named. Each count is a floor, because a day names only its top 50."""
+    """The values that were named. Each count is a lower bound, because a day names only its top 50."""
 
 
 @dataclass(slots=True)

@@ -34,9 +34,9 @@ class Refreshed:
     folder: Path
     labels: dict[date, Label] = field(default_factory=dict)
     delivered: dict[date, Day] = field(default_factory=dict)
-    """Where each day lies in the source."""
+    """Each day's tables in the source."""
     unseen: dict[tuple[str, str], str] = field(default_factory=dict)
-    """As in Source."""
+    """Why the tables cannot show a property, by scope and key."""
     days_read: list[date] = field(default_factory=list)
     last_statement: Statement | None = None
     bytes_billed: int | None = None
@@ -77,13 +77,13 @@ def refresh(
         delivered = refreshed.delivered = source.days(span)
         refreshed.unseen = source.unseen
         stale = {}
-        for day, held in delivered.items():
+        for day, found in delivered.items():
             if day not in span:
                 continue
-            if day not in forced and (stored := _current(day, held, reader, calendar)):
+            if day not in forced and (stored := _current(day, found, reader, calendar)):
                 refreshed.keep(day, *stored)
             else:
-                stale[day] = held
+                stale[day] = found
 
         for days, statements in _batches(reader, calendar, stale):
             done = f"{len(refreshed.days_read):,} of {counted(len(stale), 'day')} done"
@@ -118,31 +118,31 @@ def pending_batches(
 ) -> list[tuple[list[date], list[Statement]]]:
     """The days that `refresh` would read together, with their statements."""
     stale = {
-        day: held
-        for day, held in delivered.items()
-        if day in calendar.span and (day in forced or not _current(day, held, reader, calendar))
+        day: found
+        for day, found in delivered.items()
+        if day in calendar.span and (day in forced or not _current(day, found, reader, calendar))
     }
     return list(_batches(reader, calendar, stale))
 
 
-def _current(day: date, held: Day, reader: Reader, calendar: Calendar) -> tuple[Label, bytes] | None:
+def _current(day: date, found: Day, reader: Reader, calendar: Calendar) -> tuple[Label, bytes] | None:
     """The stored day, unless it must be read again."""
     if not (stored := DayStore(reader.source.state, reader.source.key).read(day)):
         return None
     label, content = stored
     if label.settings != reader.settings or (day >= calendar.window.start and label.detail != reader.detail):
         return None
-    is_partial = _is_partial(day, held, calendar)
+    is_partial = _is_partial(day, found, calendar)
     is_still_loading = label.is_partial and is_partial
     was_just_read = datetime.now(UTC) - label.read_at < reader.source.warehouse.intraday_interval
-    if label.version == held.version or (is_still_loading and was_just_read):
-        # A day that was read on the day itself, and has not grown since, is whole by now.
+    if label.version == found.version or (is_still_loading and was_just_read):
+        # A day that was read on the day itself, and has not grown since, is complete by now.
         return replace(label, is_partial=is_partial), content
     return None
 
 
-def _is_partial(day: date, held: Day, calendar: Calendar) -> bool:
-    return held.is_partial or day >= calendar.as_of
+def _is_partial(day: date, found: Day, calendar: Calendar) -> bool:
+    return found.is_partial or day >= calendar.as_of
 
 
 def _batches(
@@ -155,28 +155,28 @@ def _batches(
         yield list(days), reader.statements(detailed, light)
 
 
-def _label(parts: pa.Table, day: date, held: Day, reader: Reader, calendar: Calendar) -> Label:
+def _label(parts: pa.Table, day: date, found: Day, reader: Reader, calendar: Calendar) -> Label:
     def total(is_counted: pa.ChunkedArray) -> int:
         return int(pc.sum(parts["row_count"].filter(is_counted)).as_py() or 0)
 
     is_event = pc.equal(parts["part"], "events")
     rows = total(is_event)
     if rows and rows == total(pc.and_(is_event, pc.equal(parts["event"], ""))):
-        reason = f"No row of {held.tables[0]} has an event name."
+        reason = f"No row of {found.tables[0]} has an event name."
         raise SourceError(reason, f"Check that it is an export of type {reader.source.tool.type}.")
     return Label(
-        version=held.version,
+        version=found.version,
         settings=reader.settings,
         detail=reader.detail if day >= calendar.window.start else "",
         read_at=datetime.now(UTC),
         rows=rows,
         excluded_rows=total(pc.equal(parts["part"], "excluded")),
-        is_partial=_is_partial(day, held, calendar),
+        is_partial=_is_partial(day, found, calendar),
     )
 
 
 def _steady_days(labels: Mapping[date, Label]) -> Iterator[date]:
-    """Those that show a running export: a day of some size, or the start of a week without a gap."""
+    """The days that prove the export was running: one with enough rows, or the first of seven in a row."""
     rows = {day: label.rows + label.excluded_rows for day, label in labels.items()}
     least = max(1, STRAY_SHARE * max(rows.values(), default=0))
     for day, total in rows.items():

@@ -90,7 +90,7 @@ def wanted_from(
     allowed: dict[tuple[str, ...], str] = {}
     for slot, group in sorted(slots.items()):
         is_key = slot[1] == "event" and keyed.get(slot[0]) == slot[2]
-        if any(row := _treatment(group, is_key, withhold or is_personal_name(slot[2]))):
+        if any(row := _checks_of(group, is_key, withhold or is_personal_name(slot[2]))):
             rows.append((*slot, *row))
         for enum in (found.planned for found in group if found.planned.allowed_values):
             if enum.policy == "send_unknown_and_alert":
@@ -119,8 +119,8 @@ def wanted_from(
     )
 
 
-def _treatment(group: list[ToolProperty], is_key: bool, withhold: bool) -> tuple[str | None, ...]:
-    """Two planned events can share a name in the tool, and then a slot serves both."""
+def _checks_of(group: list[ToolProperty], is_key: bool, withhold: bool) -> tuple[str | None, ...]:
+    """The last four columns of `planned_properties`. Two planned events may share a name in the tool."""
     is_required = is_enum = False
     accepted: set[str] = set()
     for found in group:

@@ -9,10 +9,6 @@ from audit_pipeline.warehouses.statement import Statement, Value
 SALT_STAND_IN = "the salt is withheld"
 
 
-def session_setup(dialect: str) -> str:
-    return ENGINES[dialect].session_setup
-
-
 def pasteable(statement: Statement) -> str:
     engine = ENGINES[statement.dialect]
     parts = statement.marked.split("\0")

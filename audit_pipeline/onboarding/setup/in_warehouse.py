@@ -1,19 +1,23 @@
 """Finds the exports in a warehouse, from its metadata alone."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.ga4.export import copy_and_day
 from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
-from audit_pipeline.onboarding.setup.recognize import TABLE_PER_EVENT, Found, Survey, connectors, tool_type
+from audit_pipeline.onboarding.setup.recognize import (
+    TABLE_PER_EVENT,
+    Found,
+    Survey,
+    connectors,
+    may_hold_events,
+    tool_type,
+)
 from audit_pipeline.warehouses.base import Table, Warehouse
 
 MOST_DATASETS = 200
 MOST_TABLES_OPENED = 10
 """In one dataset."""
-
-_EVENT_TABLE = re.compile(r"events?(_\d+)?|analytics_\d+|mp_master_event|.*(posthog|amplitude|mixpanel).*")
 
 
 def survey_warehouse(
@@ -53,9 +57,7 @@ def _in_dataset(warehouse: Warehouse, dataset: str) -> Iterator[Found]:
     if found in TABLE_PER_EVENT:
         yield Found("tools", found, location)
         return
-    others = [
-        t for name, t in tables.items() if _EVENT_TABLE.fullmatch(name) and not (is_ga4 and name in dated)
-    ]
+    others = [t for name, t in tables.items() if may_hold_events(name) and not (is_ga4 and name in dated)]
     for table in others[:MOST_TABLES_OPENED]:
         if (found := type_of(table)) and found not in TABLE_PER_EVENT:
             yield Found("tools", found, location | {"table": table.name})

@@ -22,6 +22,7 @@ from audit_pipeline.project.config.base import TimeZone
 from audit_pipeline.project.config.root import Config, load_config
 from audit_pipeline.project.config.warehouses import WarehouseConfig
 from audit_pipeline.project.project import planless_project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
@@ -30,7 +31,7 @@ from audit_pipeline.wording import listed
 
 WAREHOUSE_KEY = "prod"
 _NOTHING = (
-    "holds no export of GA4, Amplitude, Segment, RudderStack, Mixpanel or PostHog, and no connector's "
+    f"holds no export of a known tool ({', '.join(v.title for v in VENDORS.values())}), and no connector's "
     "ads or CRM tables. Files are read as Parquet, NDJSON or CSV, in the vendor's own shape"
 )
 

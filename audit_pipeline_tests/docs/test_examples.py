@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import click
 import dagster as dg
 import duckdb
+import pytest
 import yaml
 
 from audit_pipeline.audit.opening import check_thresholds
@@ -17,7 +18,9 @@ from audit_pipeline.outputs.controls import registers
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.config.yaml_file import YamlFile
 from audit_pipeline.project.plan.load import load_plan
+from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
+from audit_pipeline_tests.support.judging import judge, verdicts
 from audit_pipeline_tests.support.manual import each, examples
 from audit_pipeline_tests.support.projects import call, make_project
 
@@ -106,3 +109,15 @@ def test_python_gives_definitions_that_load(example, tmp_path, monkeypatch):
     exec(example.text, names := {"__file__": str(tmp_path / "definitions.py")})
     dg.Definitions.validate_loadable(names["defs"])
     assert names["defs"].resolve_job_def("audit")
+
+
+@pytest.mark.parametrize(("owner", "verdict"), [("", "FAIL purchase"), ("checkout", "PASS")])
+def test_the_rule_to_copy_runs(owner, verdict, tmp_path, monkeypatch):
+    (example,) = examples("python", page="architecture.md")
+    exec(example.text, names := {})
+    for code in list(all_rules()):
+        monkeypatch.delitem(all_rules(), code)
+    monkeypatch.setitem(all_rules(), "D16", names["RULE"])
+    tools = {"ga4": write_ga4(tmp_path / "ga4", deal(1, "purchase", DAYS[0]))}
+    path = make_project(tmp_path, f"event,tier,owner\npurchase,1,{owner}\n", tools=tools)
+    assert verdicts(judge(path, TODAY), "D16") == [verdict]

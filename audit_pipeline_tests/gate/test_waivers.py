@@ -133,3 +133,18 @@ def test_the_max_share_of_an_output_wins_over_a_decision(upload):
         with upload.run(NOW) as run:
             check_rules(case := Case(run, "upload", NOW))
         assert len(case.reasons) == reasons
+
+
+def test_a_dry_run_does_not_set_the_size_of_a_decision(upload):
+    (upload.folder / "events.csv").write_text("event\npurchase\n")
+    (upload.folder / "properties.csv").write_text("event,property,required\npurchase,value,yes\n")
+    rows = deal(100, "purchase", TODAY - DAY, value=lambda n: None if n < 30 else 9)
+    upload.sections = {
+        "plan": {"events": "events.csv", "properties": "properties.csv"},
+        "tools": {"ga4": write_ga4(upload.folder, rows)},
+    }
+    with decide(upload).configure(requires={"rules": "D07"}).run(NOW) as run:
+        judge(run, "upload", is_preview=True)
+        before = set(upload.project.state.root.rglob("*.json"))
+        judge(run, "upload")
+    assert set(upload.project.state.root.rglob("*.json")) > before

@@ -12,6 +12,6 @@ common_rows AS (
               WHEN {{ library_is('ios|iphone|swift') }} THEN 'ios'
               WHEN {{ library_is('android|kotlin') }} THEN 'android'
               ELSE '' END AS source,
-         CAST(NULL AS BIGINT) AS custom_parameters{{ ', ' ~ hostname('page') ~ ' AS hostname' if tool.exclude.hostnames }}
+         {{ sql.null('integer') }} AS custom_parameters{{ ', ' ~ hostname('page') ~ ' AS hostname' if tool.exclude.hostnames }}
   FROM vendor_rows
 )

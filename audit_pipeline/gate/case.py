@@ -16,8 +16,6 @@ from audit_pipeline.wording import moment
 
 @dataclass
 class Case:
-    """What has been found so far."""
-
     run: Run
     key: str
     expires_at: datetime

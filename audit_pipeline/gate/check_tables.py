@@ -15,7 +15,7 @@ from audit_pipeline.runs.evidence import Missing
 
 
 def check_freshness_is_set(case: Case) -> None:
-    """No override waives this: the remedy is one line."""
+    """No override waives this: the fix is one line."""
     config, output = case.run.project.config, case.output
     if output.kind == "activation" and not (output.is_static or checks_freshness(config, case.key)):
         message = "Nothing checks how old this output's data is."
@@ -23,7 +23,7 @@ def check_freshness_is_set(case: Case) -> None:
 
 
 def check_tables(case: Case) -> None:
-    """Decisions do not reach these: only an override, with its own expiry, lets a stale table through."""
+    """Decisions do not apply to these: only an override, with its own expiry, lets a stale table through."""
     for read in case.output.reads:
         table = read_table(case.run, read)
         found = []

@@ -193,7 +193,7 @@ class Records:
 
     def verdict_before(self, time: datetime) -> Verdict | None:
         names = [name for name in self._names("verdicts") if _stem(name) < _stamp(time)]
-        return next(iter(self._load(names[-1:], Verdict)), None)
+        return self._state.load(names[-1], Verdict) if names else None
 
     def first_use(self) -> datetime | None:
         """When the gate first judged, sent or was drilled."""

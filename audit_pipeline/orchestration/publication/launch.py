@@ -45,8 +45,7 @@ def preview(path: Path, key: str) -> CommandResult:
 
 def override(path: Path, key: str, by: str, reason: str, until: str) -> CommandResult:
     draft_override(by, reason, until, datetime.now(UTC))
-    project = _open(path, key)
-    invocation = Invocation(project.path, project)
+    invocation = Invocation(path, _open(path, key))
     return _execute(
         override_job(invocation), invocation, {"output": key, "by": by, "reason": reason, "until": until}
     )
@@ -54,8 +53,7 @@ def override(path: Path, key: str, by: str, reason: str, until: str) -> CommandR
 
 def drill(path: Path, key: str, approved_by: str) -> CommandResult:
     settings = {"output": key, "approved_by": require_approver(approved_by)}
-    project = _open(path, key)
-    invocation = Invocation(project.path, project)
+    invocation = Invocation(path, _open(path, key))
     return _execute(drill_job(invocation), invocation, settings)
 
 

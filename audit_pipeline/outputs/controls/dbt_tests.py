@@ -23,7 +23,7 @@ class DbtTest:
     owner: str = ""
     stores_failures: bool = False
     since: date | None = None
-    """The first run that the audit saw of its present spell of warnings or failures."""
+    """The first run that the audit saw of its current streak of warnings or failures."""
 
     @property
     def warned(self) -> bool:
@@ -64,15 +64,15 @@ def dbt_tests(artifacts: Artifacts, models: Sequence[Node], state: State) -> Dbt
             tests.setdefault(found.key, found)
     if not tests:
         return DbtTests(())
-    since = _remember(state, list(tests.values()))
+    since = _failing_since(state, list(tests.values()))
     # A unit test need not run in production, and its pass says nothing of the data.
     relevant = (test for test in tests.values() if test.failed or not test.is_unit)
     dated = tuple(replace(test, since=since.get(test.key)) for test in relevant)
     return DbtTests(dated, artifacts.runs[-1].command_line, artifacts.settings.failure_archive)
 
 
-def _remember(state: State, tests: Sequence[DbtTest]) -> dict[str, date]:
-    """dbt overwrites its results. A run that leaves a test out says nothing, and does not end its spell."""
+def _failing_since(state: State, tests: Sequence[DbtTest]) -> dict[str, date]:
+    """dbt overwrites its results. A run that leaves a test out says nothing, and does not end its streak."""
     name = "controls/dbt_warnings.json"
     with state.lock("dbt_warnings"):
         before = state.load(name, dict[str, date]) or {}

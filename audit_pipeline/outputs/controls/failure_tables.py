@@ -21,7 +21,7 @@ class FailureTests:
 
     own: frozenset[Place] = frozenset()
     foreign: frozenset[Place] = frozenset()
-    """Only other outputs depend on these tests, and answer for them."""
+    """Only other outputs depend on these tests, and report them."""
     unclaimed: frozenset[Place] = frozenset()
     are_stored: bool = False
     """One of the output's own tests is set to store its rows."""

@@ -1,7 +1,7 @@
 """Whether a build read its sources while they were fresh.
 
 dbt keeps only a source's latest load. When that came after the build, the loads that the gate saw
-earlier tell a source that keeps loading from one that was stale and has since caught up.
+earlier distinguish a source that keeps loading from one that was stale and has since caught up.
 """
 
 from collections.abc import Iterator, Sequence
@@ -94,7 +94,7 @@ def missed_loads(
         limit = result.criteria.error_limit if result.criteria else None
         if not (source and built_at and limit and result.max_loaded_at) or result.status == "error":
             continue
-        if cause := _doubt(history.loads[key], built_at, limit, now):
+        if cause := _stale_cause(history.loads[key], built_at, limit, now):
             build = f"The build of {moment(built_at)}"
             yield f"{build} came before the latest load of the dbt source {source}, {cause}."
 
@@ -108,7 +108,7 @@ def _with_check(known: tuple[SourceLoad, ...], loaded_at: datetime, at: datetime
     return (*known, load)[-_LOADS_KEPT:]
 
 
-def _doubt(loads: Sequence[SourceLoad], built_at: datetime, limit: timedelta, now: datetime) -> str:
+def _stale_cause(loads: Sequence[SourceLoad], built_at: datetime, limit: timedelta, now: datetime) -> str:
     latest = loads[-1]
     if latest.arrived_at <= built_at:
         return ""

@@ -59,7 +59,7 @@ class RunResults(Artifact):
         return " ".join(filter(None, ("dbt", command, flag)))
 
     def status_of(self, result: NodeResult) -> str:
-        """A run on no rows or some proves nothing. dbt v2 leaves `--empty` out of `args`, so its SQL tells."""
+        """A run on no rows or some proves nothing. dbt v2 leaves `--empty` out of `args`, so its SQL is checked."""
         if self.is_empty or (self.is_empty is None and result.has_empty_input):
             return "empty"
         return "sample" if self.is_sample else result.status
@@ -67,7 +67,7 @@ class RunResults(Artifact):
 
 @dataclass(frozen=True)
 class LatestResult:
-    """What became of one model or test in one invocation."""
+    """The result of one model or test in one invocation."""
 
     status: str
     failures: int | None

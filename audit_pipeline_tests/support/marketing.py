@@ -1,5 +1,6 @@
 """Hand-made traffic, flat tables, and a way to run a channel rule on them."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from types import SimpleNamespace
 
@@ -52,3 +53,8 @@ def placed(loader, section, **settings):
     """A section of audit.yaml that points at the loader's dataset, and that dataset."""
     config = section(warehouse="prod", dataset=loader.dataset, **settings)
     return Dataset(loader.warehouse, config), config
+
+
+def daily(pair, counts, **more):
+    days = {day: count for day, count in zip(OCTOBER.days, counts, strict=True) if count}
+    return replace(visits(0, pair, **more), sessions=Tally(sum(counts), days))

@@ -53,7 +53,8 @@ def shop(upload):
 
 
 def require(shop, **policy):
-    return shop.configure(build=None, reads=None, requires={"rules": "D07", "events": "purchase"} | policy)
+    requires = {"rules": "D07", "events": "purchase"} | policy
+    return shop.configure(build=None, reads={"files": "orders.csv", "sla": "none"}, requires=requires)
 
 
 def morning(shop, day=TODAY):

@@ -17,13 +17,13 @@ Lowered = Annotated[str, AfterValidator(str.lower)]
 Instant = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
 
 
-class Part(BaseModel):
-    """Whatever a part does not name is dropped as the file is read."""
+class DbtRecord(BaseModel):
+    """Any field that a record does not declare is dropped as the file is read."""
 
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
 
-class Metadata(Part):
+class Metadata(DbtRecord):
     dbt_schema_version: str
     generated_at: Instant
     invocation_id: str | None = None
@@ -31,7 +31,7 @@ class Metadata(Part):
     project_name: str | None = None
 
 
-class Artifact(Part):
+class Artifact(DbtRecord):
     schemas: ClassVar[Mapping[str, range]]
     """The versions that can be read, by dbt's name for the schema."""
     written_by: ClassVar[str]

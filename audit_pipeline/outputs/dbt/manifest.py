@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, PlainValidator
 
-from audit_pipeline.outputs.dbt.files import Artifact, Lowered, Part
+from audit_pipeline.outputs.dbt.files import Artifact, DbtRecord, Lowered
 from audit_pipeline.outputs.dbt.model_sql import Shape, shape_of
 
 BUILT_TYPES = ("model", "snapshot", "seed")
@@ -44,7 +44,7 @@ def _owner_of(meta: Any) -> str:
 Owner = Annotated[str, BeforeValidator(_owner_of)]
 
 
-class Age(Part):
+class Age(DbtRecord):
     count: int | None = None
     period: Literal["minute", "hour", "day"] | None = None
 
@@ -55,7 +55,7 @@ class Age(Part):
         return timedelta(**{f"{self.period}s": self.count})
 
 
-class Criteria(Part):
+class Criteria(DbtRecord):
     warn_after: Age | None = None
     error_after: Age | None = None
 
@@ -68,16 +68,16 @@ class Criteria(Part):
         return self.error_after.limit if self.error_after else None
 
 
-class Constraint(Part):
+class Constraint(DbtRecord):
     type: Lowered
     columns: tuple[Lowered, ...] | None = None
 
 
-class Column(Part):
+class Column(DbtRecord):
     constraints: tuple[Constraint, ...] | None = None
 
 
-class GenericTest(Part):
+class GenericTest(DbtRecord):
     name: str
     namespace: str | None = None
     columns: Annotated[tuple[str, ...], BeforeValidator(_columns_of)] = Field(
@@ -87,7 +87,7 @@ class GenericTest(Part):
     """The Jinja that names the tested model."""
 
 
-class NodeConfig(Part):
+class NodeConfig(DbtRecord):
     enabled: bool | None = True
     materialized: str | None = None
     severity: Lowered | None = None
@@ -97,7 +97,7 @@ class NodeConfig(Part):
     owner: Owner = Field("", validation_alias="meta")
 
 
-class Node(Part):
+class Node(DbtRecord):
     """A model, snapshot, seed, source or test."""
 
     unique_id: str

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import AliasPath, BeforeValidator, Field
 
-from audit_pipeline.outputs.dbt.files import Artifact, Instant, Lowered, Part
+from audit_pipeline.outputs.dbt.files import Artifact, DbtRecord, Instant, Lowered
 from audit_pipeline.outputs.dbt.manifest import Criteria
 
 # These report "success" for every model and test that they compile, and run none.
@@ -20,11 +20,11 @@ _FAILURES = ("error", "fail", "runtime error", "partial success")
 _EMPTY_INPUT = re.compile(r"\(select \* from \S+ where false limit 0\)")
 
 
-class Timing(Part):
+class Timing(DbtRecord):
     started_at: Instant | None = None
 
 
-class NodeResult(Part):
+class NodeResult(DbtRecord):
     unique_id: str
     status: Lowered
     failures: int | None = None
@@ -105,7 +105,7 @@ def latest_outcomes(runs: Iterable[RunResults]) -> dict[str, LatestResult]:
     return outcomes
 
 
-class SourceResult(Part):
+class SourceResult(DbtRecord):
     unique_id: str
     status: Lowered
     max_loaded_at: Instant | None = None

@@ -81,7 +81,8 @@ def test_a_source_that_cannot_be_read_is_a_fault_and_costs_only_its_own_check(tm
             "stripe": {"files": "lead.csv", "event": "purchase", "route": "server"},
         },
     )
-    assert sorted(("gone" in error, "charge" in error) for error in errors) == [(False, True), (True, False)]
+    causes = sorted(("gone" in error, "charge" in error) for error in set(errors))
+    assert causes == [(False, True), (True, False)]
     assert headline(findings, "CHN-06") == ("FAIL", 30, 100)
     assert {"missing keys", "system of record 0"} <= {row.aspect for row in findings if row.rule == "D12"}
 

@@ -133,7 +133,7 @@ def kind(finding: Finding) -> Kind:
         brief="{property} holds personal data",
         brief_has_share=True,
         fix="Take the personal data out of {properties} on {events}",
-        parts=("personal", "nested_keys", "types"),
+        parts=("identifiers",) if finding.aspect == "identity" else ("personal", "nested_keys", "types"),
         is_shared_property=bool(finding.property),
         is_personal=True,
     )

@@ -182,6 +182,8 @@ def test_fivetrans_sample_tables(tmp_path, tool, path, event, time, properties, 
     with fixture.merged(project, as_of) as merge:
         events = merge.inventory().events.values()
     assert lines
+    for line in lines:  # some names in Amplitude's sample are one long run of "a", which looks like a hex ID
+        line[event] = "<id>" if set(line[event]) == {"a"} and len(line[event]) > 100 else line[event]
     assert {(e.name, str(day)): n for e in events for day, n in e.rows.days.items()} == Counter(
         (line[event], line[time][:10]) for line in lines
     )

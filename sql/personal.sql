@@ -59,7 +59,8 @@ CASE WHEN {{ sql.matches('LOWER(' ~ text ~ ')', pattern) }}
 {% macro is_flagged(text) %}{{ confirmed(text, sql.pattern(flagged_pattern, 'flagged_pattern')) }}{% endmacro %}
 
 {# Segment turns the key ada@gmail.com into the column ada_gmail_com. #}
-{% set rewritten_email_pattern = '[a-z0-9]_(gmail|googlemail|yahoo|hotmail|outlook|icloud|aol|gmx|protonmail|yandex)_(com|net|co_uk|de|fr|es|it|ru)$' %}
+{% set mail_domains = '(gmail|googlemail|yahoo|hotmail|outlook|icloud|aol|gmx|protonmail|yandex)_(com|net|co_uk|de|fr|es|it|ru)' %}
+{% set rewritten_email_pattern = '[a-z0-9]_' ~ mail_domains ~ '$' %}
 
 {% macro is_flagged_name(name) %}{{ confirmed(name, sql.pattern(flagged_pattern ~ '|' ~ rewritten_email_pattern, 'flagged_name_pattern')) }}{% endmacro %}
 
@@ -108,21 +109,26 @@ CASE WHEN NOT {{ sql.matches('LOWER(' ~ text ~ ')', sql.pattern(flagged_pattern 
 
 {% macro redacted(text) %}CASE WHEN {{ is_personal(text) }} THEN '[redacted]' ELSE {{ text }} END{% endmacro %}
 
+{# Unicode's spaces and dashes, as what lies outside the ranges of letters. Written out, pasting could alter them. #}
+{% set space_or_dash = '[^!-~¡-ῼぁ-힣]' %}
+
 {# Any address, a long number, a token, a link's query, a street, or a domain with its dots rewritten. #}
 {% set doubtful_pattern = [
   '[^[:space:]](@|＠|%40|%2540)[^[:space:]]',
-  '[0-9]{7}|[0-9]([ ()./_-]{0,2}[0-9]){7}',
+  '[a-z0-9]( at | @ | ?[[(]at[])] ?|&#64;)[a-z0-9-]+[.][a-z]{2}',
+  '[0-9０-９]{7}|[0-9０-９](([()./_-]|' ~ space_or_dash ~ '){0,2}[0-9０-９]){7}',
   '(^|[^0-9a-z.])[0-9]{1,3}([.][0-9]{1,3}){3}|(^|[^0-9a-z])[2f][0-9a-f]{3}(:[0-9a-f]{1,4})*::|([0-9a-f]{1,4}:){5}',
   '([a-z]+[0-9]+){5}|[0-9a-f]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}',
   '[?&][a-z0-9_-]+=',
   '(^|, | at )[0-9]+[a-z]?,? ([a-z]+ ){1,3}(street|st|road|rd|avenue|ave|lane|ln|drive|dr|boulevard|blvd)([^a-z]|$)',
   '[a-z0-9]_[a-z0-9]+_(com|edu|gov|(co|com|ac|org)_(uk|au|nz|br|jp|za|mx))$',
+  '[a-z0-9]_(' ~ mail_domains ~ '|mail_ru|orange_fr|t_online_de|libero_it|qq_com|comcast_net)(_|$)',
 ] | join('|') %}
 {# Dates and times, versions, ranges such as 1001-5000, and round amounts. #}
 {% set ordinary_pattern = [
   '(^|[^0-9])((19|20)[0-9]{2}[./_-]?(0[1-9]|1[0-2])[./_-]?[0-3][0-9]|[0-3]?[0-9][./-][0-3]?[0-9][./-](19|20)[0-9]{2})([t ][0-2][0-9]:[0-9:.]+|[^0-9]|$)',
   '(^|[^0-9a-z])v[0-9]{1,4}([.][0-9]{1,4})+',
-  '(^|[^0-9 ._-]|[^0-9][ _])([0-9]{1,6} ?[_-] ?[0-9]{1,3}(000|999)|20[0-9]{2}[/_-]20[0-9]{2}|[0-9]{1,3}0{5,6})$',
+  '(^|[^0-9 ._-]|[^0-9][ _])([0-9]{1,6} ?[_–-] ?[0-9]{1,3}(000|999)|20[0-9]{2}[/_–-]20[0-9]{2}|[0-9]{1,3}0{5,6})$',
   '@[1-4]x[.]',
 ] | join('|') %}
 {# Only keys are rewritten by Segment, and only values are free text. `total_revenue_net` is no address. #}

@@ -17,6 +17,7 @@ UNQUOTED = [
     *("4111111111111112", "4155550132", "078 05 1120", "10.0.1.2", "192.168.100.1", "120.0.0.0", "8.8.8.8"),
     *("https://shop.example/tel:8553002945", "tel:+1-855-555-0100", "call (800) 555-0100", "0800 123 4567"),
     *("ada@localhost", "12 Example Road", "ada_acme_com", "GB82 WEST 1234 5698 7654 32", "/a?name=ada"),
+    *("415\u2013555\u20130123", "415\u00a0555\u00a00123", "\uff14\uff11\uff15" * 3, "ada (at) example.com"),
     "please leave it with my neighbour at the blue door",
 ]
 QUOTED = [
@@ -26,6 +27,7 @@ QUOTED = [
         "Оплата картой",
         "クレジットカード",
         "1001-5000",
+        "1001\u20135000",
         "1000000",
         "19.99",
         "<Other>",
@@ -37,6 +39,7 @@ NAMES = {
     "order_4155550132": "order_<id>",
     "ada_acme_com": "[name withheld]",
     "zelda_quux_gmail_com": "[redacted]",
+    "members_zelda_gmail_com_role": "[name withheld]",
     "total_revenue_net": "total_revenue_net",
     "step_2026": "step_2026",
 }

@@ -1,4 +1,4 @@
-"""Puts an audit's findings together, writes its files and sends its alerts."""
+"""Combines an audit's findings, writes its files and sends its alerts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class AuditFiles:
     folder: str
     """Where the state keeps them. Empty when they could not be written there."""
     warnings: tuple[str, ...]
-    """About alerts that did not go out, and old days that stay."""
+    """About alerts that were not sent, and old days that were not removed."""
 
 
 def conclude(run: Run, gates: Sequence[GateSummary] = ()) -> AuditResult:
@@ -73,18 +73,18 @@ def deliver(run: Run, result: AuditResult) -> AuditFiles:
     except SourceError as error:
         folder, result = "", replace(result, errors=tuple(dict.fromkeys([*result.errors, str(error)])))
         files = render_files(result)
-    return AuditFiles(result, files, folder, (*send_alerts(run.project, result), *_tidy(run)))
+    return AuditFiles(result, files, folder, (*send_alerts(run.project, result), *_drop_old_days(run)))
 
 
 def has_report(project: Project, run_id: str) -> bool:
-    """Whether the run got as far as its last file. A state that cannot be reached shows none."""
+    """Whether the run got as far as its last file. False when the state cannot be read."""
     try:
         return project.state.read(f"runs/{run_id}/summary.md") is not None
     except SourceError:
         return False
 
 
-def _tidy(run: Run) -> list[str]:
+def _drop_old_days(run: Run) -> list[str]:
     """No hash outlives the lookback, even of a tool that is no longer read. Returns the problems to show."""
     state, today = run.project.state, Calendar.of(run.project.config.window, run.now.date())
     try:

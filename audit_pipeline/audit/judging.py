@@ -83,7 +83,7 @@ def _judge(run: Run, step: RuleStep) -> RuleResults:
 
 
 def _not_built(finding: Finding, faults: list[Missing]) -> Finding:
-    """What a build has yet to make is not checked, and no fault of the audit."""
+    """A table that the first build has yet to make is NOT CHECKED, and does not fail the run."""
     if finding.severity is NOT_CHECKED and any(fault.reason in finding.message for fault in faults):
         message = f"{finding.tool} is {NOT_BUILT}. {finding.message}"
         return replace(finding, message=message, disposition=f"Run `audit-pipeline publish {finding.tool}`.")

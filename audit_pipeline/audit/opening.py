@@ -1,4 +1,4 @@
-"""Opens a project, and tells of every mistake in its files before a warehouse is read."""
+"""Opens a project, and reports every mistake in its files before a warehouse is read."""
 
 import os
 from pathlib import Path
@@ -37,7 +37,7 @@ def open_project(path: Path) -> Project:
 
 
 def alert_unopened(path: Path, error: InputError) -> list[str]:
-    """A slip in the plan must not end the nightly audit in silence. Returns the problems to show."""
+    """Alerts that a mistake in an input file stopped the audit. Returns the problems to show."""
     try:
         project = planless_project(path, load_config(path))
     except InputError:

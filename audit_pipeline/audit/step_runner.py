@@ -1,7 +1,7 @@
 """Runs one step at a time, taking its inputs from this process or else from the state."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -26,8 +26,8 @@ class InputsNotStored(Exception):
 @dataclass
 class StepRunner:
     run: Run
-    assets: Collection[Key]
-    """The steps that have an asset. One that audit.yaml has gained since runs with the step that needs it."""
+    graph: Mapping[Key, Collection[Key]]
+    """Each step's inputs when Dagster loaded them. One added since then runs with the step that needs it."""
     asset_builds: AssetBuilds
     ran_in_this_run: Callable[[], Collection[Key]]
     warn: Callable[[str], None]
@@ -48,8 +48,13 @@ class StepRunner:
 
     def execute(self, key: Key) -> Any:
         """Runs the step, stores its result and returns it."""
-        step = self.steps[key]
-        self._gather(step.inputs)
+        if not (step := self.steps.get(key)):
+            return NotApplicable(f"audit.yaml no longer has {_name(key)}. Reload the code location.")
+        needed = [one for one in step.inputs if one not in self._results]
+        self._restore_all([one for one in needed if one in self.graph.get(key, ())])
+        for one in needed:
+            if one not in self._results:
+                self.execute(one)
         result = self._keep(step, step.compute(self.run))
         try:
             self._save(step, result)
@@ -59,35 +64,32 @@ class StepRunner:
 
     def findings(self, *, any_dates: bool) -> AuditResult:
         """This run's, or else the latest that are stored."""
-        self._gather([FINDINGS], any_dates=any_dates)
+        if FINDINGS not in self._results:
+            self._restore_all([FINDINGS], any_dates=any_dates)
         result: AuditResult = self._results[FINDINGS]
         return replace(result, run_id=self.run.id)
 
-    def _gather(self, keys: Iterable[Key], *, any_dates: bool = False) -> None:
-        needed = [key for key in keys if key not in self._results]
-        if stored := [key for key in needed if key in self.assets]:
-            files, own = step_store.stored_files(self.run), self.ran_in_this_run()
-            absent = []
-            for key in stored:
-                # Another run's result stands in only for a step that this run left out.
-                usable = (
-                    file
-                    for file in files
-                    if file.step == _name(key) and (file.run_id == self.run.id or key not in own)
-                    if any_dates or file.is_for(self.run.calendar)
-                )
-                if not ((file := next(usable, None)) and self._restore(self.steps[key], file)):
-                    absent.append(_name(key))
-            if absent:
-                calendar = self.run.calendar
-                dates = "" if any_dates else f" for {calendar.window} as of {calendar.as_of}"
-                raise InputsNotStored(
-                    f"No result of {listed(absent)} is stored{dates} with the present settings. "
-                    f"Materialize {'them' if absent[1:] else 'it'} first, or launch the audit job."
-                )
-        for key in needed:
-            if key not in self._results:
-                self.execute(key)
+    def _restore_all(self, keys: Collection[Key], *, any_dates: bool = False) -> None:
+        if not keys:
+            return
+        calendar, own = self.run.calendar, self.ran_in_this_run()
+        files = [file for file in step_store.stored_files(self.run) if any_dates or file.is_for(calendar)]
+        absent = []
+        for key in keys:
+            # Another run's result is used only for a step that this run left out.
+            usable = [
+                file
+                for file in files
+                if file.step == _name(key) and (file.run_id == self.run.id or key not in own)
+            ]
+            if not (usable and self._restore(self.steps[key], usable[0])):
+                absent.append(_name(key))
+        if absent:
+            dates = "" if any_dates else f" for {calendar.window} as of {calendar.as_of}"
+            raise InputsNotStored(
+                f"No result of {listed(absent)} is stored{dates} with the present settings. "
+                f"Materialize {'them' if absent[1:] else 'it'} first, or launch the audit job."
+            )
 
     def _keep(self, step: AuditStep, result: object) -> Any:
         self._results[step.key] = self.run.once(step.cache_key(self.run), lambda: result)

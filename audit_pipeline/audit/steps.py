@@ -46,6 +46,12 @@ def audit_steps(project: Project) -> dict[Key, AuditStep]:
     return {step.key: step for step in steps}
 
 
+def step_graph(project: Project) -> dict[Key, Sequence[Key]]:
+    """Each step's inputs."""
+    inputs = {key: step.inputs for key, step in audit_steps(project).items()}
+    return inputs | {FINDINGS: list(inputs)}
+
+
 def _inventory_step(tool: str) -> AuditStep:
     def settings(run: Run) -> object:
         if run.project.config.tools[tool].listing:

@@ -20,13 +20,13 @@ def audit(
     try:
         project = open_project(config_path)
     except InputError as error:
-        if not (as_of or window_end):  # a look at another date alerts nobody
+        if not (as_of or window_end):  # an audit of another date sends no alerts
             for warning in alert_unopened(config_path, error):
                 click.echo(f"Warning: {warning}", err=True)
         raise
     calendar = Calendar.of(project.config.window, as_of, window_end)
     if out:
-        with writing(out):  # before any warehouse is paid
+        with writing(out):  # before any query is billed
             out.mkdir(parents=True, exist_ok=True)
     _progress(f"Auditing {calendar.window}, as of {calendar.as_of}")
 

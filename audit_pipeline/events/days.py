@@ -32,7 +32,7 @@ def reader(run: Run, tool: str) -> Reader:
 
 
 def refreshed(run: Run, tool: str) -> Refreshed | Missing:
-    """No older inventory stands in for a source that cannot be read."""
+    """Missing when the source cannot be read: older stored days are not used instead."""
     if run.project.config.tools[tool].listing:
         return NotApplicable(f"{tool} is read from a listing, and has no export.")
     forced = run.calendar.span.days if run.refresh else ()

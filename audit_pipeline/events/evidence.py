@@ -103,7 +103,7 @@ class ToolEvidence(Evidence):
 
     @cached_property
     def usual(self) -> Inventory | Missing:
-        """The window's inventory, by which a few later days are told from chance."""
+        """The window's inventory, as the baseline for the recent days."""
         if self.period.kind == "window":
             return self.inventory
         found = ToolEvidence(self.run, self.subject, self.calendar.window, self.focus).inventory
@@ -123,7 +123,7 @@ class ToolEvidence(Evidence):
 
     @cached_property
     def references(self) -> tuple[Reference | Missing, ...] | Missing:
-        """A system of record that cannot be read costs only its own count."""
+        """A system of record that cannot be read is Missing, and the other counts are kept."""
         path = self.config.reference_counts
         if not (path or self.config.systems_of_record):
             remedy = "Set `reference_counts` or `systems_of_record` in audit.yaml."

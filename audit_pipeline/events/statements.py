@@ -52,7 +52,7 @@ def script_of(warehouse: Warehouse, statement: Statement, subject: str, place: s
 
 
 def _cost(warehouse: Warehouse, statement: Statement) -> str:
-    """A statement that the warehouse refuses is the one that a person most needs to see."""
+    """A statement whose dry run fails is still printed, so that it can be debugged."""
     try:
         estimate = warehouse.estimate(statement)
     except SourceError:

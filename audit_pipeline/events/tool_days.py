@@ -17,7 +17,7 @@ class ToolDays:
 
     @cached_property
     def whole_days(self) -> list[date]:
-        """The days that were delivered in full, in order. Only these can show a silence."""
+        """The days that were delivered in full, in order. Only these can show that an event stopped."""
         export = self.window.export
         return sorted(export.rows_by_day.keys() - export.partial_days)
 
@@ -57,7 +57,7 @@ class ToolDays:
             parts += [(name, event.by_source) for name, event in inventory.events.items()]
         rows: dict[str, dict[str, Tally]] = {}
         for name, by_source in parts:
-            held = rows.setdefault(name, {})
+            totals = rows.setdefault(name, {})
             for source, tally in by_source.items():
-                held[source] = add_up([held[source], tally]) if source in held else tally
+                totals[source] = add_up([totals[source], tally]) if source in totals else tally
         return rows

@@ -14,12 +14,12 @@ def scheduled_runs(instance: DagsterInstance, schedule: str) -> list[datetime] |
     """When the runs that did their work were due, oldest first. None when the instance cannot tell."""
     records = instance.get_run_records(RunsFilter(tags={"dagster/schedule_name": schedule}), limit=MOST_RUNS)
     if finished := [record for record in records if record.dagster_run.is_finished]:
-        return sorted(_due(record) for record in finished if _ran_to_its_end(instance, record))
+        return sorted(_due(record) for record in finished if _completed(instance, record))
     return [] if not records and _is_switched_off(instance, schedule) else None
 
 
-def _ran_to_its_end(instance: DagsterInstance, record: RunRecord) -> bool:
-    """A blocking check that finds a defect fails its run, and has done its work all the same."""
+def _completed(instance: DagsterInstance, record: RunRecord) -> bool:
+    """A blocking check that finds a defect fails its run, which still counts as completed."""
     run = record.dagster_run
     if run.status is DagsterRunStatus.FAILURE:
         checks = instance.get_records_for_run(

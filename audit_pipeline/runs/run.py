@@ -1,4 +1,4 @@
-"""One look at a project's data: its dates, its connections, and what it has gathered so far."""
+"""One run over a project's data: its dates, its connections, and what it has gathered so far."""
 
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
@@ -35,7 +35,7 @@ class Run:
         return Connections(self.project.config.warehouses, self.project.state)
 
     def once(self, key: Hashable, gather: Callable[[], T]) -> T:
-        """Evidence that several rules or outputs share is paid for once in a run."""
+        """Evidence that several rules or outputs share is read once in a run."""
         if key not in self._gathered:
             self._gathered[key] = gather()
         gathered: T = self._gathered[key]

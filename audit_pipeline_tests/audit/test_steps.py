@@ -12,7 +12,7 @@ from audit_pipeline.audit import step_store
 from audit_pipeline.audit.conclusion import deliver
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.audit.step_runner import InputsNotStored, StepRunner
-from audit_pipeline.audit.steps import FINDINGS, audit_steps
+from audit_pipeline.audit.steps import step_graph
 from audit_pipeline.errors import SourceError
 from audit_pipeline.outputs.build import without_dagster
 from audit_pipeline.project.calendar import Calendar
@@ -78,14 +78,14 @@ def sent(monkeypatch):
 
 
 def keys_of(path):
-    return [*audit_steps(open_project(path)), FINDINGS]
+    return list(step_graph(open_project(path)))
 
 
 @contextmanager
-def process(path, run_id, as_of=AS_OF, ran=(), assets=None, warn=pytest.fail):
+def process(path, run_id, as_of=AS_OF, ran=(), graph=None, warn=pytest.fail):
     project = open_project(path)
     with Run(project, Calendar.of(project.config.window, as_of), run_id) as run:
-        yield StepRunner(run, keys_of(path) if assets is None else assets, without_dagster, lambda: ran, warn)
+        yield StepRunner(run, graph or step_graph(project), without_dagster, lambda: ran, warn)
         step_store.prune(run)
 
 
@@ -166,7 +166,7 @@ def test_a_damaged_result_and_one_of_other_settings_are_refused(leads):
 
 
 def test_days_that_another_run_replaced_are_not_judged_as_this_runs(shop):
-    for key in audit_steps(open_project(shop))[EVENT_RULES].inputs:
+    for key in step_graph(open_project(shop))[EVENT_RULES]:
         step(shop, key, "first")
 
     def restate(day):
@@ -201,8 +201,9 @@ def test_one_process_needs_nothing_stored(leads, monkeypatch):
     assert "The result of salesforce/records was not stored. The disk is full." in warnings[0]
 
 
-def test_a_step_added_since_the_definitions_were_loaded_runs_with_the_next(leads):
-    assert leads_judged(step(leads, CRM_RULES, "night", assets=[CRM_RULES])) == 3
+def test_a_query_added_or_removed_since_the_definitions_were_loaded_does_not_stop_the_audit(leads):
+    assert leads_judged(step(leads, CRM_RULES, "night", graph={CRM_RULES: []})) == 3
+    assert not step(leads, ("meta", "spend"), "night").is_fault
 
 
 def test_an_unreadable_source_reaches_the_findings_through_the_state(leads):

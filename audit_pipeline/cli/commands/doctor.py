@@ -13,7 +13,7 @@ from audit_pipeline.cli.options import Exit, as_of_option, config_option
 @as_of_option
 @click.pass_context
 def command(context: click.Context, config_path: Path, as_of: date | None) -> None:
-    """Try each connection, table and input, and tell what a run will scan.
+    """Try each connection, table and input, and show what a run will scan.
 
     It audits nothing. Exits 2 when an input file is wrong, and 3 when a source cannot be audited.
     """

@@ -36,7 +36,7 @@ class Checkup:
 
     def sections(self) -> Iterator[tuple[str, list[Line]]]:
         config, problems = load_config(self.path), Problems()
-        with suppress(SourceError):  # the state's own line tells of that
+        with suppress(SourceError):  # the state's own line reports that
             State(config.state).check_format()
         with problems.gathering(), suppress(SourceError):
             open_project(self.path)

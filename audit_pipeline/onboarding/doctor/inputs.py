@@ -24,18 +24,18 @@ from audit_pipeline.wording import counted
 @dataclass(frozen=True)
 class _Input:
     gives: str
-    is_of_use: bool
+    is_useful: bool
     """To a project that does not have it yet."""
 
 
 def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]:
     """`problems` are those that loading the project met."""
     config, folder = project.config, project.folder
-    known, untold = _known(config), list(problems)
+    known, unlisted = _known(config), list(problems)
     paths = dict(_paths(config, ""))
     for subject, path in paths.items():
-        own = [problem for problem in untold if Path(problem.file) == path]
-        untold = [problem for problem in untold if problem not in own]
+        own = [problem for problem in unlisted if Path(problem.file) == path]
+        unlisted = [problem for problem in unlisted if problem not in own]
         name = path.relative_to(folder) if path.is_relative_to(folder) else path
         if own:
             yield Line("failed", subject, f"{name}:", tuple(str(Problem("", p.place, p.cause)) for p in own))
@@ -44,12 +44,12 @@ def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]
             if size == 0:
                 yield Line("warning", subject, f"{name} has no {noun}, so it gives nothing to check.")
             else:
-                held = f", {counted(size, noun)}" if size else ""
-                yield Line("ok", subject, f"{name}{held}. {known[subject].gives}")
-    for problem in untold:
+                contents = f", {counted(size, noun)}" if size else ""
+                yield Line("ok", subject, f"{name}{contents}. {known[subject].gives}")
+    for problem in unlisted:
         yield Line("failed", Path(problem.file).name, str(problem))
     for subject, each in known.items():
-        if each.is_of_use and subject not in paths:
+        if each.is_useful and subject not in paths:
             yield Line("not set", subject.removesuffix(".events"), each.gives)
 
 

@@ -22,9 +22,9 @@ class Line:
     details: tuple[str, ...] = ()
 
 
-def tried(subject: str, look: Callable[[], Line]) -> Line:
+def tried(subject: str, check: Callable[[], Line]) -> Line:
     try:
-        return look()
+        return check()
     except SourceError as error:
         return Line("failed", subject, error.reason, (error.remedy,) if error.remedy else ())
 

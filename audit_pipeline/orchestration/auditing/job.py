@@ -7,7 +7,7 @@ import dagster as dg
 from audit_pipeline.alerts.deliver import alert_audit_failure
 from audit_pipeline.audit.conclusion import has_report
 from audit_pipeline.audit.judging import queries_of, steps_of
-from audit_pipeline.audit.steps import FINDINGS, audit_steps
+from audit_pipeline.audit.steps import step_graph
 from audit_pipeline.orchestration.auditing.queries import query_asset
 from audit_pipeline.orchestration.auditing.resource import RESOURCE, AuditResource, Caller, Origin, run_config
 from audit_pipeline.orchestration.auditing.results import findings_asset, report_asset
@@ -21,16 +21,16 @@ AUDIT_JOB = "audit"
 
 
 def audit_definitions(project: Project, caller: Caller | None = None) -> dg.Definitions:
-    config, steps, rule_steps = project.config, audit_steps(project), steps_of(project.config)
+    config, graph, rule_steps = project.config, step_graph(project), steps_of(project.config)
     queries = {query.key: query for query in reversed(queries_of(project))}
     audited = [
         *(inventory_asset(config, key) for key in config.tools),
         *(query_asset(config, query) for query in queries.values()),
-        *(verdicts_asset(config, step, steps[step.key].inputs) for step in rule_steps),
+        *(verdicts_asset(config, step, graph[step.key]) for step in rule_steps),
         findings_asset([dg.AssetKey(step.key) for step in rule_steps]),
-        report_asset(caller),
+        report_asset(),
     ]
-    # Unpartitioned, because tools differ in time zone. In one process, because each step's own takes seconds.
+    # Unpartitioned, because tools differ in time zone. In one process, because starting another takes seconds.
     job = dg.define_asset_job(
         AUDIT_JOB,
         dg.AssetSelection.assets(*audited),
@@ -72,5 +72,5 @@ def audit_definitions(project: Project, caller: Caller | None = None) -> dg.Defi
         jobs=[job],
         schedules=[nightly],
         sensors=[failed] if config.alerts.routes else [],
-        resources={RESOURCE: AuditResource(origin=Origin(project.path, {*steps, FINDINGS}, caller))},
+        resources={RESOURCE: AuditResource(origin=Origin(project.path, graph, caller))},
     )

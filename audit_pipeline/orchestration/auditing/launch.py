@@ -32,6 +32,6 @@ def run_audit(
     cause = next(((error.cause or error).cls_name for error in errors if error), "error")
     if "Interrupt" in str(cause):
         raise KeyboardInterrupt
-    reason = f"The audit broke off with an unexpected {cause}, and wrote no report."
+    reason = f"The audit stopped with an unexpected {cause}, and wrote no report."
     remedy = "Set DAGSTER_HOME and run it again to keep its log."
     raise SourceError(reason, " ".join([remedy, *alert_audit_failure(project, reason)]))

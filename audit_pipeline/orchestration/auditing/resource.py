@@ -1,6 +1,6 @@
 """The Dagster resource of an audit: its dates, its connections and its stored step results."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date
@@ -41,7 +41,7 @@ class Origin:
     """What the definitions were made from. Run config cannot change it."""
 
     path: Path
-    assets: Collection[Key]
+    graph: Mapping[Key, Collection[Key]]
     caller: Caller | None
 
 
@@ -73,7 +73,7 @@ class AuditResource(dg.ConfigurableResource["AuditResource"]):
             scheduled_runs=partial(scheduled_runs, instance),
         ) as run:
             ran = partial(_materialized, instance, run.id)
-            self._runner = StepRunner(run, self.origin.assets, asset_builds(instance), ran, log.warning)
+            self._runner = StepRunner(run, self.origin.graph, asset_builds(instance), ran, log.warning)
             yield self
             with suppress(SourceError):  # the report's step fails on a state that cannot be written
                 prune(run)
@@ -84,9 +84,6 @@ class AuditResource(dg.ConfigurableResource["AuditResource"]):
 
     def execute(self, key: Key) -> Any:
         """Runs one step on its inputs' results."""
-        if key not in self._runner.steps:
-            reason = f"audit.yaml no longer has {'/'.join(key)}. Reload the code location."
-            raise dg.Failure(reason, allow_retries=False)
         with _as_failure(InputsNotStored, SourceError):
             return self._runner.execute(key)
 

@@ -9,7 +9,7 @@ from audit_pipeline.alerts.deliver import report_address
 from audit_pipeline.audit.conclusion import deliver
 from audit_pipeline.audit.steps import FINDINGS
 from audit_pipeline.findings.result import AuditResult
-from audit_pipeline.orchestration.auditing.resource import AuditResource, Caller
+from audit_pipeline.orchestration.auditing.resource import AuditResource
 from audit_pipeline.orchestration.auditing.verdicts import findings_metadata
 
 REPORT = dg.AssetKey(["audit", "report"])
@@ -32,7 +32,7 @@ def findings_asset(verdicts: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     return findings
 
 
-def report_asset(caller: Caller | None) -> dg.AssetsDefinition:
+def report_asset() -> dg.AssetsDefinition:
     @dg.asset(
         key=REPORT,
         deps=[dg.AssetKey(FINDINGS)],
@@ -45,7 +45,7 @@ def report_asset(caller: Caller | None) -> dg.AssetsDefinition:
     ) -> Iterator[dg.MaterializeResult[None]]:
         run = audit_pipeline.run
         outcome = deliver(run, audit_pipeline.findings())
-        if caller:
+        if caller := audit_pipeline.origin.caller:
             caller.receive(outcome)
         for warning in outcome.warnings:
             context.log.warning(warning)

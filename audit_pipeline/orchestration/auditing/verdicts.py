@@ -16,6 +16,7 @@ from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.runs.decisions import decided
+from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted
 
 MOST_ROWS_SHOWN = 50
@@ -42,7 +43,8 @@ def verdicts_asset(config: Config, step: RuleStep, inputs: Sequence[Key]) -> dg.
         description=f"{counted(len(rules), 'rule')} on {step.subject or 'the project'}, each a check.\n{lines}",
     )
     def verdicts(audit_pipeline: AuditResource) -> Iterator[dg.MaterializeResult[None]]:
-        findings = audit_pipeline.execute(step.key).findings
+        results = audit_pipeline.execute(step.key)
+        findings = [] if isinstance(results, Missing) else results.findings
         with suppress(SourceError):  # the report names a state that cannot be read
             findings = decided(audit_pipeline.run, findings, applier=None)
         checks = [_check(name, [one for one in findings if one.rule == code]) for code, name in names.items()]

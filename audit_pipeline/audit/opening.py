@@ -16,7 +16,7 @@ from audit_pipeline.rules.catalog import all_rules, evidence_kinds
 from audit_pipeline.wording import did_you_mean
 
 
-def open_project(path: Path) -> Project:
+def open_project(path: Path, *, for_gate: bool = False) -> Project:
     """Raises one InputError with them all."""
     config, problems = load_config(path), Problems()
     project = planless_project(path, config)
@@ -29,7 +29,8 @@ def open_project(path: Path) -> Project:
         check_thresholds(path, config)
     with problems.gathering():
         load_decisions(config.decisions)
-    for kind in evidence_kinds():
+    # A mistake in a file that only the audit reads must not stop a sync. A rule that a gate requires fails closed.
+    for kind in () if for_gate else evidence_kinds():
         with problems.gathering():
             kind.validate(project)
     problems.raise_any()

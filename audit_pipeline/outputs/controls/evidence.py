@@ -266,6 +266,7 @@ class ControlEvidence(Evidence):
 
     @cached_property
     def personal_data(self) -> Search:
+        self.piece("_manifest")  # it names the failure tables, so an unreadable one is a fault
         searches = self._searches(self.config, self.subject)
         found = merged(query.read(self.run) for query in searches)
         if self._failure_tests.are_stored and not any(query.location.warehouse for query in searches):

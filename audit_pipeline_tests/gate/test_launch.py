@@ -37,3 +37,11 @@ def test_a_dry_run_writes_no_record(upload):
     upload.configure(build={"dbt": "target"}, models="orders")
     assert "orders.csv has 2 rows" in launch.preview(upload.path, "upload").text
     assert not upload.project.state.root.exists()
+
+
+def test_a_mistake_in_a_file_stops_only_the_gate_that_requires_it(upload):
+    (upload.folder / "apis.csv").write_text("job,sunset\nupload,next spring\n")
+    upload.sections = {"api_calendar": "apis.csv"}
+    closed = publish(upload.configure(requires={"rules": "OPS-07"}))
+    assert (closed.succeeded, "apis.csv" in closed.text, upload.sends) == (False, True, 0)
+    assert (publish(upload.configure()).succeeded, upload.sends) == (True, 1)

@@ -37,7 +37,7 @@ class Invocation:
     @contextmanager
     def opened(self, key: str) -> Iterator[Project]:
         try:
-            project = self.project or open_project(self.path)
+            project = self.project or open_project(self.path, for_gate=True)
             require_output(project, key)
             yield project
         except (InputError, SourceError) as error:

@@ -58,7 +58,7 @@ def drill(path: Path, key: str, approved_by: str) -> CommandResult:
 
 
 def _open(path: Path, key: str) -> Project:
-    project = open_project(path)
+    project = open_project(path, for_gate=True)
     require_output(project, key)
     return project
 

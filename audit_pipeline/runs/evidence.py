@@ -81,8 +81,8 @@ class Evidence(ABC):
         return self._asked[name]
 
     def faults(self) -> list[Missing]:
-        """Among the pieces that were asked for."""
-        pieces = [piece for piece in vars(self).values() if isinstance(piece, Missing) and piece.is_fault]
+        """Among the pieces that rules asked for, and the queries."""
+        pieces = [piece for piece in self._asked.values() if isinstance(piece, Missing) and piece.is_fault]
         queries = self.queries(self.project, self.subject)
         unread = [fault for query in queries for fault in query.faults_in(query.read(self.run))]
         return list(dict.fromkeys([*pieces, *unread]))

@@ -121,5 +121,5 @@ def test_the_builds_own_artifacts_need_no_dbt_section(tmp_path):
 @pytest.mark.parametrize(("sections", "faults"), [({}, 0), ({"dbt": DBT}, 1)])
 def test_absent_artifacts_are_a_fault_only_when_configured(tmp_path, sections, faults):
     with controls(tmp_path, {"models": "visits"}, **sections) as evidence:
-        assert evidence.results.reason == evidence.critical.reason
+        assert evidence.piece("results").reason == evidence.piece("critical").reason
         assert len(evidence.faults()) == faults

@@ -122,8 +122,8 @@ event_names AS (
               ELSE CASE WHEN NOT (CASE WHEN regexp_matches(LOWER(pattern), '<pattern d38e06d5>')
                                        THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                                        ELSE FALSE END
-                                  OR CASE WHEN regexp_matches(LOWER(pattern), '<pattern 79f19960>')
-                                          THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern bee0d15c>', '&', 'g'), '<pattern 79f19960>')
+                                  OR CASE WHEN regexp_matches(LOWER(pattern), '<pattern 526b2466>')
+                                          THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern b920f7ca>', '&', 'g'), '<pattern 526b2466>')
                                           ELSE FALSE END) THEN SUBSTR(pattern, 1, 500) ELSE '[name withheld]' END END AS name
   FROM (
     SELECT day, raw_name, pattern,
@@ -147,8 +147,8 @@ event_names AS (
                NOT (CASE WHEN regexp_matches(LOWER(raw_name), '<pattern d38e06d5>')
                          THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                          ELSE FALSE END
-                    OR CASE WHEN regexp_matches(LOWER(raw_name), '<pattern 79f19960>')
-                            THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern bee0d15c>', '&', 'g'), '<pattern 79f19960>')
+                    OR CASE WHEN regexp_matches(LOWER(raw_name), '<pattern 526b2466>')
+                            THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern b920f7ca>', '&', 'g'), '<pattern 526b2466>')
                             ELSE FALSE END) AS is_harmless,
                regexp_replace(raw_name, '[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12}|[0-9a-fA-F]{8,}|[0-9]{2,}', '<id>', 'g') AS pattern
         FROM (
@@ -344,8 +344,8 @@ property_names AS (
               ELSE CASE WHEN NOT (CASE WHEN regexp_matches(LOWER(pattern), '<pattern d38e06d5>')
                                        THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                                        ELSE FALSE END
-                                  OR CASE WHEN regexp_matches(LOWER(pattern), '<pattern a1f7c456>')
-                                          THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern 430bb3c6>', '&', 'g'), '<pattern a1f7c456>')
+                                  OR CASE WHEN regexp_matches(LOWER(pattern), '<pattern be0d6178>')
+                                          THEN regexp_matches(regexp_replace(LOWER(pattern), '<pattern 1b7ca68d>', '&', 'g'), '<pattern be0d6178>')
                                           ELSE FALSE END) THEN SUBSTR(pattern, 1, 500) ELSE '[name withheld]' END END AS name
   FROM (
     SELECT day, raw_name, pattern,
@@ -369,8 +369,8 @@ property_names AS (
                NOT (CASE WHEN regexp_matches(LOWER(raw_name), '<pattern d38e06d5>')
                          THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                          ELSE FALSE END
-                    OR CASE WHEN regexp_matches(LOWER(raw_name), '<pattern a1f7c456>')
-                            THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern 430bb3c6>', '&', 'g'), '<pattern a1f7c456>')
+                    OR CASE WHEN regexp_matches(LOWER(raw_name), '<pattern be0d6178>')
+                            THEN regexp_matches(regexp_replace(LOWER(raw_name), '<pattern 1b7ca68d>', '&', 'g'), '<pattern be0d6178>')
                             ELSE FALSE END) AS is_harmless,
                regexp_replace(raw_name, '[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12}|[0-9a-fA-F]{8,}|[0-9]{2,}', '<id>', 'g') AS pattern
         FROM (
@@ -455,8 +455,8 @@ enum_values AS (
               THEN NOT (CASE WHEN regexp_matches(LOWER(value), '<pattern d38e06d5>')
                              THEN regexp_matches(regexp_replace(LOWER(value), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                              ELSE FALSE END
-                        OR CASE WHEN regexp_matches(LOWER(value), '<pattern fb0929ef>')
-                                THEN regexp_matches(regexp_replace(LOWER(value), '<pattern bee0d15c>', '&', 'g'), '<pattern fb0929ef>')
+                        OR CASE WHEN regexp_matches(LOWER(value), '<pattern 3da8ffcf>')
+                                THEN regexp_matches(regexp_replace(LOWER(value), '<pattern b920f7ca>', '&', 'g'), '<pattern 3da8ffcf>')
                                 ELSE FALSE END)
               ELSE FALSE END AS may_be_named,
          SUM(row_count) OVER (PARTITION BY day, event, scope, property, value) AS value_rows
@@ -628,8 +628,8 @@ part_nested_keys AS (
          CASE WHEN place <= 50 AND NOT (CASE WHEN regexp_matches(LOWER(path), '<pattern d38e06d5>')
                         THEN regexp_matches(regexp_replace(LOWER(path), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
                         ELSE FALSE END
-                   OR CASE WHEN regexp_matches(LOWER(path), '<pattern fb0929ef>')
-                           THEN regexp_matches(regexp_replace(LOWER(path), '<pattern bee0d15c>', '&', 'g'), '<pattern fb0929ef>')
+                   OR CASE WHEN regexp_matches(LOWER(path), '<pattern 3da8ffcf>')
+                           THEN regexp_matches(regexp_replace(LOWER(path), '<pattern b920f7ca>', '&', 'g'), '<pattern 3da8ffcf>')
                            ELSE FALSE END)
               THEN SUBSTR(path, 1, 500) ELSE '.*.' || ending END AS nested_path,
          SUM(row_count) AS row_count

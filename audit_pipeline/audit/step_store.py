@@ -54,17 +54,17 @@ class StepFile:
         return (self.as_of, self.first_day, self.last_day) == _dates(calendar)
 
 
-def save(run: Run, step: str, kind: type[T], record: StepRecord[T]) -> None:
+def save(run: Run, step: str, kind: Any, record: StepRecord[Any]) -> None:
     file = StepFile(step, datetime.now(UTC).strftime(_TIME), *_dates(run.calendar), run.id)
     # A warning, as about a set where a frozenset is declared, would print the value.
     content = _adapter(kind).dump_json(record, exclude_defaults=True, warnings=False)
     run.project.state.write(file.name, content)
 
 
-def load(run: Run, file: StepFile, kind: type[T]) -> StepRecord[T] | None:
+def load(run: Run, file: StepFile, kind: Any) -> StepRecord[Any] | None:
     """None when it is gone or damaged, or has another version's shape. The step can make it again."""
     with suppress(ValueError):
-        record: StepRecord[T] = _adapter(kind).validate_json(run.project.state.read(file.name) or b"")
+        record: StepRecord[Any] = _adapter(kind).validate_json(run.project.state.read(file.name) or b"")
         return record
     return None
 

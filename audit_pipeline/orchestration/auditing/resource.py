@@ -48,9 +48,11 @@ class Origin:
 class AuditResource(dg.ConfigurableResource["AuditResource"]):
     """The dates of an audit."""
 
-    as_of: str | None = Field(None, description="The day of the audit. Default: the run's first day in UTC.")
-    window_end: str | None = Field(None, description="The last day of the frozen window.")
-    refresh: bool = Field(False, description="Read stored days again.")
+    as_of: str | None = Field(
+        default=None, description="The day of the audit. Default: when the run was created."
+    )
+    window_end: str | None = Field(default=None, description="The last day of the frozen window.")
+    refresh: bool = Field(default=False, description="Read stored days again.")
     origin: dg.ResourceDependency[Origin]
     _runner: StepRunner = PrivateAttr()
 

@@ -58,7 +58,8 @@ def test_what_a_column_loses_is_not_held_against_the_event(tmp_path):
 
 
 def test_required_items_are_not_checked_rather_than_missing(tmp_path):
-    table = fivetran_table(deal(200, "purchase", FIRST, amount=1)).drop_columns("ecommerce_unique_items")
+    rows = deal(200, "purchase", FIRST, amount=1, order_id="A1")
+    table = fivetran_table(rows).drop_columns("ecommerce_unique_items")
     pq.write_table(table, tmp_path / "event.parquet")
     planned = [
         {"event": "purchase", "property": name, "scope": scope, "required": "yes"}

@@ -34,11 +34,12 @@ def scans(sql):
     tree = sqlglot.parse_one(sql, read="bigquery")
     ctes = {cte.alias: cte.this for cte in tree.ctes}
     held = {name for name, query in ctes.items() if name in {t.name for t in query.find_all(exp.Table)}}
+    inner = {cte.alias for cte in tree.find_all(exp.CTE)}  # the steps of a staging query, each used once
 
     @cache
     def within(query):
         names = [table.name for table in query.find_all(exp.Table) if table.name not in held]
-        return sum(within(ctes[name]) if name in ctes else 1 for name in names)
+        return sum(within(ctes[name]) if name in ctes else name not in inner for name in names)
 
     tree.set("with_", None)
     return within(tree) + sum(within(ctes[name]) for name in held)

@@ -48,7 +48,7 @@ class Receipts:
         self.routes[name] = receipt
 
     def save(self, state: State) -> None:
-        state.save(RECORD, self, spare=True)
+        state.save(RECORD, self, backup=True)
 
 
 def open_receipts(state: State) -> Receipts:

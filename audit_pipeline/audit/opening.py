@@ -11,7 +11,7 @@ from audit_pipeline.findings.decision_file import load_decisions
 from audit_pipeline.gate import requirements
 from audit_pipeline.project.config.root import Config, load_config
 from audit_pipeline.project.config.yaml_file import YamlFile
-from audit_pipeline.project.project import Project, planless_project, project_of
+from audit_pipeline.project.project import Project, project_of, project_without_plan
 from audit_pipeline.rules.catalog import all_rules, evidence_kinds
 from audit_pipeline.wording import did_you_mean
 
@@ -19,7 +19,7 @@ from audit_pipeline.wording import did_you_mean
 def open_project(path: Path, *, for_gate: bool = False) -> Project:
     """Raises one InputError with them all."""
     config, problems = load_config(path), Problems()
-    project = planless_project(path, config)
+    project = project_without_plan(path, config)
     with problems.gathering():
         project = project_of(path, config)
         requirements.validate(project)
@@ -40,7 +40,7 @@ def open_project(path: Path, *, for_gate: bool = False) -> Project:
 def alert_unopened(path: Path, error: InputError) -> list[str]:
     """Alerts that a mistake in an input file stopped the audit. Returns the problems to show."""
     try:
-        project = planless_project(path, load_config(path))
+        project = project_without_plan(path, load_config(path))
     except InputError:
         return []  # the routes are in the file that is broken
     return alert_audit_failure(project, f"The audit did not start. {error}")

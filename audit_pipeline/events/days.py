@@ -10,8 +10,9 @@ from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import Refreshed, refresh, scratch_space
 from audit_pipeline.events.inventory.wanted import wanted_from
 from audit_pipeline.events.tool_plan import ToolPlan, plan_for_tool
-from audit_pipeline.events.vendors.catalog import VENDORS, open_source
+from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Missing, NotApplicable, or_missing
 from audit_pipeline.runs.run import Run
 

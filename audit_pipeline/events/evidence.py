@@ -14,7 +14,6 @@ from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
 from audit_pipeline.events.references import record_queries, recorded_references, validate_systems
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.root import Config
@@ -22,6 +21,7 @@ from audit_pipeline.project.plan.definitions import Definition, load_definitions
 from audit_pipeline.project.plan.references import Reference, load_references
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.project import Project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
@@ -78,7 +78,7 @@ class ToolEvidence(Evidence):
         if not self.project.plan.events:
             return NO_PLAN
         days = refreshed(self.run, self.subject)
-        return self.optional_plan.without_sight_of({} if isinstance(days, Missing) else days.unseen)
+        return self.optional_plan.with_unreadable({} if isinstance(days, Missing) else days.unseen)
 
     @cached_property
     def export(self) -> Export | Missing:

@@ -5,10 +5,10 @@ import re
 from audit_pipeline.errors import Problems
 from audit_pipeline.events.days import occurrence_hashes, tool_plan
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.project.project import Project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run

@@ -16,13 +16,13 @@ class ToolDays:
     recent: Inventory | None = None
 
     @cached_property
-    def whole_days(self) -> list[date]:
+    def complete_days(self) -> list[date]:
         """The days that were delivered in full, in order. Only these can show that an event stopped."""
         export = self.window.export
         return sorted(export.rows_by_day.keys() - export.partial_days)
 
     def days_after(self, day: date) -> list[date]:
-        return [later for later in self.whole_days if later > day]
+        return [later for later in self.complete_days if later > day]
 
     def rows_named(self, name: str, source: str = "") -> Tally:
         """By the tool's own name. No source means all of them."""

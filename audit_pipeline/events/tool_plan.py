@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.value_types import FAMILIES, accepted_types
+from audit_pipeline.project.vendors.vendor import Vendor
 
 T = TypeVar("T")
 _EVERY_SOURCE: frozenset[str] = frozenset()
@@ -122,7 +122,7 @@ class ToolPlan:
             ]
         return replace(self, events=tuple(events))
 
-    def without_sight_of(self, unseen: Mapping[tuple[str, str], str]) -> "ToolPlan":
+    def with_unreadable(self, unseen: Mapping[tuple[str, str], str]) -> "ToolPlan":
         """`unseen` gives the reason by scope and key. An empty key means every key of the scope."""
 
         def marked(found: ToolProperty) -> ToolProperty:

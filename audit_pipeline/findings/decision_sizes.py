@@ -81,5 +81,5 @@ def accepted_sizes(
         return known
     with state.lock("decisions"):
         known = (state.load(name, AcceptedSizes) or AcceptedSizes()).adding(findings, recent, applier)
-        state.save(name, known, spare=True)
+        state.save(name, known, backup=True)
     return known

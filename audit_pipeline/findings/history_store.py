@@ -103,4 +103,4 @@ def save_history(
     file = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pylist(rows, pa.schema(_RUN_COLUMNS | _FINDING_COLUMNS)), file)
     state.write(f"history/findings/{history.as_of}.parquet", file.getvalue().to_pybytes())
-    state.save(RECORD, history, spare=True)
+    state.save(RECORD, history, backup=True)

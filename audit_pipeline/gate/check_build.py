@@ -2,7 +2,7 @@
 
 import hashlib
 
-from audit_pipeline.gate.case import Case
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.loads import missed_loads, read_times, record_loads, updated_loads
@@ -10,27 +10,27 @@ from audit_pipeline.outputs.dbt.readiness import lineage_of, stale_sources
 from audit_pipeline.outputs.records import Reason
 
 
-def check_build(case: Case, asset_builds: AssetBuilds) -> None:
-    attempt = latest_attempt(case.run, case.key, asset_builds)
-    case.build_id = attempt.id
-    has_command = case.output.build and case.output.build.command
+def check_build(draft: VerdictDraft, asset_builds: AssetBuilds) -> None:
+    attempt = latest_attempt(draft.run, draft.key, asset_builds)
+    draft.build_id = attempt.id
+    has_command = draft.output.build and draft.output.build.command
     remedy = (
-        f"`audit-pipeline publish {case.key}` builds it."
+        f"`audit-pipeline publish {draft.key}` builds it."
         if has_command
         else "Fix the cause, and build it again."
     )
-    case.reasons += [Reason("build", problem, remedy) for problem in attempt.problems]
+    draft.reasons += [Reason("build", problem, remedy) for problem in attempt.problems]
 
 
-def check_dbt_sources(case: Case) -> None:
-    if not (dbt := dbt_settings(case.run.project.config, case.key)):
+def check_dbt_sources(draft: VerdictDraft) -> None:
+    if not (dbt := dbt_settings(draft.run.project.config, draft.key)):
         return
-    artifacts, output, now = Artifacts(dbt), case.output, case.run.now
+    artifacts, output, now = Artifacts(dbt), draft.output, draft.run.now
     remedy = "Load the source, then run `dbt source freshness` and build again."
-    case.reasons += [_reason(problem, remedy) for problem in stale_sources(artifacts, output.models, now)]
-    update = updated_loads if case.is_preview else record_loads
-    history = update(case.run.project.state, case.key, artifacts, case.build_id, now)
-    if any(reason.kind == "build" for reason in case.reasons):
+    draft.reasons += [_reason(problem, remedy) for problem in stale_sources(artifacts, output.models, now)]
+    update = updated_loads if draft.is_preview else record_loads
+    history = update(draft.run.project.state, draft.key, artifacts, draft.build_id, now)
+    if any(reason.kind == "build" for reason in draft.reasons):
         return
     lineage = lineage_of(artifacts.manifest, output.models)
     if output.build is None or output.build.dbt:
@@ -39,7 +39,7 @@ def check_dbt_sources(case: Case) -> None:
         # The artifacts need not be this build's, which was made by the time that the gate first saw it.
         read_at = {node.unique_id: history.build_seen_at for node in lineage}
     remedy = "Run `dbt source freshness`, then build again, and check that dbt gets as far as the models."
-    case.reasons += [_reason(problem, remedy) for problem in missed_loads(artifacts, history, read_at, now)]
+    draft.reasons += [_reason(problem, remedy) for problem in missed_loads(artifacts, history, read_at, now)]
 
 
 def _reason(problem: str, remedy: str) -> Reason:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
 from audit_pipeline.findings.size import size_of
-from audit_pipeline.gate.case import Case, describe
 from audit_pipeline.gate.required_rules import judge_requirement
+from audit_pipeline.gate.verdict_draft import VerdictDraft, describe
 from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.rules.classify import (
     is_shortfall,
@@ -16,24 +16,24 @@ from audit_pipeline.rules.grading import low_sample
 from audit_pipeline.runs.decisions import decided
 
 
-def check_rules(case: Case) -> None:
-    minimum_sample = case.run.project.config.window.minimum_sample
+def check_rules(draft: VerdictDraft) -> None:
+    minimum_sample = draft.run.project.config.window.minimum_sample
     found: list[tuple[Finding, float | None]] = []
-    for requirement in case.output.requires:
-        judgement = judge_requirement(case.run, case.key, requirement)
-        case.judged += judgement.scopes
-        case.judged_through |= judgement.through
+    for requirement in draft.output.requires:
+        judgement = judge_requirement(draft.run, draft.key, requirement)
+        draft.judged += judgement.scopes
+        draft.judged_through |= judgement.through
         for finding in judgement.findings:
             if finding.severity in (FAIL, WARN, NOT_CHECKED):
                 found.append((_beyond_chance(finding, minimum_sample), _max_share(requirement, finding)))
     if not found:
         return
     measures = defaultdict(list)
-    findings = decided(case.run, [finding for finding, _ in found], None if case.is_preview else case.key)
+    findings = decided(draft.run, [finding for finding, _ in found], None if draft.is_preview else draft.key)
     for finding, (_, max_share) in zip(findings, found, strict=True):
         measures[finding.id, finding.severity is NOT_CHECKED, max_share].append(finding)
     for (_, _, max_share), alike in measures.items():
-        _weigh(case, alike, max_share, minimum_sample)
+        _weigh(draft, alike, max_share, minimum_sample)
 
 
 def _beyond_chance(finding: Finding, minimum_sample: int) -> Finding:
@@ -57,7 +57,9 @@ def _max_share(requirement: Requirement, finding: Finding) -> float | None:
     return requirement.max_share if requirement.rules or is_about_values else None
 
 
-def _weigh(case: Case, measures: list[Finding], max_share: float | None, minimum_sample: int) -> None:
+def _weigh(
+    draft: VerdictDraft, measures: list[Finding], max_share: float | None, minimum_sample: int
+) -> None:
     """One defect, as several ranges of days show it. The output's own `max_share` wins over a decision."""
     first, note = measures[0], ""
     sizes = [size for finding in measures if (size := size_of(finding))]
@@ -68,13 +70,13 @@ def _weigh(case: Case, measures: list[Finding], max_share: float | None, minimum
         pairs = zip(measures, sizes, strict=True)
         closing = [finding for finding, size in pairs if size.exceeds(max_share, minimum_sample)]
     if closing:
-        case.close(closing[0], " ".join([note, *closing[0].notes]).rstrip(), sizes)
+        draft.close(closing[0], " ".join([note, *closing[0].notes]).rstrip(), sizes)
     elif note:
         is_over = (first.share_pct or 0) > (max_share or 0)
-        case.tolerated.append(
+        draft.tolerated.append(
             describe(first) + note + (" On so few rows, more can be chance." if is_over else "")
         )
     elif first.citation:
-        case.tolerated.append(f"{describe(first)} Allowed by {first.citation}.")
+        draft.tolerated.append(f"{describe(first)} Allowed by {first.citation}.")
     else:
-        case.tolerated.append(f"{describe(first)} A warning does not close the gate.")
+        draft.tolerated.append(f"{describe(first)} A warning does not close the gate.")

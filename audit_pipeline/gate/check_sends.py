@@ -1,36 +1,36 @@
 """The gate's check of earlier sends."""
 
-from audit_pipeline.gate.case import Case
-from audit_pipeline.outputs.loads import profiles
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.profile import is_unchanged
+from audit_pipeline.outputs.read_tables import profiles
 from audit_pipeline.outputs.records import Reason, Send
 from audit_pipeline.wording import moment
 
 
-def check_sends(case: Case, sender: str | None) -> None:
+def check_sends(draft: VerdictDraft, sender: str | None) -> None:
     """With a `sender`, only its own sends count as sent. Anyone's of unknown outcome holds the output."""
-    sends, latest = case.records.sends(case.build_id or case.run.id), case.records.latest_sends().values()
-    case.send_attempts = max((send.attempt for send in sends), default=0)
-    case.times_sent = sum(send.status == "sent" for send in sends)
-    tables = profiles(case.run, case.key)
+    sends, latest = draft.records.sends(draft.build_id or draft.run.id), draft.records.latest_sends().values()
+    draft.send_attempts = max((send.attempt for send in sends), default=0)
+    draft.times_sent = sum(send.status == "sent" for send in sends)
+    tables = profiles(draft.run, draft.key)
     # The last attempt at this build, and the last at any build that had the same content.
     same = [*{send.sender: send for send in sends}.values()]
     # After a change during the sync, nobody knows which content arrived.
     same += [send for send in latest if not send.changed_meanwhile and is_unchanged(tables, send.tables)]
     arrived = (send for send in same if send.status == "sent" and sender in (None, send.sender))
-    case.sent_at = next((send.finished_at for send in arrived), None)
-    is_idempotent = case.output.sync and case.output.sync.idempotent
+    draft.sent_at = next((send.finished_at for send in arrived), None)
+    is_idempotent = draft.output.sync and draft.output.sync.idempotent
     for last in latest:
         if last.status == "unknown" and (last.sender or not is_idempotent):
-            case.reasons.append(_unknown_outcome(case, last))
+            draft.reasons.append(_unknown_outcome(draft, last))
 
 
-def _unknown_outcome(case: Case, send: Send) -> Reason:
-    which = "this build" if send.build_id == case.build_id else "an earlier build"
+def _unknown_outcome(draft: VerdictDraft, send: Send) -> Reason:
+    which = "this build" if send.build_id == draft.build_id else "an earlier build"
     name = f"The step {send.sender}" if send.sender else "The sync"
     cause = send.detail or "It is still running, or was killed."
     message = f"{name} that began at {moment(send.started_at)} may have sent {which}. {cause}"
-    remedy = f"Check the destination. To send again, run `audit-pipeline override {case.key}`."
+    remedy = f"Check the destination. To send again, run `audit-pipeline override {draft.key}`."
     if not send.sender:
         remedy += " If sending twice does no harm there, set `sync.idempotent: true`."
     return Reason("send", message, remedy, f"send {send.build_id} {send.attempt}")

@@ -5,36 +5,38 @@ from datetime import timedelta
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED
 from audit_pipeline.findings.size import HOURS, Size
-from audit_pipeline.gate.case import Case
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.freshness import checks_freshness, freshness_remedy
-from audit_pipeline.outputs.loads import Load, read_table
+from audit_pipeline.outputs.read_tables import Load, read_table
 from audit_pipeline.outputs.records import Reason
 from audit_pipeline.rules.loads import src03_load_freshness, src04_table_grain, src07_table_profile
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.runs.evidence import Missing
 
 
-def check_freshness_is_set(case: Case) -> None:
+def check_freshness_is_set(draft: VerdictDraft) -> None:
     """No override waives this: the fix is one line."""
-    config, output = case.run.project.config, case.output
-    if output.kind == "activation" and not (output.is_static or checks_freshness(config, case.key)):
+    config, output = draft.run.project.config, draft.output
+    if output.kind == "activation" and not (output.is_static or checks_freshness(config, draft.key)):
         message = "Nothing checks how old this output's data is."
-        case.reasons.append(Reason("data", message, freshness_remedy(config, case.key)))
+        draft.reasons.append(Reason("data", message, freshness_remedy(config, draft.key)))
 
 
-def check_tables(case: Case) -> None:
+def check_tables(draft: VerdictDraft) -> None:
     """Decisions do not apply to these: only an override, with its own expiry, lets a stale table through."""
-    for read in case.output.reads:
-        table = read_table(case.run, read)
+    for read in draft.output.reads:
+        table = read_table(draft.run, read)
         found = []
         if isinstance(table.load, Missing):
             found.append((src03_load_freshness.RULE, not_checked(table.load)))
         else:
             if cutoff := table.load.cutoff:
-                case.cutoffs[table.name] = cutoff
+                draft.cutoffs[table.name] = cutoff
             if read.sla:
-                found.append((src03_load_freshness.RULE, src03_load_freshness.freshness(table, case.run.now)))
-                case.expires_at = min(case.expires_at, (cutoff or case.run.now) + read.sla)
+                found.append(
+                    (src03_load_freshness.RULE, src03_load_freshness.freshness(table, draft.run.now))
+                )
+                draft.expires_at = min(draft.expires_at, (cutoff or draft.run.now) + read.sla)
             if read.grain:
                 found.append((src04_table_grain.RULE, src04_table_grain.grain(table)))
         # To waive a late table is not to waive an empty one, which can wipe an audience.
@@ -43,24 +45,24 @@ def check_tables(case: Case) -> None:
         for rule, finding in found:
             if finding.severity in (FAIL, NOT_CHECKED):
                 remedy = finding.disposition or rule.disposition
-                cutoff = case.cutoffs.get(table.name) if rule is src03_load_freshness.RULE else None
-                age = [Size((case.run.now - cutoff) / timedelta(hours=1), unit=HOURS)] if cutoff else None
-                case.close(replace(finding, rule=rule.code, aspect=aspect, disposition=remedy), sizes=age)
+                cutoff = draft.cutoffs.get(table.name) if rule is src03_load_freshness.RULE else None
+                age = [Size((draft.run.now - cutoff) / timedelta(hours=1), unit=HOURS)] if cutoff else None
+                draft.close(replace(finding, rule=rule.code, aspect=aspect, disposition=remedy), sizes=age)
 
 
-def check_profiles(case: Case) -> None:
+def check_profiles(draft: VerdictDraft) -> None:
     """A first build has nothing to be compared with, and need only have rows."""
-    rule, run = src07_table_profile.RULE, case.run
+    rule, run = src07_table_profile.RULE, draft.run
     limits = src07_table_profile.Limits.model_validate(run.project.config.thresholds.get(rule.code, {}))
-    earlier = case.records.sent_profiles(run.now)
-    for read in case.output.reads:
+    earlier = draft.records.sent_profiles(run.now)
+    for read in draft.output.reads:
         table = read_table(run, read)
         # SRC-03 has closed the gate on these.
         if isinstance(table.load, Missing) or (read.sla and not table.load.rows):
             continue
         sends = earlier.get(table.name, [])
         found = src07_table_profile.Comparison(table.name, table.load.profile, sends, run.now, limits)
-        case.compared.append(found.summary)
+        draft.compared.append(found.summary)
         # A waiver is for one step away from the usual. Once that is sent, the next step is a new finding.
         usual = found.sends[-1].at.isoformat() if found.sends else ""
         for finding, size in found.defects:
@@ -68,4 +70,4 @@ def check_profiles(case: Case) -> None:
             finding = replace(
                 finding, rule=rule.code, property="", aspect=aspect, disposition=rule.disposition
             )
-            case.close(finding, sizes=[size] if size else None)
+            draft.close(finding, sizes=[size] if size else None)

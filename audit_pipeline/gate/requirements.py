@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.project.config.yaml_file import YamlFile
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.project import Project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import did_you_mean, listed

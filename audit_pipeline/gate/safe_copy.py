@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from audit_pipeline.gate.stand_ins import EventFault, TableFault, purchases, table_rows
+from audit_pipeline.gate.drill_rows import EventFault, TableFault, purchases, table_rows
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.readiness import has_freshness_limit
 from audit_pipeline.project.config.outputs import Read

@@ -9,8 +9,8 @@ from audit_pipeline.gate.recording import record_verdict
 from audit_pipeline.gate.verdict import judge, run_now
 from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
 from audit_pipeline.outputs.dbt.artifacts import dbt_settings
-from audit_pipeline.outputs.loads import changed_tables, profiles
 from audit_pipeline.outputs.profile import Profiles
+from audit_pipeline.outputs.read_tables import changed_tables, profiles
 from audit_pipeline.outputs.records import Delivery, Records, Send, Verdict
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Missing, or_missing

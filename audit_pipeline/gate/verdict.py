@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
-from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_build import check_build, check_dbt_sources
 from audit_pipeline.gate.check_events import check_rules
 from audit_pipeline.gate.check_sends import check_sends
 from audit_pipeline.gate.check_tables import check_freshness_is_set, check_profiles, check_tables
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.build import AssetBuilds, without_dagster
 from audit_pipeline.outputs.records import Verdict
 from audit_pipeline.project.calendar import Calendar
@@ -33,17 +33,17 @@ def judge(
     is_preview: bool = False,
 ) -> Verdict:
     """Never raises: whatever goes wrong is one more reason. `sender` is the step that would send."""
-    case = Case(
+    draft = VerdictDraft(
         run,
         key,
         expires_at=run.now + (run.project.config.outputs[key].sla or LONGEST_VALIDITY),
         is_preview=is_preview,
     )
-    with case.failing_closed("build"):
-        check_build(case, asset_builds)
-    with case.failing_closed("send"):
-        check_sends(case, sender)
-    for check in (*_DATA_CHECKS, Case.apply_overrides):
-        with case.failing_closed("data"):
-            check(case)
-    return case.verdict()
+    with draft.failing_closed("build"):
+        check_build(draft, asset_builds)
+    with draft.failing_closed("send"):
+        check_sends(draft, sender)
+    for check in (*_DATA_CHECKS, VerdictDraft.apply_overrides):
+        with draft.failing_closed("data"):
+            check(draft)
+    return draft.verdict()

@@ -13,7 +13,7 @@ from audit_pipeline.wording import counted
 LONG_AGO = date(2010, 1, 1)
 
 
-def days_held(run: Run, tool: str) -> dict[date, Day]:
+def days_with_rows(run: Run, tool: str) -> dict[date, Day]:
     """In order. Days before the lookback are searched only on a warehouse that does not bill."""
     source = open_source(tool, run.project.config.tools[tool], run.connections, run.project.state)
     days = source.days(run.calendar.span)

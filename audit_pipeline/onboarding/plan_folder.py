@@ -9,7 +9,7 @@ from audit_pipeline.errors import InputError, Problem, writing
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline.storage.state.files import write_file
-from audit_pipeline.storage.tables import Layout, Table, csv_bytes, read_tables
+from audit_pipeline.storage.tables import Layout, SavedTable, csv_bytes, read_tables
 
 Cells = dict[str, str]
 
@@ -31,7 +31,7 @@ class PlanFolder:
     def properties(self) -> Path:
         return self.path / "properties.csv"
 
-    def read(self) -> tuple[Table | None, Table | None]:
+    def read(self) -> tuple[SavedTable | None, SavedTable | None]:
         return _read(self.events, columns.EVENTS), _read(self.properties, columns.PROPERTIES)
 
     def write(self, events: list[Cells], properties: list[Cells]) -> None:
@@ -63,7 +63,7 @@ def write_or_refuse(path: Path, content: bytes) -> None:
         write_file(path, content)
 
 
-def _read(path: Path, layout: Layout) -> Table | None:
+def _read(path: Path, layout: Layout) -> SavedTable | None:
     tables = read_tables(path, layout) if path.exists() else []
     for table in tables:
         table.problems.raise_any()

@@ -7,7 +7,7 @@ from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.plan_folder import Cells, PlanFolder
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.model import Event
-from audit_pipeline.storage.tables import Table, cells
+from audit_pipeline.storage.tables import SavedTable, cells
 
 DEFAULTS = {"status": Event.status, "tier": str(Event.tier)}
 _ORIGIN = "imported_from"
@@ -41,7 +41,7 @@ def merge(imported: Imported, folder: PlanFolder) -> MergedPlan:
     return result
 
 
-def _rows(table: Table | None) -> list[Cells]:
+def _rows(table: SavedTable | None) -> list[Cells]:
     return [dict.fromkeys(table.headings, "") | dict(row.cells) for row in table.rows] if table else []
 
 

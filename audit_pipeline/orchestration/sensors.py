@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.gate.verdict import run_now
-from audit_pipeline.gate.watch import Progress, Watched, watched_sources
+from audit_pipeline.gate.watched_sources import Progress, Watched, watched_sources
 from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.jobs import gate_check_name, publish_name
 from audit_pipeline.project.project import Project

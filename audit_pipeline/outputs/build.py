@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from audit_pipeline.outputs.commands import run_command
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.readiness import latest_build
-from audit_pipeline.outputs.loads import Load, profiles, read_table
 from audit_pipeline.outputs.profile import is_unchanged
+from audit_pipeline.outputs.read_tables import Load, profiles, read_table
 from audit_pipeline.outputs.records import BuildAttempt, Records
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import or_missing

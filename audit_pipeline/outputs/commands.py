@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from audit_pipeline.outputs import watchdog
-from audit_pipeline.project.config.steps import Step
+from audit_pipeline.project.config.steps import StepConfig
 from audit_pipeline.wording import length
 
 
@@ -23,7 +23,7 @@ class CommandExit:
     """By a signal or its timeout, so how far it got is unknown."""
 
 
-def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> CommandExit:
+def run_command(step: StepConfig, folder: Path, variables: Mapping[str, str]) -> CommandExit:
     program = f"`{Path(step.command[0]).name}`"
     with ExitStack() as stack:
         try:
@@ -59,7 +59,7 @@ def run_command(step: Step, folder: Path, variables: Mapping[str, str]) -> Comma
     return CommandExit(f"{program} exited with status {status} ({hint})" if status else "")
 
 
-def _output(step: Step, stack: ExitStack) -> IO[bytes] | int:
+def _output(step: StepConfig, stack: ExitStack) -> IO[bytes] | int:
     if step.log:
         step.log.parent.mkdir(parents=True, exist_ok=True)
         return stack.enter_context(step.log.open("ab"))

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from audit_pipeline.outputs.destinations.bypasses import RunComparison, compare_runs
 from audit_pipeline.outputs.destinations.reverse_etl import own_trigger
 from audit_pipeline.outputs.freshness import freshness_checks, freshness_remedy
-from audit_pipeline.outputs.loads import ReadTable, load_query, read_table
+from audit_pipeline.outputs.gate_digest import gate_digest
 from audit_pipeline.outputs.profile import SentProfile
+from audit_pipeline.outputs.read_tables import ReadTable, load_query, read_table
 from audit_pipeline.outputs.records import Drill, Records, Send
-from audit_pipeline.outputs.settings import gate_digest
 from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project

@@ -238,11 +238,11 @@ class Records:
     def finish_send(self, send: Send) -> None:
         self._state.save(self._send_name(send), send)
         if send.status == "sent":
-            self._state.save(f"{self._folder}/last_sent.json", send, spare=True)
+            self._state.save(f"{self._folder}/last_sent.json", send, backup=True)
             # One build that goes to several destinations counts once towards the usual.
             last = self._latest("profiles", _SentTables) if send.tables else None
             if send.tables and not (last and is_unchanged(send.tables, last.tables)):
-                self._add("profiles", send.started_at, _SentTables(send.started_at, send.tables), spare=True)
+                self._add("profiles", send.started_at, _SentTables(send.started_at, send.tables), backup=True)
         self._save_latest(self.latest_sends().values(), send)
 
     def sent_profiles(self, now: datetime) -> dict[str, list[SentProfile]]:
@@ -275,7 +275,7 @@ class Records:
         return self._load(self._names("drills"), Drill)
 
     def add_drill(self, drill: Drill) -> None:
-        self._add("drills", drill.finished_at, drill, spare=True)
+        self._add("drills", drill.finished_at, drill, backup=True)
 
     def _names(self, folder: str) -> list[str]:
         return [name for name in self._state.names(f"{self._folder}/{folder}") if name.endswith(".json")]
@@ -286,13 +286,13 @@ class Records:
     def _latest(self, folder: str, kind: type[T]) -> T | None:
         return next(iter(self._load(self._names(folder)[-1:], kind)), None)
 
-    def _add(self, folder: str, time: datetime, record: object, *, spare: bool = False) -> None:
+    def _add(self, folder: str, time: datetime, record: object, *, backup: bool = False) -> None:
         name = f"{self._folder}/{folder}/{_stamp(time)}-{secrets.token_hex(4)}.json"
-        self._state.save(name, record, spare=spare)
+        self._state.save(name, record, backup=backup)
 
     def _save_latest(self, earlier: Iterable[Send], send: Send) -> None:
         others = {one.sender: one for one in earlier if one.sender != send.sender}
-        self._state.save(self._index, _LatestSends(others | {send.sender: send}), spare=True)
+        self._state.save(self._index, _LatestSends(others | {send.sender: send}), backup=True)
 
     def _send_name(self, send: Send) -> str:
         return f"{self._folder}/{_sends_folder(send.build_id)}/{send.attempt:06}.json"

@@ -34,6 +34,6 @@ def project_of(path: Path, config: Config) -> Project:
     return Project(path.absolute(), config, plan, State(config.state))
 
 
-def planless_project(path: Path, config: Config) -> Project:
+def project_without_plan(path: Path, config: Config) -> Project:
     """For work that goes on while the plan is broken, or not yet written."""
     return Project(path.absolute(), config, Plan(), State(config.state))

@@ -18,7 +18,7 @@ def unlogged() -> Iterator[None]:
         logger.disabled = was_disabled
 
 
-def http_trouble(error: Exception) -> str:
+def describe_http_error(error: Exception) -> str:
     """An error's own text can hold the address, which can hold a secret."""
     if isinstance(error, httpx.HTTPStatusError):
         return f"the answer was HTTP {error.response.status_code}"

@@ -68,7 +68,7 @@ class Budget:
         with self._state.lock(f"usage-{self._warehouse}"):
             ledger = {day: 0} | self._ledger(day)
             yield ledger
-            self._state.save(self._name(day), dict(sorted(ledger.items())), spare=True)
+            self._state.save(self._name(day), dict(sorted(ledger.items())), backup=True)
 
     def _ledger(self, day: date) -> dict[date, int]:
         return self._state.load(self._name(day), dict[date, int]) or {}

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from audit_pipeline.errors import InputError
-from audit_pipeline.events.vendors.catalog import VENDORS
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline_tests.support import fixture
 from audit_pipeline_tests.support.exports import Row, deal
 from audit_pipeline_tests.support.fixture import FIRST

@@ -14,7 +14,7 @@ import audit_pipeline
 from audit_pipeline_tests.support.projects import Done, make_project
 
 DESCRIPTOR = """
-from audit_pipeline.events.vendors.vendor import JsonTable, Names, Vendor
+from audit_pipeline.project.vendors.vendor import JsonTable, Names, Vendor
 
 ACME = Vendor(
     type="acme",

@@ -8,9 +8,9 @@ import pytest
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.days import reader
 from audit_pipeline.events.inventory.refresh import pending_statements
-from audit_pipeline.events.vendors.segment.names import rudderstack_slug, segment_slug
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.project import load_project
+from audit_pipeline.project.vendors.segment import rudderstack_slug, segment_slug
 from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support import fixture
 from audit_pipeline_tests.support.exports import deal

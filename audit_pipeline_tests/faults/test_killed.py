@@ -55,8 +55,8 @@ def test_the_next_audit_mends_a_killed_one(tmp_path, inbox, monkeypatch):
             continue  # the next run reads none of these, so the last stands for all
         outcome = night(path)
         assert (figures(outcome), outcome.result.errors, outcome.warnings) == (SHOP_FIGURES, (), ()), file
-        whole_days = [name for name in left if name.endswith(".parquet") and name.startswith("days/")]
-        assert outcome.result.tools[0].days_reused == len(whole_days), file
+        complete_days = [name for name in left if name.endswith(".parquet") and name.startswith("days/")]
+        assert outcome.result.tools[0].days_reused == len(complete_days), file
         assert {case.finding.rule for case in load_history(project.state).cases.values()} == {"D07", "D12"}
         assert "D07" in pq.read_table(state / f"history/findings/{AS_OF}.parquet")["rule"].to_pylist()
         assert len(inbox.take()) == 1, file

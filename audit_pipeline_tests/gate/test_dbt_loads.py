@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_build import check_build, check_dbt_sources
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.records import BuildAttempt
 from audit_pipeline_tests.support import dbt
 
@@ -28,7 +28,7 @@ def reasons(upload, now, build=None, build_id=""):
     upload.sections = {"dbt": {"target": "target"}}
     upload.configure(build=build or {"dbt": "target"}, models="orders", reads=None)
     with upload.run(dbt.NOW - timedelta(hours=now)) as run:
-        case = Case(run, "upload", run.now)
+        case = VerdictDraft(run, "upload", run.now)
         check_build(case, lambda asset: BuildAttempt(build_id, ()))
         check_dbt_sources(case)
     return [reason.message for reason in case.reasons]

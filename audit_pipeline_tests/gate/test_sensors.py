@@ -11,7 +11,7 @@ import dagster as dg
 import pyarrow as pa
 import pytest
 
-from audit_pipeline.gate.watch import Progress
+from audit_pipeline.gate.watched_sources import Progress
 from audit_pipeline.orchestration.instance import QUIET
 from audit_pipeline.orchestration.publication.definitions import publication_definitions
 from audit_pipeline_tests.support import dbt

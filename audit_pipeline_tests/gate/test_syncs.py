@@ -78,10 +78,10 @@ def test_the_children_of_a_killed_command_are_ended(sync, tmp_path):
 
 PIPELINE = """
 import pathlib, signal, sys
-from audit_pipeline.project.config.steps import Step
+from audit_pipeline.project.config.steps import StepConfig
 from audit_pipeline.outputs.commands import run_command
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
-run_command(Step(command=["sh", "-c", sys.argv[1]], log=pathlib.Path("/dev/stdout")), pathlib.Path(), {})
+run_command(StepConfig(command=["sh", "-c", sys.argv[1]], log=pathlib.Path("/dev/stdout")), pathlib.Path(), {})
 """
 
 

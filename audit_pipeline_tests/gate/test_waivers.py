@@ -10,10 +10,10 @@ from audit_pipeline.findings.decision_sizes import AUDIT
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.size import HOURS, Size, accepted_size
 from audit_pipeline.findings.tally import Tally
-from audit_pipeline.gate.case import Case
 from audit_pipeline.gate.check_events import check_rules
 from audit_pipeline.gate.override import draft_override, grant_override
 from audit_pipeline.gate.verdict import judge
+from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.build import without_dagster
 from audit_pipeline.outputs.records import Override
 from audit_pipeline.runs.decisions import decided
@@ -71,7 +71,7 @@ def test_an_override_that_was_stored_without_sizes_holds_until_it_expires(upload
     gap = Finding(FAIL, "Missing.", "D07", affected=9, denominator=10)
     upload.records.add_override(Override("Ada", "known", NOW, NOW + DAY, {f"{gap.id} defect": "Missing."}))
     with upload.run(NOW) as run:
-        case = Case(run, "upload", NOW)
+        case = VerdictDraft(run, "upload", NOW)
         case.close(gap)
         case.apply_overrides()
     assert case.verdict().label == "overridden"
@@ -131,7 +131,7 @@ def test_the_max_share_of_an_output_wins_over_a_decision(upload):
     for max_share, reasons in ((None, 0), (10, 1)):
         decide(upload).configure(requires={"rules": "D07", "max_share": max_share})
         with upload.run(NOW) as run:
-            check_rules(case := Case(run, "upload", NOW))
+            check_rules(case := VerdictDraft(run, "upload", NOW))
         assert len(case.reasons) == reasons
 
 

@@ -5,8 +5,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from audit_pipeline.events.inventory.model import PropertyStats, Values
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.draft import guesses
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 from audit_pipeline_tests.support.json_exports import load_export, write_export
 from audit_pipeline_tests.support.projects import audit, make_project, output_of, read_rows

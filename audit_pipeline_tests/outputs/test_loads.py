@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 import pyarrow as pa
 import pytest
 
-from audit_pipeline.outputs.loads import Load, read_table
 from audit_pipeline.outputs.profile import ColumnProfile
+from audit_pipeline.outputs.read_tables import Load, read_table
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline_tests.support.outputs import Upload
 

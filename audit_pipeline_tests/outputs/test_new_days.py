@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from audit_pipeline.outputs.loads import read_table
 from audit_pipeline.outputs.profile import ColumnProfile, Profile, SentProfile
+from audit_pipeline.outputs.read_tables import read_table
 from audit_pipeline.rules.loads.src07_table_profile import Comparison, Limits
 from audit_pipeline_tests.support.outputs import Upload
 

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 from audit_pipeline.events.inventory.model import EventStats, Export, Inventory
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.events.vendors.vendor import Names, Vendor
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.root import Window
 from audit_pipeline.project.plan.model import Plan
+from audit_pipeline.project.vendors.vendor import Names, Vendor
 
 FIRST = date(2026, 6, 1)
 """A Monday."""

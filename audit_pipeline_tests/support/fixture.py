@@ -15,9 +15,9 @@ import yaml
 
 from audit_pipeline.events.days import read_days
 from audit_pipeline.events.inventory.merge import Merge
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.project import load_project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.run import Run
 from audit_pipeline_tests.support.exports import days_to, deal
 from audit_pipeline_tests.support.recount import facts_of, recount

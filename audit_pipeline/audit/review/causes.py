@@ -52,7 +52,7 @@ def renamed_to(finding: Finding, timeline: Timeline, tool: ToolDays) -> str:
     """The one unplanned name that took over an event's rows on the day that they fell."""
     if not (since := timeline.latest_since) or not finding.event or not is_shortfall(finding):
         return ""
-    before = [day for day in tool.whole_days if day < since - ONE_DAY][-SILENT_DAYS:]
+    before = [day for day in tool.complete_days if day < since - ONE_DAY][-SILENT_DAYS:]
     after = tool.days_after(since - ONE_DAY)[:SILENT_DAYS]
 
     def change(name: str) -> float:
@@ -85,8 +85,8 @@ def _around_the_stop(finding: Finding, timeline: Timeline, tool: ToolDays) -> It
     if not (since := timeline.since) or not timeline.last_day:
         return
     rows = own_rows(finding, tool).days
-    before = [day for day in tool.whole_days if day < since][-DAYS_BEFORE_A_STOP:]
-    silent = sum(since <= day <= timeline.last_day for day in tool.whole_days)
+    before = [day for day in tool.complete_days if day < since][-DAYS_BEFORE_A_STOP:]
+    silent = sum(since <= day <= timeline.last_day for day in tool.complete_days)
     if before:
         counts = listed(f"{rows.get(day, 0):,}" for day in before)
         yield f"The days up to {before[-1]} had {counts} rows, and the next {silent:,} had none."

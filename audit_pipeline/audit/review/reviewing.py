@@ -133,6 +133,6 @@ def _explained(
 
 def _is_ahead_of_time(run: Run, tools: Mapping[str, ToolDays]) -> bool:
     """A mistyped date in the future would hold the history, and every alert, until that day came."""
-    newest = [tool.whole_days[-1] for tool in tools.values() if tool.whole_days]
+    newest = [tool.complete_days[-1] for tool in tools.values() if tool.complete_days]
     has_data = any(day >= run.calendar.last_final_day for day in newest)
     return run.calendar.as_of > run.now.date() + ONE_DAY and not has_data

@@ -56,8 +56,8 @@ def own_rows(finding: Finding, tool: ToolDays) -> Tally:
 
 
 def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Course | None:
-    if tool and tool.whole_days and is_silence(finding):
-        return Course({}, own_rows(finding, tool).days, tool.whole_days[-1])
+    if tool and tool.complete_days and is_silence(finding):
+        return Course({}, own_rows(finding, tool).days, tool.complete_days[-1])
     affected: dict[date, int] = {}
     rows: dict[date, int] = {}
     for result in results:
@@ -72,7 +72,7 @@ def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None
             rows |= {day: count for day, count in days.items() if day in result.period}
     if not (affected or rows):
         return None
-    delivered = tool.whole_days if tool and not _may_go_unlisted(finding) else []
+    delivered = tool.complete_days if tool and not _may_go_unlisted(finding) else []
     looked_at = [day for day in delivered if day in results[-1].period]
     return Course(affected, rows, max([*affected, *rows, *looked_at]))
 
@@ -84,7 +84,7 @@ def _volume(finding: Finding, tool: ToolDays) -> Mapping[date, int]:
 
 
 def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
-    if tool and tool.whole_days and is_silence(finding):
+    if tool and tool.complete_days and is_silence(finding):
         return _silence(finding, results, tool)
     if not any(result.finding and result.finding.tally and result.finding.tally.days for result in results):
         is_property = kind_of(finding).defect is Defect.UNWANTED_PROPERTY
@@ -168,6 +168,6 @@ def _rows_at_risk(finding: Finding, tool: ToolDays | None) -> Mapping[date, int]
     if tool is None:
         return {}
     if is_by_day(finding):
-        return dict.fromkeys(tool.whole_days, 1)
+        return dict.fromkeys(tool.complete_days, 1)
     rows = own_rows(finding, tool) if finding.event else None
     return rows.days if rows else tool.window.export.rows_by_day

@@ -8,9 +8,9 @@ from audit_pipeline.events.inventory.listing_file import Entry, Listing
 from audit_pipeline.events.inventory.model import EventStats, Export, Inventory, NameKind, PropertyStats
 from audit_pipeline.events.inventory.quoting import stand_ins
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.vendors.vendor import Vendor
 
 _SOURCES = ("web", "ios", "android", "server")
 _REDACTED = "[redacted]"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from audit_pipeline.errors import refusal
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.storage.tables import Layout, Row, Table, cells, read_tables
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells, read_tables
 
 # A column of counts also tells which days they are of.
 _COUNTS = {
@@ -80,12 +80,12 @@ def load_listing(path: Path) -> Listing:
     return Listing(entries, period, _COUNTS[count])
 
 
-def _count_column(table: Table) -> str:
+def _count_column(table: SavedTable) -> str:
     known = [column for column in _COUNTS if column in table.headings]
     return next(iter(known or filter(_AMPLITUDE_VOLUME.fullmatch, table.headings)), "count")
 
 
-def _the_table(path: Path) -> Table:
+def _the_table(path: Path) -> SavedTable:
     """An overview from GA4 holds several tables of event names, of which one has their counts."""
     tables = read_tables(path, _LAYOUT)
     tables = [table for table in tables if _COUNTS.keys() & table.headings.keys()] or tables
@@ -97,7 +97,7 @@ def _the_table(path: Path) -> Table:
     return tables[0]
 
 
-def _noted_days(path: Path, table: Table) -> list[date]:
+def _noted_days(path: Path, table: SavedTable) -> list[date]:
     """GA4 writes a report's dates in the comment lines above it."""
     found = [match for note in table.notes if (match := _NOTED_DAY.match(note))]
     try:
@@ -107,7 +107,7 @@ def _noted_days(path: Path, table: Table) -> list[date]:
 
 
 class _Rows:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SavedTable) -> None:
         self.table = table
         self.count = _count_column(table)
         self.filled = {column for row in table.rows for column, cell in row.cells.items() if cell}

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.project.plan.personal import is_personal_name
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.vendor import Vendor
 
 _ENTITY = re.compile(r"(user|account|workspace|org|organi[sz]ation|company|group|team|tenant)_?id")
 _USUAL_ENTITY_KEYS = ("account_id", "workspace_id", "organization_id", "company_id")

@@ -12,8 +12,6 @@ from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.warehouses.dataset import Dataset
 
-__all__ = ["VENDORS", "open_source"]
-
 _READERS: dict[object, Callable[[str, Tool, Dataset, State], Source]] = {
     "table_per_day": Ga4Export,
     "table_per_event": SegmentTables,

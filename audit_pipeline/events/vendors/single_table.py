@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import Day, Shard, Source
 from audit_pipeline.events.vendors.probe import as_days, probe_files, probe_rows, probe_tables
-from audit_pipeline.events.vendors.vendor import OPTIONAL_FIELDS, JsonTable
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import midnight, runs_of
+from audit_pipeline.project.vendors.vendor import OPTIONAL_FIELDS, JsonTable
 from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.files import as_one, by_heading, place_of
 from audit_pipeline.wording import listed

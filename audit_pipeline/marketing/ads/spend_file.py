@@ -23,7 +23,7 @@ from audit_pipeline.marketing.ads.spend_rows import (
 from audit_pipeline.marketing.channels.traffic_file import redactions
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Ads, SpendColumns
-from audit_pipeline.storage.tables import Layout, Row, Table, cells, read_table
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells, read_table
 from audit_pipeline.warehouses.files import matching
 
 T = TypeVar("T")
@@ -82,7 +82,7 @@ def _lines(path: Path, columns: SpendColumns) -> list[_Line]:
     return [line for line in lines if id(line.spend) in kept]
 
 
-def _parsed_lines(table: Table, columns: SpendColumns, shape: RowShape) -> Iterator[_Line]:
+def _parsed_lines(table: SavedTable, columns: SpendColumns, shape: RowShape) -> Iterator[_Line]:
     rows = [row for row in table.rows if _is_spend(row, columns)]
     dates = {
         part for row in rows for name in (columns.date, shape.end) for part in _RANGE.split(row[name or ""])

@@ -10,7 +10,7 @@ from audit_pipeline.errors import refusal
 from audit_pipeline.events.inventory.model import Traffic
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.marketing.channels.utm import REDACTED, is_unset
-from audit_pipeline.storage.tables import Layout, NoHeader, Row, Table, cells, read_tables
+from audit_pipeline.storage.tables import Layout, NoHeader, Row, SavedTable, cells, read_tables
 from audit_pipeline.warehouses.duckdb import DuckDB
 
 _SCOPES = ("session", "utm", "session manual", "manual", "first user")
@@ -57,7 +57,7 @@ _NO_CLICK = ("none", "no", "false", "0", "null")
 
 @dataclass(frozen=True)
 class TrafficFile:
-    table: Table
+    table: SavedTable
     rows: list[Row]
     traffic: list[Traffic]
     """One for each of `rows`. Without a sessions column, each is one session."""
@@ -89,9 +89,9 @@ def read_traffic(path: Path, layout: Layout = TRAFFIC) -> TrafficFile:
     return TrafficFile(table, rows, traffic, len(usable) - 1)
 
 
-def _tables(path: Path, layout: Layout) -> list[Table]:
+def _tables(path: Path, layout: Layout) -> list[SavedTable]:
     """Those by source and medium, else those of GA4's default report, by channel group."""
-    by_source: list[Table] = []
+    by_source: list[SavedTable] = []
     try:
         by_source = read_tables(path, layout)
     except NoHeader:
@@ -135,11 +135,11 @@ def _with_stray_spaces(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _is_combined(table: Table) -> bool:
+def _is_combined(table: SavedTable) -> bool:
     return "medium" in table.headings.get("source", "").lower()
 
 
-def _is_by_channel(table: Table) -> bool:
+def _is_by_channel(table: SavedTable) -> bool:
     return not ({"source", "medium"} <= table.headings.keys() or _is_combined(table))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.events.vendors.ga4 import names as ga4_names
 from audit_pipeline.onboarding.check.remark import Remark
 from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT
+from audit_pipeline.project.vendors import ga4 as ga4_names
 
 MOST_ITEM_PARAMETERS = 27
 MOST_USER_PROPERTIES = 25

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.check.consistency import check_plan, check_tool_plan
 from audit_pipeline.onboarding.check.ga4 import check_ga4
 from audit_pipeline.onboarding.check.remark import Remark
@@ -22,7 +21,8 @@ from audit_pipeline.project.config.yaml_file import UNSET_VARIABLE, YamlFile
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.load import plan_from, read_plan_tables
 from audit_pipeline.project.plan.model import Event, Plan, Property
-from audit_pipeline.storage.tables import Layout, Table
+from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.storage.tables import Layout, SavedTable
 
 
 class _Tool(BaseModel):
@@ -114,7 +114,7 @@ def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:
             yield Remark(row, f'sources names "{tool}", which is no tool in audit.yaml', is_error=False)
 
 
-def _unread_columns(table: Table | None, layout: Layout, per_tool: list[str]) -> Iterator[Problem]:
+def _unread_columns(table: SavedTable | None, layout: Layout, per_tool: list[str]) -> Iterator[Problem]:
     """People may add columns, so a misspelt one is otherwise ignored without a warning."""
     if table:
         known = [*layout.required, *layout.optional, *per_tool]

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError, Problems, SourceError
-from audit_pipeline.onboarding.dates import better_as_of, days_held
+from audit_pipeline.onboarding.dates import better_as_of, days_with_rows
 from audit_pipeline.onboarding.doctor.inputs import input_lines
 from audit_pipeline.onboarding.doctor.line import Line, tried
 from audit_pipeline.onboarding.doctor.tables import table_lines
 from audit_pipeline.onboarding.doctor.tools import listing_line, tool_line
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.root import load_config
-from audit_pipeline.project.project import Project, planless_project, project_of
+from audit_pipeline.project.project import Project, project_of, project_without_plan
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.budget import size
@@ -43,7 +43,7 @@ class Checkup:
         try:
             project = project_of(self.path, config)
         except InputError:  # a broken plan is among the problems, and the rest can still be tried
-            project = planless_project(self.path, config)
+            project = project_without_plan(self.path, config)
         self.has_bad_input = bool(problems.found)
 
         with Run(project, Calendar.of(config.window, self.as_of), "doctor") as run:
@@ -59,7 +59,7 @@ class Checkup:
     def _tool(self, run: Run, key: str) -> Line:
         if run.project.config.tools[key].listing:
             return listing_line(run, key)
-        days = days_held(run, key)
+        days = days_with_rows(run, key)
         self._days.update(days)
         return tool_line(run, key, days)
 

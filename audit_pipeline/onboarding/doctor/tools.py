@@ -9,10 +9,10 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import pending_batches
 from audit_pipeline.events.vendors.base import Day
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.dates import describe_days
 from audit_pipeline.onboarding.doctor.line import Line
 from audit_pipeline.project.project import Project
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from audit_pipeline.events.inventory.model import WITHHELD, EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.columns import fits_a_cell
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.drift.d04_dynamic_names import Limits
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import EventNames, key_patterns

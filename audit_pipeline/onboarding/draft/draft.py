@@ -7,13 +7,13 @@ from pathlib import Path
 
 from audit_pipeline.audit.opening import check_thresholds
 from audit_pipeline.errors import SourceError, refusal
-from audit_pipeline.onboarding.dates import better_as_of, days_held
+from audit_pipeline.onboarding.dates import better_as_of, days_with_rows
 from audit_pipeline.onboarding.draft.choice import Choice
-from audit_pipeline.onboarding.draft.looks import name_inventory, value_inventory
+from audit_pipeline.onboarding.draft.inventories import name_inventory, value_inventory
 from audit_pipeline.onboarding.draft.rows import Rows
 from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.root import load_config
-from audit_pipeline.project.project import Project, planless_project, project_of
+from audit_pipeline.project.project import Project, project_of, project_without_plan
 from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import listed
 
@@ -46,7 +46,7 @@ def _project(path: Path) -> Project:
         raise refusal(path, "has no `tools` with events to draft a plan from")
     # audit.yaml may already name the files that the draft will write.
     if config.plan and not config.plan.events.exists():
-        return planless_project(path, config)
+        return project_without_plan(path, config)
     return project_of(path, config)
 
 
@@ -72,7 +72,7 @@ def _draft(run: Run, as_of: date | None) -> Draft:
 
 
 def _as_of_for_the_data(run: Run) -> date | None:
-    days = {day for tool in _tools_with_events(run) for day in days_held(run, tool)}
+    days = {day for tool in _tools_with_events(run) for day in days_with_rows(run, tool)}
     return better_as_of(days, run.calendar, run.project.config.window)
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from audit_pipeline.events.inventory.model import PropertyStats
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.project.plan.columns import fits_a_cell
 from audit_pipeline.project.plan.model import Property, PropertyType, Role
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.plan.value_types import accepted_types
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.storage.tables import cells
 
 MOST_VALUES = 20

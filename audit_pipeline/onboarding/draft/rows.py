@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
 from audit_pipeline.events.inventory.wanted import is_entity_id
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.onboarding.draft import guesses
 from audit_pipeline.onboarding.draft.choice import ChosenEvent, Spellings
-from audit_pipeline.onboarding.draft.looks import key_candidate
+from audit_pipeline.onboarding.draft.inventories import key_candidate
 from audit_pipeline.onboarding.plan_folder import Cells
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.model import EVERY_EVENT, SOURCES, Event
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.tables import cells
 from audit_pipeline.wording import percent
 

@@ -6,7 +6,7 @@ from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.project.plan.model import EVERY_EVENT
-from audit_pipeline.storage.tables import Layout, Row, Table, cells
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
 
 VENDOR = "Amplitude Data"
 _CONSTRAINTS = {
@@ -25,7 +25,7 @@ USER_LAYOUT = Layout(
 )
 
 
-def from_table(table: Table) -> Imported:
+def from_table(table: SavedTable) -> Imported:
     imported = Imported(VENDOR)
     entities = grouped(table, "object_name", "object_type")
     groups = {rows[0]["object_name"]: rows for rows in entities if "group" in rows[0]["object_type"].lower()}
@@ -43,7 +43,7 @@ def from_table(table: Table) -> Imported:
     return imported
 
 
-def from_user_table(table: Table) -> Imported:
+def from_user_table(table: SavedTable) -> Imported:
     imported, shared = Imported(VENDOR), ImportedEvent(EVERY_EVENT)
     for row in table.rows:
         if _is_dropped(row):

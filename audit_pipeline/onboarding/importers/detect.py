@@ -9,9 +9,9 @@ from audit_pipeline.onboarding.importers import amplitude, avo, mixpanel, rudder
 from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.importers.sheet import importer as sheet
 from audit_pipeline.project.plan.json_file import holds_json, read_documents
-from audit_pipeline.storage.tables import Layout, NoHeader, Table, read_tables
+from audit_pipeline.storage.tables import Layout, NoHeader, SavedTable, read_tables
 
-_VENDOR_TABLES: list[tuple[Layout, Callable[[Table], Imported]]] = [
+_VENDOR_TABLES: list[tuple[Layout, Callable[[SavedTable], Imported]]] = [
     (amplitude.LAYOUT, amplitude.from_table),
     (amplitude.USER_LAYOUT, amplitude.from_user_table),
     (mixpanel.LAYOUT, mixpanel.from_table),

@@ -3,13 +3,13 @@
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, LeftOut
 from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
-from audit_pipeline.storage.tables import Layout, Row, Table, cells
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
 
 VENDOR = "Mixpanel Lexicon"
 LAYOUT = Layout(required=("entity_type", "entity_name"), exact_when=("entity_name", "property_name"))
 
 
-def from_table(table: Table) -> Imported:
+def from_table(table: SavedTable) -> Imported:
     imported = Imported(VENDOR)
     for rows in grouped(table, "entity_name", "entity_type"):
         first = rows[0]

@@ -17,7 +17,7 @@ from audit_pipeline.onboarding.importers.json_schema import (
 )
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.project.plan.model import EVERY_EVENT
-from audit_pipeline.storage.tables import Layout, Row, Table, cells
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
 
 VENDOR = "Segment Protocols"
 LAYOUT = Layout(
@@ -90,13 +90,13 @@ def from_json(path: Path, rules: list[Any]) -> Imported:
     return _with_newest(imported, versions)
 
 
-def is_export(table: Table) -> bool:
+def is_export(table: SavedTable) -> bool:
     """A team's own sheet may have the three required columns too."""
     headings = {heading.lower() for heading in table.headings.values()}
     return bool(headings & _OWN_HEADINGS) and any(row["event_type"].lower() in _CALLS for row in table.rows)
 
 
-def from_table(table: Table) -> Imported:
+def from_table(table: SavedTable) -> Imported:
     imported = Imported(VENDOR)
     versions: _Versions = defaultdict(list)
     for rows in grouped(table, "event_name", "event_type", "version"):

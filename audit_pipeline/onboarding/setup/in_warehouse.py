@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.ga4.export import copy_and_day
-from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
 from audit_pipeline.onboarding.setup.recognize import (
     TABLE_PER_EVENT,
     Found,
@@ -13,6 +12,7 @@ from audit_pipeline.onboarding.setup.recognize import (
     may_hold_events,
     tool_type,
 )
+from audit_pipeline.project.vendors.segment import PAGE_TABLES
 from audit_pipeline.warehouses.base import Table, Warehouse
 
 MOST_DATASETS = 200

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
-from audit_pipeline.events.vendors.vendor import JsonTable
 from audit_pipeline.marketing.ads.connectors import PLATFORMS
 from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.project.vendors.segment import PAGE_TABLES
+from audit_pipeline.project.vendors.vendor import JsonTable
 from audit_pipeline.wording import counted, listed
 
 MOST_REASONS = 12

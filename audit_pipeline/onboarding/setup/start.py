@@ -10,7 +10,7 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from audit_pipeline.errors import InputError, Problem, SourceError
-from audit_pipeline.onboarding.dates import better_as_of, days_held, describe_days
+from audit_pipeline.onboarding.dates import better_as_of, days_with_rows, describe_days
 from audit_pipeline.onboarding.doctor.tables import table_lines
 from audit_pipeline.onboarding.setup.config_file import USUAL_PLAN_FOLDER, give_keys, write_config
 from audit_pipeline.onboarding.setup.in_files import survey_files
@@ -21,7 +21,7 @@ from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.base import TimeZone
 from audit_pipeline.project.config.root import Config, load_config
 from audit_pipeline.project.config.warehouses import WarehouseConfig
-from audit_pipeline.project.project import planless_project
+from audit_pipeline.project.project import project_without_plan
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
@@ -110,7 +110,7 @@ def _survey_warehouse(project: Path, settings: dict[str, str], places: Places, s
 
 
 def _print_summary(path: Path, survey: Survey) -> None:
-    project = planless_project(path, load_config(path))
+    project = project_without_plan(path, load_config(path))
     lines, remarks = [], list(survey.remarks)
     days: set[date] = set()
     with Run(project, Calendar.of(project.config.window), "init") as run:
@@ -118,7 +118,7 @@ def _print_summary(path: Path, survey: Survey) -> None:
             line = f"{found.key}: {found.where}"
             try:
                 if _is_free_to_query(found, project.config):
-                    days.update(present := days_held(run, found.key))
+                    days.update(present := days_with_rows(run, found.key))
                     line += f" ({describe_days(present)})"
             except SourceError as error:
                 remarks.append(f"{found.key}: {error}")

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from audit_pipeline.events.vendors.catalog import VENDORS
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.project.config.base import Location
 from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.wording import listed
 
 

@@ -15,7 +15,7 @@ from audit_pipeline.orchestration.publication.asset_builds import asset_builds
 from audit_pipeline.orchestration.publication.invocation import Invocation, result_metadata
 from audit_pipeline.outputs.build import run_build
 from audit_pipeline.outputs.destinations.syncs import deliver
-from audit_pipeline.outputs.loads import name_of
+from audit_pipeline.outputs.read_tables import name_of
 from audit_pipeline.outputs.records import Delivery, Records, Verdict
 from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.project.project import Project

@@ -86,5 +86,5 @@ def _failing_since(state: State, tests: Sequence[DbtTest]) -> dict[str, date]:
             elif day >= since.get(test.key, day):
                 since.pop(test.key, None)
         if since != before:
-            state.save(name, since, spare=True)
+            state.save(name, since, backup=True)
     return since

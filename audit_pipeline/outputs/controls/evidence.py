@@ -22,7 +22,7 @@ from audit_pipeline.outputs.controls.model_tests import (
     critical_models,
 )
 from audit_pipeline.outputs.controls.owners import Owners, owners_of, sources_of
-from audit_pipeline.outputs.controls.restricted import Search, failure_queries, location_query, merged
+from audit_pipeline.outputs.controls.personal_data import Search, failure_queries, location_query, merged
 from audit_pipeline.outputs.controls.route_tests import RouteTest, load_route_test
 from audit_pipeline.outputs.controls.schedules import CheckSchedule
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, settings_for

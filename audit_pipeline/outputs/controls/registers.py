@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from audit_pipeline.storage.tables import Layout, Row, Table, cells, read_table
+from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells, read_table
 from audit_pipeline.wording import did_you_mean
 
 # What people type into a cell that has nothing to say. None of it is a person or a document.
@@ -152,7 +152,7 @@ def read_run_log(path: Path, timezone: str) -> list[datetime]:
     return sorted(at if at.tzinfo else at.replace(tzinfo=ZoneInfo(timezone)) for at in starts if at)
 
 
-def _day(table: Table, row: Row, column: str) -> date | None:
+def _day(table: SavedTable, row: Row, column: str) -> date | None:
     others = (other[column] for other in table.rows)
     return row.parse(column, partial(cells.day, among=others)) if filled(row[column]) else None
 

@@ -20,7 +20,7 @@ def load_route_test(state: State, route: Route) -> RouteTest | None:
 
 
 def save_route_test(state: State, route: Route, test: RouteTest) -> None:
-    state.save(_name(route), test, spare=True)
+    state.save(_name(route), test, backup=True)
 
 
 def _name(route: Route) -> str:

@@ -66,7 +66,7 @@ def record_loads(
     with state.lock(f"dbt_loads-{output}"):
         history = updated_loads(state, output, artifacts, build_id, now)
         if history != state.load(_HISTORY.format(output), LoadHistory):
-            state.save(_HISTORY.format(output), history, spare=True)
+            state.save(_HISTORY.format(output), history, backup=True)
     return history
 
 

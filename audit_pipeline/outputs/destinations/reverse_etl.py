@@ -11,7 +11,7 @@ import httpx
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.config.steps import Hightouch, VendorSync
-from audit_pipeline.storage.http import http_trouble
+from audit_pipeline.storage.http import describe_http_error
 
 REQUEST_SECONDS = 30
 UNREADABLE_ANSWER = (ValueError, LookupError, TypeError, AttributeError)
@@ -180,7 +180,7 @@ def asking(question: str) -> Iterator[None]:
     try:
         yield
     except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
-        reason = f"{question} is unknown: {http_trouble(error)}."
+        reason = f"{question} is unknown: {describe_http_error(error)}."
         raise SourceError(reason, "Check `sync_id` and `api_key`.") from None
 
 

@@ -21,7 +21,7 @@ from audit_pipeline.outputs.destinations.reverse_etl import (
 )
 from audit_pipeline.outputs.records import Delivery, Verdict
 from audit_pipeline.project.config.steps import Sync, Webhook
-from audit_pipeline.storage.http import http_trouble, unlogged
+from audit_pipeline.storage.http import describe_http_error, unlogged
 from audit_pipeline.wording import counted, length, out_of, sentences
 
 _GATEWAY_GAVE_UP = (502, 504)
@@ -75,7 +75,7 @@ def _follow(api: VendorApi, run_id: str, timeout: timedelta) -> Delivery:
             run, last_seen = api.run(run_id), "it was still running"
         except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
             # The run goes on whether or not one poll is answered.
-            run, last_seen = VendorRun(""), http_trouble(error)
+            run, last_seen = VendorRun(""), describe_http_error(error)
         if run.status in (*api.succeeded, *api.failed, *api.undecided):
             return _outcome(api, run, name)
         if (left := deadline - time.monotonic()) <= 0:
@@ -109,5 +109,5 @@ def _after_request(error: Exception, action: str) -> Delivery:
     )
     is_unreached = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     return Delivery(
-        "failed" if is_refused or is_unreached else "unknown", f"{action}, and {http_trouble(error)}."
+        "failed" if is_refused or is_unreached else "unknown", f"{action}, and {describe_http_error(error)}."
     )

@@ -34,7 +34,7 @@ Arguments = Annotated[tuple[str, ...], BeforeValidator(_arguments)]
 Token = Annotated[SecretStr, AfterValidator(_header_value)]
 
 
-class Step(Section):
+class StepConfig(Section):
     """What a build and a sync share."""
 
     command: Arguments = ()
@@ -45,7 +45,7 @@ class Step(Section):
     """How long to wait for it to end."""
 
 
-class Build(Step):
+class Build(StepConfig):
     asset: Annotated[str, AfterValidator(_asset_key)] | None = None
     """The key of your own Dagster asset, such as `marts/conversions`."""
     dbt: ProjectPath | None = None
@@ -88,7 +88,7 @@ class Webhook(Section):
     """Sent with it, such as `Authorization`."""
 
 
-class Sync(Step):
+class Sync(StepConfig):
     webhook: Webhook | None = None
     """An address to call, or its `url` and `headers`."""
     hightouch: Hightouch | None = None

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
-from audit_pipeline.events.vendors.vendor import JsonTable
 from audit_pipeline.project.config.base import Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
 from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.project.vendors.vendor import JsonTable
 
 TOOL_TYPES = tuple(VENDORS)
 if TYPE_CHECKING:

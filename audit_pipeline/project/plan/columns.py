@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TypeVar, get_args
 
 from audit_pipeline.project.plan.model import SOURCES, Identifier, Policy, PropertyType, Role, Scope, Status
-from audit_pipeline.storage.tables import Layout, Table, cells
+from audit_pipeline.storage.tables import Layout, SavedTable, cells
 from audit_pipeline.storage.tables.files import unpadded
 
 T = TypeVar("T")
@@ -171,7 +171,7 @@ def is_not_sent(text: str) -> bool:
     return bool(re.fullmatch(r"\(?not[\s_-]*sent\b.*", text.lower()))
 
 
-def tool_columns(table: Table, suffix: str) -> dict[str, str]:
+def tool_columns(table: SavedTable, suffix: str) -> dict[str, str]:
     """The `<tool>_name` or `<tool>_property` columns, each with its tool."""
     names = {column: column.replace("-", "_") for column in table.headings}
     tools = {column: name.removesuffix(suffix) for column, name in names.items() if name.endswith(suffix)}

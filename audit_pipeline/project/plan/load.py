@@ -6,7 +6,7 @@ from pathlib import Path
 from audit_pipeline.errors import MOST_PROBLEMS_SHOWN, InputError, Problems, refusal
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.model import EVERY_EVENT, Event, Plan, Property
-from audit_pipeline.storage.tables import Row, Table, cells, read_tables
+from audit_pipeline.storage.tables import Row, SavedTable, cells, read_tables
 from audit_pipeline.wording import did_you_mean, listed
 
 MOST_EVENTS = 20_000
@@ -18,7 +18,7 @@ def load_plan(events: Path, properties: Path | None) -> Plan:
     return plan_from(*read_plan_tables(events, properties))
 
 
-def read_plan_tables(events: Path, properties: Path | None) -> tuple[Table, Table | None]:
+def read_plan_tables(events: Path, properties: Path | None) -> tuple[SavedTable, SavedTable | None]:
     problems = Problems()
     event_table = property_table = None
     with problems.gathering():
@@ -41,7 +41,7 @@ def read_plan_tables(events: Path, properties: Path | None) -> tuple[Table, Tabl
     return event_table, property_table
 
 
-def plan_from(event_table: Table, property_table: Table | None) -> Plan:
+def plan_from(event_table: SavedTable, property_table: SavedTable | None) -> Plan:
     _check_size(event_table, property_table)
     events = _events(event_table)
     properties = _properties(property_table, events) if property_table else []
@@ -51,7 +51,7 @@ def plan_from(event_table: Table, property_table: Table | None) -> Plan:
     return Plan(tuple(events.values()), tuple(properties))
 
 
-def _check_size(event_table: Table, property_table: Table | None) -> None:
+def _check_size(event_table: SavedTable, property_table: SavedTable | None) -> None:
     if (events := len(event_table.rows)) > MOST_EVENTS:
         raise refusal(event_table.file, f"has more than the limit of {MOST_EVENTS:,} events")
     rows = property_table.rows if property_table else []
@@ -60,11 +60,11 @@ def _check_size(event_table: Table, property_table: Table | None) -> None:
         raise refusal(property_table.file, cause)
 
 
-def _lists_properties(table: Table) -> bool:
+def _lists_properties(table: SavedTable) -> bool:
     return "property" in columns.PROPERTIES.columns_of(list(table.headings.values()))
 
 
-def _choose(path: Path, stem: str, tables: list[Table]) -> Table | None:
+def _choose(path: Path, stem: str, tables: list[SavedTable]) -> SavedTable | None:
     """Of several sheets that fit, the one named for its content."""
     named = [table for table in tables if stem in table.sheet.lower()] or tables
     exact = [table for table in named if table.sheet.strip().lower() in ("events", "properties")] or named
@@ -74,7 +74,7 @@ def _choose(path: Path, stem: str, tables: list[Table]) -> Table | None:
     return exact[0] if exact else None
 
 
-def _events(table: Table) -> dict[str, Event]:
+def _events(table: SavedTable) -> dict[str, Event]:
     events: dict[str, Event] = {}
     rows: dict[str, Row] = {}
     for row in table.rows:
@@ -121,7 +121,7 @@ def _replaces_itself(event: Event, events: dict[str, Event]) -> bool:
     return event.name in passed
 
 
-def _properties(table: Table, events: dict[str, Event]) -> list[Property]:
+def _properties(table: SavedTable, events: dict[str, Event]) -> list[Property]:
     properties = []
     first_rows: dict[tuple[str, str, str], int] = {}
     for row in table.rows:
@@ -164,7 +164,7 @@ def _property(row: Row) -> Property:
     )
 
 
-def _unknown(table: Table, column: str, name: str, events: Iterable[str]) -> str:
+def _unknown(table: SavedTable, column: str, name: str, events: Iterable[str]) -> str:
     # With the wrong events table every row is unknown, and a search for each would take minutes.
     is_shown = len(table.problems.found) < MOST_PROBLEMS_SHOWN
     return f'{column} "{name}" is not in the events table.{did_you_mean(name, events) if is_shown else ""}'

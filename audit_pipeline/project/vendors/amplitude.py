@@ -1,7 +1,7 @@
 """Amplitude: its warehouse exports, Fivetran's table, and the files of its Export API."""
 
-from audit_pipeline.events.vendors.vendor import JsonTable, Names, Vendor, words
 from audit_pipeline.project.vendors.sdk_names import CAMPAIGN_KEYS, FORWARDED_EVENTS
+from audit_pipeline.project.vendors.vendor import JsonTable, Names, Vendor, words
 
 _ATTRIBUTION = CAMPAIGN_KEYS | words("referrer referring_domain")
 

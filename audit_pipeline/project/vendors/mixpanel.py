@@ -1,7 +1,7 @@
 """Mixpanel: a JSON pipeline's table or files, Fivetran's table, and the raw export."""
 
-from audit_pipeline.events.vendors.vendor import JsonTable, Names, Vendor, words
 from audit_pipeline.project.vendors.sdk_names import CAMPAIGN_KEYS, FORWARDED_EVENTS
+from audit_pipeline.project.vendors.vendor import JsonTable, Names, Vendor, words
 
 _DEFAULT_KEYS = words("""
     time distinct_id token ip

@@ -1,7 +1,7 @@
 """PostHog: batch exports of the events model, to a warehouse or to files."""
 
-from audit_pipeline.events.vendors.vendor import JsonTable, Names, Vendor, words
 from audit_pipeline.project.vendors.sdk_names import CAMPAIGN_KEYS, LIFECYCLE_EVENTS
+from audit_pipeline.project.vendors.vendor import JsonTable, Names, Vendor, words
 
 _SURVEY_EVENTS = frozenset(f"survey {step}" for step in ("shown", "sent", "dismissed", "abandoned"))
 

@@ -1,6 +1,6 @@
 """Names that the libraries of several vendors send by themselves."""
 
-from audit_pipeline.events.vendors.vendor import words
+from audit_pipeline.project.vendors.vendor import words
 
 CAMPAIGN_KEYS = words("""
     utm_source utm_medium utm_campaign utm_content utm_term utm_id utm_source_platform utm_campaign_id

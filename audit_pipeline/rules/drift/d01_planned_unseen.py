@@ -8,12 +8,12 @@ from pydantic import NonNegativeInt, PositiveFloat
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.events.vendors.ga4.names import event_name_fault
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.ga4 import event_name_fault
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed

@@ -7,10 +7,10 @@ from pydantic import NonNegativeInt
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.names import EventNames, named_events
 from audit_pipeline.rules.grading import share

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.names import EventNames, Spellings, named_events
 from audit_pipeline.rules.kind import Defect, Kind

@@ -8,10 +8,10 @@ from pydantic import Field
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.project.plan.spelling import masked
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.names import EventNames, key_patterns, named_events, unplanned_keys
 from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule, Thresholds

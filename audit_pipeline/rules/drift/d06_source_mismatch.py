@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.shared import seen_events
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule

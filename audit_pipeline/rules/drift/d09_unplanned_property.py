@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, PropertyKey, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import masked
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import key_patterns, unplanned_keys

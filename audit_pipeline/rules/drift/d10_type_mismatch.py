@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.value_types import FAMILIES
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory, Occurrences
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.references import Reference
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.d12_ratios import Limits, Ratios
 from audit_pipeline.rules.drift.d12_replays import with_replays
 from audit_pipeline.rules.drift.shared import seen_events, unread

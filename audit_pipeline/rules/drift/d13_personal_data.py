@@ -11,11 +11,11 @@ from audit_pipeline.events.inventory.model import (
     PropertyStats,
 )
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
 from audit_pipeline.project.plan.value_types import BOOLEAN_LIKE
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.shared import scope_aspect, unread
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule

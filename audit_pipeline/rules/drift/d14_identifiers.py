@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from audit_pipeline.events.inventory.model import EventStats, PropertyKey
 from audit_pipeline.events.inventory.wanted import is_entity_id
 from audit_pipeline.events.tool_plan import ToolEvent
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up, less
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.rule import Thresholds
 from audit_pipeline.wording import counted, percent

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
-from audit_pipeline.events.vendors.ga4.names import LONGEST_NAME
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.vendors.ga4 import LONGEST_NAME
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.d14_identifiers import Identifiers, Limits, required_ids
 from audit_pipeline.rules.drift.shared import unread
 from audit_pipeline.rules.kind import Kind

@@ -7,11 +7,11 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.inventory.wanted import is_entity_id
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.events.vendors.ga4.names import PREDEFINED_PARAMETERS, UNREGISTRABLE_PARAMETERS
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.plan.definitions import Definition
+from audit_pipeline.project.vendors.ga4 import PREDEFINED_PARAMETERS, UNREGISTRABLE_PARAMETERS
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.shared import scope_aspect
 from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.ga4.names import EXPORTED_ITEM_FIELDS
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
+from audit_pipeline.project.vendors.ga4 import EXPORTED_ITEM_FIELDS
+from audit_pipeline.project.vendors.vendor import Vendor
 
 _PER_PAGE = re.compile(r"(Viewed|Loaded) (?!a (?:Page|Screen)$).+ (Page|Screen)")
 

@@ -12,7 +12,6 @@ from pydantic import Field
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.size import Size
 from audit_pipeline.outputs.evidence import PublicationEvidence
-from audit_pipeline.outputs.loads import ReadTable
 from audit_pipeline.outputs.profile import (
     ColumnProfile,
     Profile,
@@ -21,6 +20,7 @@ from audit_pipeline.outputs.profile import (
     is_money,
     new_days,
 )
+from audit_pipeline.outputs.read_tables import ReadTable
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.loads.src07_usual import SIGMAS, chance_of_split, is_fewer, is_first_weekend, usual
 from audit_pipeline.rules.rule import Rule, Thresholds

@@ -8,10 +8,10 @@ from datetime import date
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.events.vendors.vendor import Vendor
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.monitors.vol01_like_weekdays import (
     Comparison,

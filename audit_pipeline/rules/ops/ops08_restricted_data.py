@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
+from audit_pipeline.outputs.controls.personal_data import Search, Searched
 from audit_pipeline.outputs.controls.registers import Grant
-from audit_pipeline.outputs.controls.restricted import Search, Searched
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.wording import counted, listed

@@ -106,10 +106,10 @@ class State:
         self._create(f"damaged/{name}.{hashlib.sha256(content).hexdigest()[:8]}", content)
         return record
 
-    def save(self, name: str, record: object, *, spare: bool = False) -> None:
-        """`spare` keeps a second copy, for a record that nothing else could bring back."""
+    def save(self, name: str, record: object, *, backup: bool = False) -> None:
+        """`backup` keeps a second copy, for a record that nothing else could bring back."""
         content = _adapter(type(record)).dump_json(record)
-        if spare:  # first, so that it is never the older of the two
+        if backup:  # first, so that it is never the older of the two
             self.write(f"spare/{name}", content)
         self.write(name, content)
 

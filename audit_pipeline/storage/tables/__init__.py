@@ -8,14 +8,14 @@ table.problems.raise_any()
 from audit_pipeline.storage.tables import cells
 from audit_pipeline.storage.tables.files import read_text
 from audit_pipeline.storage.tables.reader import NoHeader, read_table, read_tables
-from audit_pipeline.storage.tables.table import Layout, Row, Table
+from audit_pipeline.storage.tables.table import Layout, Row, SavedTable
 from audit_pipeline.storage.tables.writer import csv_bytes
 
 __all__ = [
     "Layout",
     "NoHeader",
     "Row",
-    "Table",
+    "SavedTable",
     "cells",
     "csv_bytes",
     "read_table",

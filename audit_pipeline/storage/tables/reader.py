@@ -9,7 +9,7 @@ from pathlib import Path
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.storage.tables import files
 from audit_pipeline.storage.tables.files import Cleaned, Line
-from audit_pipeline.storage.tables.table import Layout, Row, Table
+from audit_pipeline.storage.tables.table import Layout, Row, SavedTable
 from audit_pipeline.storage.tables.writer import unguarded
 from audit_pipeline.wording import listed
 
@@ -26,7 +26,7 @@ class NoHeader(InputError):
     """The file can be read, but holds no table of the layout."""
 
 
-def read_table(path: Path, layout: Layout) -> Table:
+def read_table(path: Path, layout: Layout) -> SavedTable:
     """The one table of this layout in the file."""
     tables = read_tables(path, layout)
     if not tables:
@@ -38,7 +38,7 @@ def read_table(path: Path, layout: Layout) -> Table:
     return tables[0]
 
 
-def read_tables(path: Path, layout: Layout) -> list[Table]:
+def read_tables(path: Path, layout: Layout) -> list[SavedTable]:
     """Every table of this layout in a CSV file, a workbook or a Parquet file; none in an empty file."""
     sheets = _sheets(path, layout)
     tables = [
@@ -86,7 +86,7 @@ def _sections(lines: list[Line]) -> Iterator[list[Line]]:
         yield lines[start:end]
 
 
-def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> Table | None:
+def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> SavedTable | None:
     # A title such as "Event" fits too, but not as well as the header below it.
     fits = [(0, 0) if _is_comment(cells) else _fit(cells, layout) for _, cells in lines[:MOST_TITLE_ROWS]]
     if not fits or max(fits)[0] < len(layout.required):
@@ -94,7 +94,7 @@ def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> Table |
     at = fits.index(max(fits))
     header_number, headings = lines[at]
     notes = tuple(" ".join(filter(None, cells)).lstrip("# ") for _, cells in lines[:at])
-    table = Table(str(path), sheet, {}, notes)
+    table = SavedTable(str(path), sheet, {}, notes)
     columns = _name_columns(table, header_number, headings, layout)
     for number, cells in lines[at + 1 :]:
         if cells == headings:
@@ -114,7 +114,7 @@ def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> Table |
     return table
 
 
-def _row(table: Table, number: int, named: dict[str, str], layout: Layout) -> Row:
+def _row(table: SavedTable, number: int, named: dict[str, str], layout: Layout) -> Row:
     cells = {column: str(cell) for column, cell in named.items()}
     written = {column: cell.written for column, cell in named.items() if isinstance(cell, Cleaned)}
     if written and any(map(cells.get, layout.exact_when)):
@@ -123,7 +123,7 @@ def _row(table: Table, number: int, named: dict[str, str], layout: Layout) -> Ro
     return Row(table, number, cells, padded)
 
 
-def _name_columns(table: Table, number: int, headings: list[str], layout: Layout) -> list[str]:
+def _name_columns(table: SavedTable, number: int, headings: list[str], layout: Layout) -> list[str]:
     columns = layout.columns_of(headings)
     for index, (column, heading) in enumerate(zip(columns, headings, strict=True)):
         if column in table.headings:

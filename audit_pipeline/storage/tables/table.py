@@ -52,7 +52,7 @@ class Layout:
 
 
 @dataclass
-class Table:
+class SavedTable:
     file: str
     sheet: str
     """Empty unless the file is a workbook."""
@@ -74,7 +74,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Row:
-    table: Table = field(repr=False, compare=False)
+    table: SavedTable = field(repr=False, compare=False)
     number: int
     """As a spreadsheet shows it."""
     cells: Mapping[str, str]

@@ -6,7 +6,7 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from audit_pipeline.outputs.controls import restricted
+from audit_pipeline.outputs.controls import personal_data as restricted
 from audit_pipeline.outputs.controls.registers import Grant, read_access_lists
 from audit_pipeline.project.plan.personal import holds_peoples_names
 from audit_pipeline_tests.support import dbt

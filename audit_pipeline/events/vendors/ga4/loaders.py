@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit_pipeline.events.vendors.base import PropertyColumn
-from audit_pipeline.events.vendors.ga4.names import GA4
 from audit_pipeline.events.vendors.ga4.schema import FIELDS
+from audit_pipeline.project.vendors.ga4 import GA4
 from audit_pipeline.warehouses.base import Column, Columns
 
 _FIVETRAN_NAMES = {

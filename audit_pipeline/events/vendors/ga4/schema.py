@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from audit_pipeline.events.vendors.ga4.names import ITEM_FIELDS
+from audit_pipeline.project.vendors.ga4 import ITEM_FIELDS
 from audit_pipeline.warehouses.base import Columns, ColumnType
 
 _DUCKDB_TYPES = {"text": "VARCHAR", "integer": "BIGINT", "number": "DOUBLE"}

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.events.vendors.base import PropertyColumn
-from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
-from audit_pipeline.events.vendors.vendor import Vendor
+from audit_pipeline.project.vendors.segment import PAGE_TABLES
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.warehouses.base import Column, Columns, Table
 
 GROUP_COLUMN = "context_group_id"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit_pipeline.events.vendors.segment.names import PAGE_TABLES
-from audit_pipeline.events.vendors.vendor import words
+from audit_pipeline.project.vendors.segment import PAGE_TABLES
+from audit_pipeline.project.vendors.vendor import words
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.files import path_of
 

@@ -11,7 +11,7 @@ from audit_pipeline.onboarding.importers.sheet.cells import is_blank
 from audit_pipeline.onboarding.importers.sheet.events import EventReader, names_in, per_property
 from audit_pipeline.onboarding.importers.sheet.headings import SheetColumn, SheetLayout, heading_key
 from audit_pipeline.onboarding.importers.sheet.rows import Group, SheetBlock, blocks, outline
-from audit_pipeline.storage.tables import NoHeader, Row, Table, read_tables
+from audit_pipeline.storage.tables import NoHeader, Row, SavedTable, read_tables
 from audit_pipeline.wording import did_you_mean, listed
 
 VENDOR = "spreadsheet"
@@ -84,7 +84,7 @@ def _check_choices(path: Path, named: Iterable[tuple[str, str]], found: list[She
             )
 
 
-def _refuse_unread(path: Path, tables: list[Table], found: list[SheetBlock]) -> None:
+def _refuse_unread(path: Path, tables: list[SavedTable], found: list[SheetBlock]) -> None:
     unread = [
         _title(column)
         for block in found

@@ -15,7 +15,7 @@ from audit_pipeline.onboarding.importers.sheet.headings import (
 )
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.storage.tables import Row, Table
+from audit_pipeline.storage.tables import Row, SavedTable
 
 _DECORATION = re.compile(r"^(?:[^\w\s$%\[({<*`\"'/@.]+\s*|\*+\s+|\d+[.)]\s+)+|\s+[^\w\s)\]}>]{2,}$")
 _ALL_EVENTS = re.compile(
@@ -31,7 +31,7 @@ _SECTION = re.compile(r".*(\sevents|:)|[\W\d]*(section|notes?|legend)\s*[:\d].*"
 class SheetBlock:
     """A header and the rows below it. A sheet may hold several, one below the other."""
 
-    table: Table
+    table: SavedTable
     columns: list[SheetColumn]
     rows: list[Row]
     of_properties: set[str] = field(default_factory=set)
@@ -71,7 +71,7 @@ class Outline:
     """Read as events, though they could be section headings."""
 
 
-def blocks(table: Table, choices: Choices) -> Iterator[SheetBlock]:
+def blocks(table: SavedTable, choices: Choices) -> Iterator[SheetBlock]:
     headings, rows = dict(table.headings), list[Row]()
     for row in table.rows:
         if not rows and row["event"].lower() == "name":

@@ -12,12 +12,13 @@ from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import refresh
 from audit_pipeline.events.inventory.wanted import wanted_from
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.events.vendors.catalog import VENDORS, open_source
+from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.onboarding.draft.choice import ChosenEvent
 from audit_pipeline.onboarding.draft.guesses import OCCURRENCE_KEYS, may_be_enum
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from audit_pipeline.events.vendors.vendor import Names, Vendor, words
 from audit_pipeline.project.vendors.sdk_names import LIFECYCLE_EVENTS, SEGMENT_EVENTS
+from audit_pipeline.project.vendors.vendor import Names, Vendor, words
 
 PAGE_TABLES = ("pages", "screens")
 """Page and screen calls count as one event each, named after its table."""

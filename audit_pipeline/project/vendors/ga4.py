@@ -2,7 +2,7 @@
 
 import re
 
-from audit_pipeline.events.vendors.vendor import Names, Vendor, words
+from audit_pipeline.project.vendors.vendor import Names, Vendor, words
 
 LONGEST_NAME = 40
 

@@ -15,7 +15,7 @@ from audit_pipeline.wording import moment
 
 
 @dataclass
-class Case:
+class VerdictDraft:
     run: Run
     key: str
     expires_at: datetime

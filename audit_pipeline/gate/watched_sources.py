@@ -11,7 +11,7 @@ from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.outputs.build import AssetBuilds
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
-from audit_pipeline.outputs.loads import name_of, prepare_load
+from audit_pipeline.outputs.read_tables import name_of, prepare_load
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.controls import Dbt
 from audit_pipeline.project.config.outputs import Read

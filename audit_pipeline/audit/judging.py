@@ -59,6 +59,17 @@ def queries_of(project: Project) -> list[Query[Any]]:
     return [query for step in steps_of(project.config) for query in step.kind.queries(project, step.subject)]
 
 
+def rules_reading(project: Project, setting: str) -> list[str]:
+    """The codes of the rules that take evidence made from a setting's queries."""
+    codes = set()
+    for step in steps_of(project.config):
+        queries = step.kind.queries(project, step.subject)
+        fed = {name for query in queries if query.setting == setting for name in query.feeds}
+        rules = rules_for(step.kind, step.subject, project.config)
+        codes |= {rule.code for rule in rules if fed & rule.parameters.keys()}
+    return sorted(codes)
+
+
 def judged(run: Run, step: RuleStep) -> RuleResults:
     return run.once(step, lambda: _judge(run, step))
 

@@ -50,8 +50,9 @@ class Query(Generic[T]):
     """Its place in audit.yaml, such as `ads.google`."""
     description: str
     location: Location
-    checks: tuple[str, ...]
-    """The rules that `doctor` says it enables."""
+    checks: tuple[str, ...] = ()
+    feeds: tuple[str, ...] = ()
+    """The attributes of evidence that are made from it. The rules that take one of them read this query."""
     result: type[T]
     """Stored as JSON between steps, so it holds only aggregates and salted hashes."""
     prepare: Callable[[Run, Period], Prepared[T] | Missing]

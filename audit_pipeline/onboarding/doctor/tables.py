@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from audit_pipeline.audit.judging import queries_of
+from audit_pipeline.audit.judging import queries_of, rules_reading
 from audit_pipeline.errors import SourceError
 from audit_pipeline.onboarding.doctor.line import Line, tried
 from audit_pipeline.runs.evidence import Missing
@@ -41,8 +41,7 @@ def _line(run: Run, setting: str, queries: Sequence[Query[Any]]) -> Line:
         return Line("warning", setting, "Your own query, which is first run by the audit.")
     if not tables:
         return Line("ok", setting, "No table to read.", tuple(map(str, problems)))
-    checks = dict.fromkeys(code for query in queries for code in query.checks)
-    details = [f"Checks: {', '.join(checks)}."]
+    details = [f"Read by {', '.join(rules_reading(run.project, setting))}."]
     if all(table.size is not None for table in tables):
         details.append(f"Each run reads from {size(sum(table.size or 0 for table in tables))} of tables.")
     dataset = run.connections.dataset(queries[0].location)

@@ -1,24 +1,20 @@
 """The gate's checks of the latest build, and of the dbt sources behind it."""
 
-import hashlib
-
 from audit_pipeline.gate.verdict_draft import VerdictDraft
 from audit_pipeline.outputs.build import AssetBuilds, latest_attempt
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.loads import missed_loads, read_times, record_loads, updated_loads
-from audit_pipeline.outputs.dbt.readiness import lineage_of, stale_sources
+from audit_pipeline.outputs.dbt.readiness import freshness_doubts, lineage_of
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.records import Reason
 
 
 def check_build(draft: VerdictDraft, asset_builds: AssetBuilds) -> None:
     attempt = latest_attempt(draft.run, draft.key, asset_builds)
     draft.build_id = attempt.id
-    has_command = draft.output.build and draft.output.build.command
-    remedy = (
-        f"`audit-pipeline publish {draft.key}` builds it."
-        if has_command
-        else "Fix the cause, and build it again."
-    )
+    remedy = "Fix the cause, and build it again."
+    if draft.output.build and draft.output.build.command:
+        remedy = f"`audit-pipeline publish {draft.key}` builds it."
     draft.reasons += [Reason("build", problem, remedy) for problem in attempt.problems]
 
 
@@ -26,13 +22,13 @@ def check_dbt_sources(draft: VerdictDraft) -> None:
     if not (dbt := dbt_settings(draft.run.project.config, draft.key)):
         return
     artifacts, output, now = Artifacts(dbt), draft.output, draft.run.now
+    lineage = lineage_of(artifacts.manifest, output.models)
     remedy = "Load the source, then run `dbt source freshness` and build again."
-    draft.reasons += [_reason(problem, remedy) for problem in stale_sources(artifacts, output.models, now)]
+    draft.reasons += [_reason(doubt.sentence, remedy) for doubt in freshness_doubts(artifacts, lineage, now)]
     update = updated_loads if draft.is_preview else record_loads
     history = update(draft.run.project.state, draft.key, artifacts, draft.build_id, now)
     if any(reason.kind == "build" for reason in draft.reasons):
         return
-    lineage = lineage_of(artifacts.manifest, output.models)
     if output.build is None or output.build.dbt:
         read_at = read_times(artifacts, lineage)
     else:
@@ -43,4 +39,4 @@ def check_dbt_sources(draft: VerdictDraft) -> None:
 
 
 def _reason(problem: str, remedy: str) -> Reason:
-    return Reason("data", problem, remedy, f"dbt {hashlib.sha256(problem.encode()).hexdigest()[:12]}")
+    return Reason("data", problem, remedy, f"dbt {digest(problem)}")

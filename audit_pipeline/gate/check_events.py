@@ -8,10 +8,7 @@ from audit_pipeline.findings.size import size_of
 from audit_pipeline.gate.required_rules import judge_requirement
 from audit_pipeline.gate.verdict_draft import VerdictDraft, describe
 from audit_pipeline.project.config.requirements import Requirement
-from audit_pipeline.rules.classify import (
-    is_shortfall,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_shortfall, kind_of
 from audit_pipeline.rules.grading import low_sample
 from audit_pipeline.runs.decisions import decided
 

@@ -6,10 +6,12 @@ from datetime import timedelta
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED
 from audit_pipeline.findings.size import HOURS, Size
 from audit_pipeline.gate.verdict_draft import VerdictDraft
-from audit_pipeline.outputs.freshness import checks_freshness, freshness_remedy
+from audit_pipeline.outputs.freshness import freshness_checks, freshness_remedy
 from audit_pipeline.outputs.read_tables import Load, read_table
 from audit_pipeline.outputs.records import Reason
-from audit_pipeline.rules.loads import src03_load_freshness, src04_table_grain, src07_table_profile
+from audit_pipeline.rules.loads import src03_load_freshness as src03
+from audit_pipeline.rules.loads import src04_table_grain as src04
+from audit_pipeline.rules.loads import src07_table_profile as src07
 from audit_pipeline.rules.runner import not_checked
 from audit_pipeline.runs.evidence import Missing
 
@@ -17,7 +19,9 @@ from audit_pipeline.runs.evidence import Missing
 def check_freshness_is_set(draft: VerdictDraft) -> None:
     """No override waives this: the fix is one line."""
     config, output = draft.run.project.config, draft.output
-    if output.kind == "activation" and not (output.is_static or checks_freshness(config, draft.key)):
+    if output.kind == "activation" and not (
+        output.is_static or output.sla or freshness_checks(config, draft.key)
+    ):
         message = "Nothing checks how old this output's data is."
         draft.reasons.append(Reason("data", message, freshness_remedy(config, draft.key)))
 
@@ -28,32 +32,30 @@ def check_tables(draft: VerdictDraft) -> None:
         table = read_table(draft.run, read)
         found = []
         if isinstance(table.load, Missing):
-            found.append((src03_load_freshness.RULE, not_checked(table.load)))
+            found.append((src03.RULE, not_checked(table.load)))
         else:
             if cutoff := table.load.cutoff:
                 draft.cutoffs[table.name] = cutoff
             if read.sla:
-                found.append(
-                    (src03_load_freshness.RULE, src03_load_freshness.freshness(table, draft.run.now))
-                )
+                found.append((src03.RULE, src03.freshness(table, draft.run.now)))
                 draft.expires_at = min(draft.expires_at, (cutoff or draft.run.now) + read.sla)
             if read.grain:
-                found.append((src04_table_grain.RULE, src04_table_grain.grain(table)))
+                found.append((src04.RULE, src04.grain(table)))
         # To waive a late table is not to waive an empty one, which can wipe an audience.
         is_empty = isinstance(table.load, Load) and not table.load.rows
         aspect = f"{table.name}, empty" if is_empty else table.name
         for rule, finding in found:
             if finding.severity in (FAIL, NOT_CHECKED):
                 remedy = finding.disposition or rule.disposition
-                cutoff = draft.cutoffs.get(table.name) if rule is src03_load_freshness.RULE else None
+                cutoff = draft.cutoffs.get(table.name) if rule is src03.RULE else None
                 age = [Size((draft.run.now - cutoff) / timedelta(hours=1), unit=HOURS)] if cutoff else None
                 draft.close(replace(finding, rule=rule.code, aspect=aspect, disposition=remedy), sizes=age)
 
 
 def check_profiles(draft: VerdictDraft) -> None:
     """A first build has nothing to be compared with, and need only have rows."""
-    rule, run = src07_table_profile.RULE, draft.run
-    limits = src07_table_profile.Limits.model_validate(run.project.config.thresholds.get(rule.code, {}))
+    rule, run = src07.RULE, draft.run
+    limits = src07.Limits.model_validate(run.project.config.thresholds.get(rule.code, {}))
     earlier = draft.records.sent_profiles(run.now)
     for read in draft.output.reads:
         table = read_table(run, read)
@@ -61,7 +63,7 @@ def check_profiles(draft: VerdictDraft) -> None:
         if isinstance(table.load, Missing) or (read.sla and not table.load.rows):
             continue
         sends = earlier.get(table.name, [])
-        found = src07_table_profile.Comparison(table.name, table.load.profile, sends, run.now, limits)
+        found = src07.Comparison(table.name, table.load.profile, sends, run.now, limits)
         draft.compared.append(found.summary)
         # A waiver is for one step away from the usual. Once that is sent, the next step is a new finding.
         usual = found.sends[-1].at.isoformat() if found.sends else ""

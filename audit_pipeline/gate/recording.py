@@ -29,14 +29,13 @@ def record_verdict(project: Project, verdict: Verdict) -> Verdict:
 
 
 def _label(verdict: Verdict) -> bytes:
+    oldest = min(verdict.cutoffs.values(), default=None)
     label = {
         "output": verdict.output,
         "is_stale": bool(verdict.standing),
         "checked_at": verdict.at.isoformat(timespec="seconds"),
         "valid_until": verdict.expires_at.isoformat(timespec="seconds"),
-        "data_as_of": min(verdict.cutoffs.values()).isoformat(timespec="seconds")
-        if verdict.cutoffs
-        else None,
+        "data_as_of": oldest and oldest.isoformat(timespec="seconds"),
         "reasons": [reason.message for reason in verdict.standing],
     }
     return json.dumps(label).encode() + b"\n"

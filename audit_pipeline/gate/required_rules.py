@@ -14,11 +14,7 @@ from audit_pipeline.gate.judged_days import JudgedDays
 from audit_pipeline.gate.requirements import events_sent, required_rules, subjects_judged
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.requirements import Requirement
-from audit_pipeline.rules.classify import (
-    is_by_day,
-    is_silence,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_by_day, is_silence, kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import not_checked, run_rule
@@ -61,13 +57,11 @@ def judge_requirement(run: Run, key: str, requirement: Requirement) -> Judgement
         days_judged = JudgedDays.of(run, key, tool, inventory.export, requirement.days)
         judgement.through[tool] = days_judged.pooled.end
         judgement.findings += stops(all_days, days_judged.with_data[-1], days_judged.complete)
-        events = events_sent(run.project, tool, requirement)
-        for event in events or [""]:
-            on_events = [rule for rule in rules if rule.evidence is ToolEvidence]
+        on_events = [rule for rule in rules if rule.evidence is ToolEvidence]
+        on_the_tool = [rule for rule in rules if rule.evidence is not ToolEvidence]
+        for event in events_sent(run.project, tool, requirement) or [""]:
             _Subject(all_days, days_judged, requirement, event, judgement).judge(on_events)
-        _Subject(all_days, days_judged, requirement, "", judgement).judge(
-            [rule for rule in rules if rule.evidence is not ToolEvidence]
-        )
+        _Subject(all_days, days_judged, requirement, "", judgement).judge(on_the_tool)
     return judgement
 
 
@@ -93,12 +87,11 @@ class _Subject:
             period, findings = self._pooled_findings(rule)
             if not self._is_required(rule):
                 findings = [finding for finding in findings if finding.severity is not NOT_CHECKED]
-            if was_checked := _was_checked(findings):
+            self.judgement.findings += self._own(findings)
+            if _was_checked(findings):
                 properties[rule.code] = self._properties_checked(rule, period)
                 shown = Period(period.start, self.days.with_data[-1])
                 codes[listed(properties[rule.code] or ()), shown].append(rule.code)
-            self.judgement.findings += self._own(findings)
-            if was_checked:
                 self.judgement.findings += self._on_each_day(rule, period)
                 self._on_a_full_sample(rule, findings, period)
         for (names, period), some in codes.items():
@@ -198,14 +191,14 @@ class _Subject:
             return
         judged = {name for names in by_rule.values() for name in names or ()}
         events = self._evidence(self.all_days.period).optional_plan.events
-        for name in sorted({found.name for event in events for found in event.properties} - judged):
-            if name in self.requirement.properties:
-                yield Finding(
-                    NOT_CHECKED,
-                    f"No required rule could look at {name}.",
-                    listed(self.requirement.rules) or "Every rule",
-                    self.all_days.subject,
-                    self.event,
-                    name,
-                    disposition="Say in the plan what it must be, or take it out of `properties`.",
-                )
+        planned = {found.name for event in events for found in event.properties}
+        for name in sorted(planned.intersection(self.requirement.properties) - judged):
+            yield Finding(
+                NOT_CHECKED,
+                f"No required rule could look at {name}.",
+                listed(self.requirement.rules) or "Every rule",
+                self.all_days.subject,
+                self.event,
+                name,
+                disposition="Say in the plan what it must be, or take it out of `properties`.",
+            )

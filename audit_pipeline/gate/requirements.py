@@ -101,10 +101,8 @@ def _idle_parts(project: Project, key: str, requirement: Requirement) -> Iterato
     judged: set[str] = set()
     for rule in required_rules(requirement):
         if not (subjects := subjects_judged(project, key, requirement, rule)) and requirement.rules:
-            yield (
-                "rules",
-                f"{rule.code} has nothing to run on: no configured tool or source here is one it checks",
-            )
+            cause = "no configured tool or source here is one it checks"
+            yield "rules", f"{rule.code} has nothing to run on: {cause}"
         if rule.evidence is ToolEvidence:
             judged.update(subjects)
     if not (judged or requirement.rules):

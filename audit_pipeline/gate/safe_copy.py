@@ -132,13 +132,8 @@ class SafeCopy:
             metadata = {"generated_at": now.isoformat(), "invocation_id": str(uuid.uuid4())}
             self._write(name, {"metadata": {"dbt_schema_version": schema, **metadata}, **content})
 
-        model = {"unique_id": _MODEL, "resource_type": "model", "name": "stand_in"}
-        source: dict[str, Any] = {
-            "unique_id": _SOURCE,
-            "resource_type": "source",
-            "name": "stand_in",
-            "source_name": "raw",
-        }
+        model: dict[str, Any] = {"unique_id": _MODEL, "resource_type": "model", "name": "stand_in"}
+        source = model | {"unique_id": _SOURCE, "resource_type": "source", "source_name": "raw"}
         if has_limit := self.has_dbt_limit and self.fault != "no limit":
             source["freshness"] = _DBT_LIMIT
         nodes = {_MODEL: model | {"depends_on": {"nodes": [_SOURCE]}}}

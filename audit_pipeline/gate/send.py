@@ -1,7 +1,7 @@
 """Sends a build through its gate, at most once. Every sync, ours or a user's, starts here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from audit_pipeline.errors import SourceError
@@ -89,10 +89,4 @@ def _after_exception(error: Exception) -> Delivery:
 
 
 def _ended(send: Send, delivery: Delivery) -> Send:
-    return replace(
-        send,
-        status=delivery.status,
-        detail=delivery.detail,
-        vendor_run_id=delivery.vendor_run_id,
-        finished_at=datetime.now(UTC),
-    )
+    return replace(send, **asdict(delivery), finished_at=datetime.now(UTC))

@@ -33,12 +33,8 @@ def judge(
     is_preview: bool = False,
 ) -> Verdict:
     """Never raises: whatever goes wrong is one more reason. `sender` is the step that would send."""
-    draft = VerdictDraft(
-        run,
-        key,
-        expires_at=run.now + (run.project.config.outputs[key].sla or LONGEST_VALIDITY),
-        is_preview=is_preview,
-    )
+    validity = run.project.config.outputs[key].sla or LONGEST_VALIDITY
+    draft = VerdictDraft(run, key, run.now + validity, is_preview)
     with draft.failing_closed("build"):
         check_build(draft, asset_builds)
     with draft.failing_closed("send"):

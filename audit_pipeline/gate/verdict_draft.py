@@ -110,15 +110,11 @@ class VerdictDraft:
             sizes = [size] if (size := size_of(finding)) else []
         # The severity is in the key: to waive a rule that could not run is not to waive what it then finds.
         key = f"{finding.id} {'unchecked' if finding.severity is NOT_CHECKED else 'defect'}"
-        brief = (
-            f"In {finding.tool}: {finding.message}{note}"
-            if finding.event and finding.severity.is_defect
-            else ""
-        )
+        is_in_event = finding.event and finding.severity.is_defect
+        brief = f"In {finding.tool}: {finding.message}{note}" if is_in_event else ""
+        message = describe(finding) + note
         self.reasons.append(
-            Reason(
-                "data", describe(finding) + note, finding.disposition, key, brief=brief, sizes=tuple(sizes)
-            )
+            Reason("data", message, finding.disposition, key, brief=brief, sizes=tuple(sizes))
         )
 
 

@@ -1,6 +1,5 @@
 """Which loads matter to which outputs, and when a load has finished. Sensors ask this at every tick."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.gate.requirements import tools_judged
 from audit_pipeline.outputs.build import AssetBuilds
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.read_tables import name_of, prepare_load
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.controls import Dbt
@@ -59,9 +59,6 @@ class Progress:
     def has_settled(self, now: datetime, settle: timedelta) -> bool:
         return now - self.unchanged_since >= settle
 
-    def handle(self) -> "Progress":
-        return replace(self, handled=self.seen)
-
 
 def watched_sources(project: Project) -> list[Watched]:
     """Each source once, however many outputs share it."""
@@ -94,17 +91,10 @@ def _own_sources(project: Project, key: str) -> Iterator[tuple[object, Watched, 
         source = Watched(name, partial(_table_load, place), is_billed=_is_billed(project, read.warehouse))
         yield place, source, not (build or dbt)
     if dbt:
-        yield (
-            dbt.target,
-            Watched("dbt", partial(_dbt_files, dbt)),
-            not (build and (build.command or build.asset)),
-        )
-    if build and build.asset:
-        yield (
-            ("asset", build.asset),
-            Watched(f"asset_{_slug(build.asset)}", partial(_asset, build.asset)),
-            True,
-        )
+        is_the_build = not (build and (build.command or build.asset))
+        yield dbt.target, Watched("dbt", partial(_dbt_files, dbt)), is_the_build
+    if build and (asset := build.asset):
+        yield ("asset", asset), Watched(f"asset_{_slug(asset)}", partial(_asset, asset)), True
 
 
 def _tool_days(key: str, run: Run, asset_builds: AssetBuilds) -> Versions:
@@ -113,7 +103,7 @@ def _tool_days(key: str, run: Run, asset_builds: AssetBuilds) -> Versions:
     probed = Period(calendar.last_final_day, calendar.as_of + ONE_DAY)
     days = open_source(key, project.config.tools[key], run.connections, project.state).days(probed)
     return {
-        str(day): _digest(held.version)
+        str(day): digest(held.version)
         for day, held in days.items()
         if not held.is_partial
         and (day in probed or (day in calendar.span and all(table.version for table in held.tables)))
@@ -122,7 +112,7 @@ def _tool_days(key: str, run: Run, asset_builds: AssetBuilds) -> Versions:
 
 def _table_load(read: Read, run: Run, asset_builds: AssetBuilds) -> Versions:
     if version := run.connections.dataset(read).only_table().version:
-        return {"table": _digest(version)}
+        return {"table": digest(version)}
     load = prepare_load(run, read, with_profile=False).execute()
     return {"table": str(load.cutoff or load.rows)}
 
@@ -130,7 +120,7 @@ def _table_load(read: Read, run: Run, asset_builds: AssetBuilds) -> Versions:
 def _dbt_files(settings: Dbt, run: Run, asset_builds: AssetBuilds) -> Versions:
     artifacts = Artifacts(settings)
     paths = [path for path in (*artifacts.run_results_paths, *artifacts.freshness_paths) if path.exists()]
-    return {_digest(str(path)): f"{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in paths}
+    return {digest(str(path)): f"{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in paths}
 
 
 def _asset(asset: str, run: Run, asset_builds: AssetBuilds) -> Versions:
@@ -154,7 +144,3 @@ def _is_billed(project: Project, warehouse: str | None) -> bool:
 
 def _slug(name: str) -> str:
     return "_".join(re.findall(r"[A-Za-z0-9]+", name))[-60:]
-
-
-def _digest(version: str) -> str:
-    return hashlib.sha256(version.encode()).hexdigest()[:12]

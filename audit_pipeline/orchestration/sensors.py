@@ -1,6 +1,7 @@
 """A sensor per source: it waits for a load to settle, then launches what that load affects, once."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -69,7 +70,7 @@ def _sensor(project: Project, source: Watched, affected: list[Job], audits: list
             dg.RunRequest(f"{job.name} {progress.unchanged_since.isoformat()}", job_name=job.name)
             for job in (jobs if progress.has_past_loads(now) else affected)
         ]
-        return dg.SensorResult(requests, cursor=_dump(progress.handle()))
+        return dg.SensorResult(requests, cursor=_dump(replace(progress, handled=progress.seen)))
 
     return sensor
 

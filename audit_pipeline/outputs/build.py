@@ -1,12 +1,12 @@
 """Runs an output's build command, and finds the result of its latest build attempt."""
 
-import hashlib
 from collections.abc import Callable
 from datetime import UTC, datetime
 
 from audit_pipeline.outputs.commands import run_command
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, dbt_settings
 from audit_pipeline.outputs.dbt.readiness import latest_build
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.profile import is_unchanged
 from audit_pipeline.outputs.read_tables import Load, profiles, read_table
 from audit_pipeline.outputs.records import BuildAttempt, Records
@@ -60,9 +60,7 @@ def latest_attempt(run: Run, key: str, asset_builds: AssetBuilds) -> BuildAttemp
     if output.build and output.build.asset:
         parts.append(asset_builds(output.build.asset))
     if dbt and (output.build is None or output.build.dbt) and not any(part.problems for part in parts):
-        built = latest_build(Artifacts(dbt), output.models)
-        build_id = built.invocation_id or built.finished_at.isoformat()
-        parts.append(BuildAttempt(build_id, built.problems))
+        parts.append(latest_build(Artifacts(dbt), output.models))
     if not parts:
         return _loaded_tables(run, key)
     problems = tuple(problem for part in parts for problem in part.problems)
@@ -91,4 +89,4 @@ def _is_same_load(run: Run, key: str, build_id: str) -> bool:
 
 
 def _load_id(parts: list[str]) -> str:
-    return f"load-{hashlib.sha256(' '.join(parts).encode()).hexdigest()[:12]}"
+    return f"load-{digest(' '.join(parts))}"

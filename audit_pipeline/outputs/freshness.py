@@ -16,10 +16,6 @@ def freshness_checks(config: Config, key: str) -> list[str]:
     return checks
 
 
-def checks_freshness(config: Config, key: str) -> bool:
-    return bool(config.outputs[key].sla or freshness_checks(config, key))
-
-
 def freshness_remedy(config: Config, key: str) -> str:
     line = "Add `sla: 24h` to its table under `reads`"
     if not config.outputs[key].reads:

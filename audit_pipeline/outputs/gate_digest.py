@@ -1,8 +1,8 @@
 """A digest of a gate's settings, which ties a drill to the gate that it tested."""
 
 import glob
-import hashlib
 
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.project.project import Project
 
 _UNTESTED = {"timeout", "log"}
@@ -17,4 +17,4 @@ def gate_digest(project: Project, key: str) -> str:
     )
     for folder in (glob.escape(str(project.folder)), str(project.folder)):
         settings = settings.replace(f'"{folder}/', '"')
-    return hashlib.sha256(settings.encode()).hexdigest()[:16]
+    return digest(settings, 16)

@@ -1,7 +1,6 @@
 """Q20: when a table that an output reads was last loaded, whether it keeps its grain, and its profile."""
 
 import glob
-import hashlib
 import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
@@ -10,13 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.outputs.profile import (
-    ColumnProfile,
-    Profile,
-    Profiles,
-    is_plain_name,
-    is_quantity,
-)
+from audit_pipeline.outputs.digest import digest
+from audit_pipeline.outputs.profile import ColumnProfile, Profile, Profiles, is_plain_name, is_quantity
 from audit_pipeline.outputs.query_keys import query_key
 from audit_pipeline.project.config.outputs import Read
 from audit_pipeline.project.config.root import Config
@@ -139,15 +133,12 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
         digests = {"": "0-0"} | {
             part["row_day"]: _row_digest(part) for part in (parts if dated_by else [row])
         }
-        digests["columns"] = _digest(repr(sorted(column.name for column in own)))
+        digests["columns"] = digest(repr(sorted(column.name for column in own)), 16)
         by_day = {_day_of(part): part for part in parts} if len(parts) > 1 else {}
+        days = {day: _profile(part, profiled) for day in recent if (part := by_day.get(f"{day:%Y%m%d}"))}
         profile = replace(
             _profile(row, profiled),
-            days={
-                day: _profile(by_day[f"{day:%Y%m%d}"], profiled)
-                for day in recent
-                if f"{day:%Y%m%d}" in by_day
-            },
+            days=days,
             digests=digests if digested == own else {},
             since=since,
             version=_version(table),
@@ -201,11 +192,7 @@ def _column_profile(row: dict[str, Any], number: int) -> ColumnProfile:
 
 
 def _version(table: Table) -> str:
-    return table.version and _digest(table.version)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return table.version and digest(table.version, 16)
 
 
 def _time_column(table: Table, columns: Columns, name: str | None) -> Column | None:

@@ -1,6 +1,5 @@
 """An output's records in the state: builds, verdicts, sends, overrides and drills."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -9,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal, TypeVar
 
 from audit_pipeline.findings.size import Size
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.profile import Profiles, SentProfile, is_unchanged
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.wording import listed
@@ -307,7 +307,7 @@ def _time_of(name: str) -> datetime:
 
 
 def _sends_folder(build_id: str) -> str:
-    return f"sends/{hashlib.sha256(build_id.encode()).hexdigest()[:32]}"
+    return f"sends/{digest(build_id, 32)}"
 
 
 def _stamp(time: datetime) -> str:

@@ -5,8 +5,8 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from audit_pipeline.orchestration.definitions import publication_definitions
 from audit_pipeline.orchestration.instance import QUIET
-from audit_pipeline.orchestration.publication.definitions import publication_definitions
 from audit_pipeline.project.project import load_project
 
 BUILD, SYNC = (dg.AssetKey(["outputs", "upload", step]) for step in ("build", "sync"))

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pytest
 
 from audit_pipeline.gate.watched_sources import Progress
+from audit_pipeline.orchestration.definitions import publication_definitions
 from audit_pipeline.orchestration.instance import QUIET
-from audit_pipeline.orchestration.publication.definitions import publication_definitions
 from audit_pipeline_tests.support import dbt
 from audit_pipeline_tests.support.exports import deal, load_ga4, write_ga4
 from audit_pipeline_tests.support.outputs import READ

@@ -5,7 +5,12 @@ from audit_pipeline.outputs.dbt import files
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
 from audit_pipeline.outputs.dbt.manifest import Manifest
 from audit_pipeline.outputs.dbt.model_sql import shape_of
-from audit_pipeline.outputs.dbt.readiness import has_freshness_limit, latest_build, stale_sources
+from audit_pipeline.outputs.dbt.readiness import (
+    freshness_doubts,
+    has_freshness_limit,
+    latest_build,
+    lineage_of,
+)
 from audit_pipeline.outputs.dbt.results import Freshness, RunResults, latest_outcomes
 from audit_pipeline.project.config.controls import Dbt
 from audit_pipeline_tests.support import dbt
@@ -62,7 +67,7 @@ def test_a_build_holds_only_when_its_models_and_their_tests_succeeded(
     dbt.write_results(tmp_path, *results, **args)
     build = latest_build(artifacts, ["won"])
     assert [problem in found for found in build.problems] == ([True] if problem else [])
-    assert (build.invocation_id, build.finished_at.hour) == ("run_results.json", 8)
+    assert build.id == "run_results.json"
 
 
 def test_with_no_model_named_every_model_of_the_run_counts(tmp_path, artifacts):
@@ -85,7 +90,7 @@ def test_saved_results_count_only_tests_that_ran_after_the_build(
     build = latest_build(
         Artifacts(Dbt(target=target, run_results=[target / "test.json", target / "run.json"])), ["won"]
     )
-    assert (build.invocation_id, len(build.problems)) == ("run.json", problems)
+    assert (build.id, len(build.problems)) == ("run.json", problems)
 
 
 def test_a_unit_test_that_fails_in_dbt_test_after_dbt_run(tmp_path, artifacts):
@@ -145,6 +150,10 @@ def test_only_the_sources_behind_a_model_must_be_fresh(tmp_path, artifacts, name
     dbt.write_freshness(tmp_path, *results, name=name)
     found = stale_sources(artifacts, ["won"], dbt.NOW)
     assert [problem in each for each in found] == ([True] if problem else [])
+
+
+def stale_sources(artifacts, models, now):
+    return [one.sentence for one in freshness_doubts(artifacts, lineage_of(artifacts.manifest, models), now)]
 
 
 def test_freshness_that_was_never_checked_is_not_fresh(artifacts):

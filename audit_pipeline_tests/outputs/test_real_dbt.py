@@ -10,7 +10,7 @@ import pytest
 
 from audit_pipeline.gate import verdict as gate
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
-from audit_pipeline.outputs.dbt.readiness import latest_build, stale_sources
+from audit_pipeline.outputs.dbt.readiness import freshness_doubts, latest_build, lineage_of
 from audit_pipeline.project.config.controls import Dbt
 from audit_pipeline_tests.support.controls import judge, said, severities
 from audit_pipeline_tests.support.outputs import Upload
@@ -105,7 +105,9 @@ def test_a_good_build_and_then_docs_generate(tmp_path):
     shop.dbt("build")
     artifacts = shop.dbt("source", "freshness")
     assert latest_build(artifacts, OUTPUT["models"]).problems == ()
-    assert stale_sources(artifacts, OUTPUT["models"], datetime.now(UTC)) == ()
+    assert not freshness_doubts(
+        artifacts, lineage_of(artifacts.manifest, OUTPUT["models"]), datetime.now(UTC)
+    )
     assert severities(shop.judge("OPS-01")) == ["PASS", "PASS"]
     assert "accepted_values(channel) on conversions warns on 1 row. Dana owns it" in said(
         shop.judge("OPS-02")
@@ -125,7 +127,8 @@ def test_a_failing_test_a_stale_source_and_a_broken_model(tmp_path):
         "The dbt test unique(email) on conversions failed on 1 row.",
     )
     assert latest_build(artifacts, ["buyers"]).problems == ()
-    assert "store.orders is stale" in stale_sources(artifacts, ["buyers"], datetime.now(UTC))[0]
+    doubts = freshness_doubts(artifacts, lineage_of(artifacts.manifest, ["buyers"]), datetime.now(UTC))
+    assert "store.orders is stale" in doubts[0].sentence
     assert severities(shop.judge("OPS-02")) == ["FAIL", "PASS", "WARN", "WARN"]
     assert {f.property: f.severity for f in shop.judge("OPS-08")} == {"email": "PASS", "unique_field": "FAIL"}
 

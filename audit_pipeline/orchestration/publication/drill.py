@@ -190,12 +190,8 @@ class _Scenarios:
         eager = self.sync.map_asset_specs(
             lambda spec: spec.replace_attributes(automation_condition=dg.AutomationCondition.eager())
         )
-        tick = partial(
-            dg.evaluate_automation_conditions,
-            [self.build, eager],
-            self.instance,
-            dg.AssetSelection.assets(eager),
-        )
+        selection = dg.AssetSelection.assets(eager)
+        tick = partial(dg.evaluate_automation_conditions, [self.build, eager], self.instance, selection)
         first = tick()
         self._build()
         self._build(self.bad_build)

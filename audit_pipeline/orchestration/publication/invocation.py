@@ -84,11 +84,10 @@ def result_metadata(result: SendResult) -> dict[str, Any]:
         for title, items in verdict_sections(verdict).items()
         for item in items
     ]
+    columns = dg.TableSchema([dg.TableColumn("part"), dg.TableColumn("detail")])
     return {
         "gate": verdict.label,
-        "details": dg.MetadataValue.table(
-            rows, dg.TableSchema([dg.TableColumn("part"), dg.TableColumn("detail")])
-        ),
+        "details": dg.MetadataValue.table(rows, columns),
         "build_id": verdict.build_id,
         "valid_until": dg.MetadataValue.timestamp(verdict.expires_at),
         "cutoffs": {name: cutoff.isoformat() for name, cutoff in verdict.cutoffs.items()},

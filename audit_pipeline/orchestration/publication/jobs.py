@@ -21,10 +21,9 @@ def gate_check_name(key: str) -> str:
 def output_definitions(project: Project, key: str, invocation: Invocation | None = None) -> dg.Definitions:
     invocation, output = invocation or Invocation(project.path), project.config.outputs[key]
     judged = [source_key(tool) for tool in sorted(tools_judged(project, key))]
-    assets = [
-        build_asset(invocation, key, output, judged),
-        *([sync_asset(invocation, key, output)] if output.sync else []),
-    ]
+    assets = [build_asset(invocation, key, output, judged)]
+    if output.sync:
+        assets.append(sync_asset(invocation, key, output))
     check = gate_check(invocation, key)
     publish = dg.define_asset_job(
         publish_name(key),

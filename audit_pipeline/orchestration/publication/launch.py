@@ -45,10 +45,9 @@ def preview(path: Path, key: str) -> CommandResult:
 
 def override(path: Path, key: str, by: str, reason: str, until: str) -> CommandResult:
     draft_override(by, reason, until, datetime.now(UTC))
+    settings = {"output": key, "by": by, "reason": reason, "until": until}
     invocation = Invocation(path, _open(path, key))
-    return _execute(
-        override_job(invocation), invocation, {"output": key, "by": by, "reason": reason, "until": until}
-    )
+    return _execute(override_job(invocation), invocation, settings)
 
 
 def drill(path: Path, key: str, approved_by: str) -> CommandResult:

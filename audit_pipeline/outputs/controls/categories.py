@@ -71,12 +71,11 @@ def _scan(run: Run, output: Output, category: Category) -> Scan:
 
 
 def _prepare(run: Run, scan: Scan, category: Category) -> Prepared[CategoryCounts]:
-    proper = [str(value).strip().lower() for value in category.values]
     select = scan.select(
         "checks/q19_unmapped_categories.sql",
         mapped=scan.columns[category.column.lower()],
         raw=scan.columns[category.raw_column.lower()] if category.raw_column else None,
-        proper=proper,
+        proper=[str(value).strip().lower() for value in category.values],
         catch_alls=[label.strip().lower() for label in category.unmapped],
         most_values=0 if run.project.config.privacy.withhold_values else MOST_VALUES_NAMED,
         few_values=FEW_VALUES,

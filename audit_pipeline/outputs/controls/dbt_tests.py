@@ -1,6 +1,5 @@
 """The latest result of each dbt test behind an output, and since when it has been finding rows."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,6 +7,7 @@ from datetime import date
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
 from audit_pipeline.outputs.dbt.manifest import Node
 from audit_pipeline.outputs.dbt.results import LatestResult
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.storage.state.store import State
 
 
@@ -52,7 +52,7 @@ def dbt_tests(artifacts: Artifacts, models: Sequence[Node], state: State) -> Dbt
         for test in (*manifest.tests_on(node), *manifest.unit_tests_on(node)):
             outcome = artifacts.outcomes.get(test.unique_id)
             found = DbtTest(
-                key=hashlib.sha256(test.unique_id.encode()).hexdigest()[:16],
+                key=digest(test.unique_id, 16),
                 name=str(test),
                 model=str(node),
                 outcome=outcome,

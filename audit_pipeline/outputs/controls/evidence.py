@@ -7,11 +7,7 @@ from typing import Any, TypeVar
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.outputs.controls import registers
-from audit_pipeline.outputs.controls.categories import (
-    CategoryCounts,
-    category_query,
-    monitored_columns,
-)
+from audit_pipeline.outputs.controls.categories import CategoryCounts, category_query, monitored_columns
 from audit_pipeline.outputs.controls.dbt_tests import DbtTests, dbt_tests
 from audit_pipeline.outputs.controls.failure_tables import FailureTests
 from audit_pipeline.outputs.controls.model_tests import (
@@ -70,17 +66,13 @@ class ControlEvidence(Evidence):
     @classmethod
     def _searches(cls, config: Config, key: str) -> list[Query[Search]]:
         output = config.outputs[key]
-        return [
-            *(
-                location_query(config, one, f"outputs.{key}.reads[{n}]")
-                for n, one in enumerate(output.reads, 1)
-            ),
-            *(
-                location_query(config, one, f"outputs.{key}.marts[{n}]")
-                for n, one in enumerate(output.marts, 1)
-            ),
-            *failure_queries(config, key, lambda run, period: cls(run, key, period)._failure_tests),
+        located = [
+            location_query(config, one, f"outputs.{key}.{setting}[{n}]")
+            for setting, locations in (("reads", output.reads), ("marts", output.marts))
+            for n, one in enumerate(locations, 1)
         ]
+        failures = failure_queries(config, key, lambda run, period: cls(run, key, period)._failure_tests)
+        return located + failures
 
     @property
     def output(self) -> Output:
@@ -221,10 +213,8 @@ class ControlEvidence(Evidence):
     @cached_property
     def policies(self) -> dict[str, str | None]:
         """Each source's schema-change policy. The whole record stands in where its sources are not known."""
-        recorded: dict[str, str | None] = {
-            k.lower(): policy for k, policy in self.config.schema_changes.items()
-        }
-        return {source: recorded.get(source) for source in self._sources} or recorded
+        recorded = {source.lower(): policy for source, policy in self.config.schema_changes.items()}
+        return {source: recorded.get(source) for source in self._sources or recorded}
 
     @cached_property
     def _sources(self) -> dict[str, str]:

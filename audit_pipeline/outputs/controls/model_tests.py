@@ -114,7 +114,7 @@ def coverage_of(
         keys = [columns for kind, columns in found if kind in ("key", "unique")]
         not_null = columns_with(found, "key", "not_null")
         grain = min(keys, key=lambda columns: len(_nullable(columns, not_null)), default=None)
-        kinds = {kind for kind, _ in found}
+        kinds, accepted = {kind for kind, _ in found}, columns_with(found, "accepted_values")
         coverage = ModelTests(
             model=str(node),
             is_money=_is_money(node, output),
@@ -122,9 +122,9 @@ def coverage_of(
             grain=grain,
             nullable=_nullable(grain or (), not_null),
             has_unenforced_key=not keys and any(c.type in ("primary_key", "unique") for c in _declared(node)),
-            tested_categories=tuple(sorted(columns_with(found, "accepted_values"))),
+            tested_categories=tuple(sorted(accepted)),
             has_relationships="relationships" in kinds,
-            untested_categories=tuple(sorted((mapped | unplaced) - columns_with(found, "accepted_values"))),
+            untested_categories=tuple(sorted((mapped | unplaced) - accepted)),
             has_untested_joins="relationships" not in kinds and _joins_untested_parents(manifest, node),
             is_reconciled="reconciliation" in kinds,
         )
@@ -159,11 +159,8 @@ def _builder_of(manifest: Manifest, table: str, dataset: str | None) -> Node | N
 def _joins_untested_parents(manifest: Manifest, node: Node) -> bool:
     """A relationships test from one parent to another is a test of the key that joins them."""
     parents = set(node.parents)
-    tests = (
-        test
-        for key in parents & manifest.relations.keys()
-        for test in manifest.tests_on(manifest.relations[key])
-    )
+    relations = (manifest.relations[key] for key in parents & manifest.relations.keys())
+    tests = (test for parent in relations for test in manifest.tests_on(parent))
     links = (test for test in tests if test.generic and test.generic.name in KNOWN_TESTS["relationships"])
     is_linked = any(len(parents.intersection(test.parents)) > 1 for test in links)
     return node.shape.joins and len(parents) > 1 and not is_linked

@@ -120,12 +120,12 @@ def suspects_in(table: str, columns: Columns, *, is_failure_table: bool) -> list
     """Q22a. A column whose name says that it is hashed is searched too, since hashing gets forgotten."""
     suspects = []
     for key, column in columns.items():
+        if column.type in ("boolean", "record"):
+            continue
         is_named = is_personal_name(column.name.replace(".", "_"))
         is_named |= column.type == "text" and holds_peoples_names(column.name, table, columns)
         may_hold = "mail" in key or is_personal_name(_HASH_WORD.sub("_", key).strip("_"))
         may_hold |= is_failure_table and key in _FAILURE_COLUMNS
-        if column.type in ("boolean", "record"):
-            continue
         if is_named and "mail" not in key:
             suspects.append(Suspect(column, "digits" if column.type in ("integer", "number") else "filled"))
         elif (may_hold and column.type == "text") or (is_named and column.type in ("json", "array")):
@@ -162,11 +162,9 @@ def _prepare_failures(run: Run, name: str, tests: FailureTests) -> Prepared[Sear
         return Search(found.tables, unread)
 
     prepared = or_missing(prepare)
-    return (
-        Prepared((), (), execute)
-        if isinstance(prepared, Missing)
-        else replace(prepared, execute=execute, problems=())
-    )
+    if isinstance(prepared, Missing):
+        return Prepared((), (), execute)
+    return replace(prepared, execute=execute, problems=())
 
 
 def _prepare_tables(

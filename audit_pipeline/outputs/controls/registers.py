@@ -115,13 +115,8 @@ def read_api_calendar(path: Path, outputs: Collection[str]) -> list[ApiJob]:
 
 def read_access_lists(path: Path) -> list[Grant]:
     """The aliases fit BigQuery's OBJECT_PRIVILEGES and Snowflake's SHOW GRANTS."""
-    aliases = {
-        "schema": "dataset",
-        "object_name": "dataset",
-        "name": "dataset",
-        "documented": "documentation",
-    }
-    aliases |= {"grantee": "role", "grantee_name": "role", "principal": "role", "member": "role"}
+    aliases = dict.fromkeys(("schema", "object_name", "name"), "dataset") | {"documented": "documentation"}
+    aliases |= dict.fromkeys(("grantee", "grantee_name", "principal", "member"), "role")
     table = read_table(
         path, Layout(("dataset", "role"), ("table", "object_schema", "broad", "documentation"), aliases)
     )

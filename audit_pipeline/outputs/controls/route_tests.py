@@ -1,9 +1,9 @@
 """The latest test alert to each route, as a drill sent it."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date
 
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.project.config.alerts import Route
 from audit_pipeline.storage.state.store import State
 
@@ -26,5 +26,4 @@ def save_route_test(state: State, route: Route, test: RouteTest) -> None:
 def _name(route: Route) -> str:
     """By destination, so that a route with a new address is untested, and one with a new name is not."""
     urls = [url.get_secret_value() for url in (route.slack, route.teams, route.webhook) if url]
-    digest = hashlib.sha256(" ".join([*urls, *sorted(route.email)]).encode()).hexdigest()[:12]
-    return f"alerts/tests/{digest}.json"
+    return f"alerts/tests/{digest(' '.join([*urls, *sorted(route.email)]))}.json"

@@ -8,17 +8,8 @@ from audit_pipeline.errors import SourceError
 from audit_pipeline.outputs.dbt.artifacts import Artifacts
 from audit_pipeline.outputs.dbt.manifest import Manifest, Node
 from audit_pipeline.outputs.dbt.results import SourceResult
+from audit_pipeline.outputs.records import BuildAttempt
 from audit_pipeline.wording import counted, did_you_mean, moment
-
-
-@dataclass(frozen=True)
-class DbtBuild:
-    invocation_id: str
-    """Of the latest run that built one of the models, else of the latest run."""
-    finished_at: datetime
-    """When the least recently built of the models was built."""
-    problems: tuple[str, ...]
-    """A sentence each. The build succeeded when there is none."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +20,7 @@ class FreshnessDoubt:
     """dbt itself found it so. Otherwise nothing shows that it is fresh now."""
 
 
-def latest_build(artifacts: Artifacts, models: Sequence[str]) -> DbtBuild:
+def latest_build(artifacts: Artifacts, models: Sequence[str]) -> BuildAttempt:
     """With no model named, every model of the latest results is judged.
 
     The models and their error-severity tests must have succeeded. What lies upstream may be
@@ -42,7 +33,9 @@ def latest_build(artifacts: Artifacts, models: Sequence[str]) -> DbtBuild:
         problem = (
             f"The latest dbt results are those of `{latest.command_line}`, which built none of the models."
         )
-        return DbtBuild(latest.metadata.invocation_id or "", latest.metadata.generated_at, (problem,))
+        return BuildAttempt(
+            latest.metadata.invocation_id or latest.metadata.generated_at.isoformat(), (problem,)
+        )
     required = {node.unique_id for node in named}
     problems = [
         problem
@@ -50,16 +43,8 @@ def latest_build(artifacts: Artifacts, models: Sequence[str]) -> DbtBuild:
         for problem in _build_problems(artifacts, node, is_required=node.unique_id in required)
     ]
     newest = max(built, key=lambda outcome: outcome.at)
-    return DbtBuild(newest.invocation_id, min(outcome.at for outcome in built), tuple(problems))
-
-
-def stale_sources(artifacts: Artifacts, models: Sequence[str], now: datetime) -> tuple[str, ...]:
-    """A sentence for each source of the models that has a freshness limit and is not shown to be within it.
-
-    With no model named, every source of the project is judged.
-    """
-    lineage = lineage_of(artifacts.manifest, models)
-    return tuple(doubt.sentence for doubt in freshness_doubts(artifacts, lineage, now))
+    build_id = newest.invocation_id or min(outcome.at for outcome in built).isoformat()
+    return BuildAttempt(build_id, tuple(problems))
 
 
 def has_freshness_limit(artifacts: Artifacts, models: Sequence[str]) -> bool:

@@ -87,9 +87,9 @@ class LatestResult:
 
 
 def latest_outcomes(runs: Iterable[RunResults]) -> dict[str, LatestResult]:
-    """By unique ID."""
+    """By unique ID. `runs` come oldest first."""
     outcomes = {}
-    for run in sorted(runs, key=lambda run: run.metadata.generated_at):
+    for run in runs:
         if run.only_compiled:
             continue
         for result in run.results:

@@ -1,6 +1,6 @@
 """Compares a vendor's runs of a sync with the gate's sends, to find runs that something else started."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -52,11 +52,8 @@ def _without_sends(runs: dict[str, datetime], sends: Sequence[Send]) -> dict[str
     known = {send.vendor_run_id for send in sends}
     left = {run: created for run, created in runs.items() if run not in known}
     for send in sends:
-        if not send.vendor_run_id and (run := _nearest(left.items(), send.started_at)):
-            del left[run]
+        if left and not send.vendor_run_id:
+            gap, nearest = min((abs(created - send.started_at), run) for run, created in left.items())
+            if gap <= _CLOCK_SLACK:
+                del left[nearest]
     return left
-
-
-def _nearest(runs: Iterable[tuple[str, datetime]], time: datetime) -> str | None:
-    gap, run = min(((abs(created - time), run) for run, created in runs), default=(timedelta.max, None))
-    return run if gap <= _CLOCK_SLACK else None

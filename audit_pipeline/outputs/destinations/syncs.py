@@ -4,7 +4,6 @@ A sync has failed only when the destination says so or was never reached. Any ot
 it unknown, because a retry could then send the build twice.
 """
 
-import hashlib
 import time
 from dataclasses import replace
 from datetime import timedelta
@@ -19,6 +18,7 @@ from audit_pipeline.outputs.destinations.reverse_etl import (
     VendorRun,
     vendor_api,
 )
+from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.records import Delivery, Verdict
 from audit_pipeline.project.config.steps import Sync, Webhook
 from audit_pipeline.storage.http import describe_http_error, unlogged
@@ -48,7 +48,7 @@ def _call_webhook(webhook: Webhook, timeout: timedelta, verdict: Verdict) -> Del
     }
     # A retry keeps its key. `publish --again` needs a new one, or the receiver would drop it.
     key = f"{verdict.output} {verdict.build_id} {verdict.times_sent or ''}".rstrip()
-    headers = {"Idempotency-Key": hashlib.sha256(key.encode()).hexdigest()}
+    headers = {"Idempotency-Key": digest(key, 64)}
     headers |= {name: value.get_secret_value() for name, value in webhook.headers.items()}
     url = webhook.url.get_secret_value()
     try:

@@ -55,13 +55,12 @@ class ReadTable:
 
 
 def load_query(config: Config, read: Read, setting: str = "") -> Query[Load]:
-    checks = {"SRC-03": read.sla, "SRC-04": read.grain, "SRC-07": True}
     return Query(
         key=query_key(config, "load", read, lambda output: output.reads),
         setting=setting,
         description="Q20: the latest load, the grain and the profile of a table that the output reads.",
         location=read,
-        checks=tuple(code for code, applies in checks.items() if applies),
+        feeds=("tables",),
         result=Load,
         prepare=lambda run, period: prepare_load(run, read),
     )

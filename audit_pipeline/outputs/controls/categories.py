@@ -45,7 +45,7 @@ def category_query(config: Config, key: str, category: Category) -> Query[Catego
         setting=f"outputs.{key}.categories[{index + 1}]",
         description=f"Q19: the rows whose {category.column} falls outside its mapping.",
         location=category if category.has_location or not output.reads else output.reads[0],
-        checks=("OPS-05",),
+        feeds=("categories",),
         result=CategoryCounts,
         prepare=lambda run, period: _prepare(run, _scan(run, output, category), category),
     )

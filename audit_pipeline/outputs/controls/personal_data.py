@@ -75,7 +75,7 @@ def location_query(config: Config, location: Read | Mart, setting: str = "") -> 
         setting=setting,
         description="Q22: columns named like personal data, and how many of their values are raw.",
         location=location,
-        checks=("OPS-08",),
+        feeds=("personal_data",),
         result=Search,
         prepare=lambda run, period: _prepare_location(run, location),
         problems=lambda search: search.unread,
@@ -97,7 +97,7 @@ def failure_queries(
             setting=f"outputs.{key} (failure tables in {warehouse})",
             description="Q21 and Q22: the tables where dbt stores failing rows, and the personal data in them.",
             location=place,
-            checks=("OPS-08",),
+            feeds=("personal_data",),
             result=Search,
             prepare=partial(prepare, warehouse),
         )

@@ -24,8 +24,8 @@ from audit_pipeline.outputs.controls.schedules import CheckSchedule
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, settings_for
 from audit_pipeline.outputs.dbt.manifest import Manifest, Node
 from audit_pipeline.outputs.dbt.readiness import FreshnessDoubt, freshness_doubts
-from audit_pipeline.project.config.controls import ControlSections, Dbt
-from audit_pipeline.project.config.outputs import Output
+from audit_pipeline.project.config.controls import ControlSections, Dbt, Mart
+from audit_pipeline.project.config.outputs import Output, Read
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable, or_missing
@@ -66,9 +66,10 @@ class ControlEvidence(Evidence):
     @classmethod
     def _searches(cls, config: Config, key: str) -> list[Query[Search]]:
         output = config.outputs[key]
+        settings: dict[str, Sequence[Read | Mart]] = {"reads": output.reads, "marts": output.marts}
         located = [
             location_query(config, one, f"outputs.{key}.{setting}[{n}]")
-            for setting, locations in (("reads", output.reads), ("marts", output.marts))
+            for setting, locations in settings.items()
             for n, one in enumerate(locations, 1)
         ]
         failures = failure_queries(config, key, lambda run, period: cls(run, key, period)._failure_tests)

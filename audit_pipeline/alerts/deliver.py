@@ -7,9 +7,10 @@ from functools import partial
 
 from audit_pipeline.alerts.message import Message, compose
 from audit_pipeline.alerts.receipts import Receipt, Receipts, open_receipts
-from audit_pipeline.alerts.routing import is_for, receives_faults
 from audit_pipeline.alerts.transport import DeliveryError, send
 from audit_pipeline.errors import SourceError
+from audit_pipeline.findings.finding import FAIL
+from audit_pipeline.findings.history import Notice
 from audit_pipeline.findings.history_store import AlertBatch, load_history
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult
 from audit_pipeline.findings.subjects import Subjects
@@ -33,30 +34,33 @@ def send_alerts(project: Project, result: AuditResult) -> list[str]:
             if history and history.is_later_than(result.calendar):
                 return []
             # An audit that could not update the history has no notices, but its faults must still go out.
-            is_counted = history is not None and history.is_at(result.calendar)
-            if not is_counted and not (result.errors and _is_due(result)):
+            is_recorded = history is not None and history.is_at(result.calendar)
+            is_due = result.calendar.as_of <= result.finished_at.date() + ONE_DAY
+            if not is_recorded and not (result.errors and is_due):
                 return []
-            bulletins = history.bulletins if history else ()
+            batches = history.bulletins if history else ()
             receipts = open_receipts(project.state)
-            unrouted = _unrouted(project, bulletins, receipts)
-            news = partial(_pending_message, project, result, bulletins, history.subjects if history else {})
-            return [*_deliver(project, receipts, news), *unrouted]
+            unrouted = _unrouted(project, batches, receipts)
+            draft = partial(_pending_message, project, result, batches, history.subjects if history else {})
+            return [*_deliver(project, receipts, draft), *unrouted]
     except (SourceError, OSError) as error:
         problem = f"Alerts were held back. {error}"
     # Nobody reads the warnings of a nightly run, and silence would pass for a quiet night.
     return [problem, *alert_audit_failure(project, problem)]
 
 
-def _is_due(result: AuditResult) -> bool:
-    """Not an audit of a day that is yet to come."""
-    return result.calendar.as_of <= result.finished_at.date() + ONE_DAY
-
-
 def alert_audit_failure(project: Project, reason: str) -> list[str]:
     """Reports an audit that ended without a result, once for each cause. Returns the problems to show."""
     if not project.config.alerts.routes:
         return []
-    draft = partial(_failure, project, reason)
+    fault = _by_cause(project, [reason])
+
+    def draft(name: str, route: Route, receipt: Receipt) -> tuple[Message | None, Receipt]:
+        if not _receives_faults(project, route) or fault.keys() <= receipt.faults.keys():
+            return None, receipt
+        message = compose(title_of(project), faults=list(fault.values()))
+        return message, replace(receipt, faults=receipt.faults | fault)
+
     try:
         with project.state.lock("alerts"):
             return _deliver(project, open_receipts(project.state), draft)
@@ -91,16 +95,16 @@ def _deliver(project: Project, receipts: Receipts, draft: _Draft, *, is_recorded
 def _pending_message(
     project: Project,
     result: AuditResult,
-    bulletins: tuple[AlertBatch, ...],
+    batches: tuple[AlertBatch, ...],
     subjects: Subjects,
     name: str,
     route: Route,
     receipt: Receipt,
 ) -> tuple[Message | None, Receipt]:
-    due = [one for one in bulletins if name in one.routes and one.id not in receipt.bulletins]
+    due = [one for one in batches if name in one.routes and one.id not in receipt.bulletins]
     # After failed deliveries, only a finding's latest change is still true.
-    notices = {notice.finding.id: notice for one in due for notice in one.notices if is_for(route, notice)}
-    faults = _by_cause(project, result.errors) if receives_faults(route, project.config.alerts) else {}
+    notices = {notice.finding.id: notice for one in due for notice in one.notices if _is_for(route, notice)}
+    faults = _by_cause(project, result.errors) if _receives_faults(project, route) else {}
     known = {_under_first_keys(cause, subjects): text for cause, text in receipt.faults.items()}
     present = {_under_first_keys(cause, subjects): text for cause, text in faults.items()}
     begun = [text for cause, text in present.items() if cause not in known]
@@ -109,7 +113,7 @@ def _pending_message(
     closed = [gate for gate in gates if not gate.is_open and gate.label != NOT_BUILT]
     just_closed = [gate for gate in closed if gate.output not in receipt.closed_gates]
     reopened = [gate for gate in gates if gate.is_open and gate.output in receipt.closed_gates]
-    updated = Receipt(tuple(one.id for one in bulletins), faults, tuple(gate.output for gate in closed))
+    updated = Receipt(tuple(one.id for one in batches), faults, tuple(gate.output for gate in closed))
     if not (notices or begun or ended or just_closed or reopened):
         return None, updated
     message = compose(
@@ -128,14 +132,14 @@ def _pending_message(
     return message, updated
 
 
-def _failure(
-    project: Project, reason: str, name: str, route: Route, receipt: Receipt
-) -> tuple[Message | None, Receipt]:
-    fault = _by_cause(project, [reason])
-    if not receives_faults(route, project.config.alerts) or fault.keys() <= receipt.faults.keys():
-        return None, receipt
-    message = compose(title_of(project), faults=list(fault.values()))
-    return message, replace(receipt, faults=receipt.faults | fault)
+def _is_for(route: Route, notice: Notice) -> bool:
+    is_wanted = notice.finding.severity is FAIL if route.severity == "FAIL" else not notice.follows_warning
+    return is_wanted and route.serves(notice.finding.owner)
+
+
+def _receives_faults(project: Project, route: Route) -> bool:
+    """A broken audit has no owner. It goes to the routes for everyone, and to all if there is none."""
+    return not route.owners or all(other.owners for other in project.config.alerts.routes.values())
 
 
 def _by_cause(project: Project, reasons: Iterable[str]) -> dict[str, str]:
@@ -161,10 +165,10 @@ def _without_secrets(project: Project, text: str) -> str:
     return text
 
 
-def _unrouted(project: Project, bulletins: tuple[AlertBatch, ...], receipts: Receipts) -> list[str]:
+def _unrouted(project: Project, batches: tuple[AlertBatch, ...], receipts: Receipts) -> list[str]:
     routes = project.config.alerts.routes.values()
     seen = {id for receipt in receipts.routes.values() for id in receipt.bulletins}
-    owners = {notice.finding.owner for one in bulletins if one.id not in seen for notice in one.notices}
+    owners = {notice.finding.owner for one in batches if one.id not in seen for notice in one.notices}
     unserved = sorted(owner for owner in owners if not any(route.serves(owner) for route in routes))
     if not unserved:
         return []

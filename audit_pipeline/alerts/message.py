@@ -8,10 +8,7 @@ from itertools import accumulate
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice, Turn
 from audit_pipeline.findings.result import GateSummary
-from audit_pipeline.rules.classify import (
-    is_channel,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_channel, kind_of
 from audit_pipeline.wording import counted, gist, listed, moment, sentences
 
 MOST_BLOCKS, MOST_REASONS = 8, 3
@@ -61,7 +58,10 @@ def compose(
             _block("audit_recovered", "The audit no longer meets this fault", [f"It was: {fault}", scope])
             for fault in recovered
         ),
-        *map(_reopened_block, reopened),
+        *(
+            _block("gate_opened", f"Gate open again · {gate.output}", [gate.effect, *gate.grounds[:1]])
+            for gate in reopened
+        ),
     ]
     blocks = [*entries, *(_finding_block(group, is_first) for group in groups[:MOST_BLOCKS])][:MOST_BLOCKS]
     footer = []
@@ -118,10 +118,6 @@ def _closed_block(gate: GateSummary) -> Block:
     return _block("gate_closed", heading, [*reasons, " ".join(facts)])
 
 
-def _reopened_block(gate: GateSummary) -> Block:
-    return _block("gate_opened", f"Gate open again · {gate.output}", [gate.effect, *gate.grounds[:1]])
-
-
 def _grouped(notices: Sequence[Notice]) -> list[list[Notice]]:
     """Findings with one fix share an entry. The most pressing comes first."""
     groups: dict[object, list[Notice]] = {}
@@ -131,9 +127,8 @@ def _grouped(notices: Sequence[Notice]) -> list[list[Notice]]:
         name = (finding.event, finding.property, finding.aspect) if finding.event else finding.id
         subject = notice.turn, finding.rule, name
         if subject not in by_subject:
-            by_subject[subject] = groups.setdefault(
-                (notice.turn, finding.rule, _shared_fields(finding) or name), []
-            )
+            key = notice.turn, finding.rule, _shared_fields(finding) or name
+            by_subject[subject] = groups.setdefault(key, [])
         by_subject[subject].append(notice)
     return list(groups.values())
 
@@ -158,22 +153,19 @@ def _fault_state(has_new: bool, has_ended: bool, has_older: bool) -> str:
 
 
 def _summary(groups: list[list[Notice]], is_first: bool) -> str:
-    parts = []
     if is_first:
         severities = Counter(notice.finding.severity for group in groups for notice in group)
         found = f"{counted(severities[FAIL], 'failure')} and {counted(severities[WARN], 'warning')}"
-        parts.append(f"first audit, {found} to look at")
-    else:
-        turns = Counter(group[0].turn for group in groups)
-        parts += [f"{turns[turn]:,} {label.lower()}" for turn, label in _LABELS.items() if turns[turn]]
-    return ", ".join(parts)
+        return f"first audit, {found} to look at"
+    turns = Counter(group[0].turn for group in groups)
+    return ", ".join(f"{turns[turn]:,} {label.lower()}" for turn, label in _LABELS.items() if turns[turn])
 
 
 def _finding_block(group: list[Notice], is_first: bool) -> Block:
     turn, finding = group[0].turn, group[0].finding
     findings = tuple(notice.finding for notice in group)
     label = _LABELS[turn] if turn == "fixed" else f"{'' if is_first else _LABELS[turn]} {finding.severity}"
-    subjects = list(dict.fromkeys(".".join(filter(None, (one.event, one.property))) for one in findings))
+    subjects = list(dict.fromkeys(one.dotted_name for one in findings))
     subject = listed(subjects, 2) if subjects[0] else ""
     also = f" The same goes for {listed(filter(None, subjects[1:]), 5)}." if any(subjects[1:]) else ""
     places = listed(dict.fromkeys(f"{one.tool} {one.source}".strip() for one in findings), 4)

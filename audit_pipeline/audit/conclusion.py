@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from audit_pipeline.alerts.deliver import send_alerts
 from audit_pipeline.audit.judging import judged, steps_of
@@ -36,25 +35,13 @@ def conclude(run: Run, gates: Sequence[GateSummary] = ()) -> AuditResult:
     config = run.project.config
     steps = [judged(run, step) for step in steps_of(config)]
     tools = {key: days for key in config.tools if (days := _days(run, key))}
-    reviewed = review(
-        run,
-        [finding for step in steps for finding in step.findings],
-        [finding for step in steps for finding in step.recent],
-        tools,
-    )
+    findings = [finding for step in steps for finding in step.findings]
+    reviewed = review(run, findings, [finding for step in steps for finding in step.recent], tools)
     summaries = tuple(tool_summary(run, key) for key in config.tools)
     errors = [error for step in steps for error in step.errors]
     errors += [*(tool.error for tool in summaries if tool.error), *reviewed.errors]
-    return AuditResult(
-        run_id=run.id,
-        name=config.name,
-        finished_at=datetime.now(UTC),
-        calendar=run.calendar,
-        findings=reviewed.findings,
-        recent=reviewed.recent,
-        changes=reviewed.changes,
-        previous_as_of=reviewed.previous_as_of,
-        change_requests=reviewed.change_requests,
+    return replace(
+        reviewed,
         tools=summaries,
         gates=tuple(gates),
         matrix=cross_tool_matrix(reviewed.findings, tools),

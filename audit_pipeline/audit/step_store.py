@@ -64,8 +64,7 @@ def save(run: Run, step: str, kind: Any, record: StepRecord[Any]) -> None:
 def load(run: Run, file: StepFile, kind: Any) -> StepRecord[Any] | None:
     """None when it is gone or damaged, or has another version's shape. The step can make it again."""
     with suppress(ValueError):
-        record: StepRecord[Any] = _adapter(kind).validate_json(run.project.state.read(file.name) or b"")
-        return record
+        return _adapter(kind).validate_json(run.project.state.read(file.name) or b"")
     return None
 
 
@@ -97,5 +96,5 @@ def _dates(calendar: Calendar) -> tuple[str, str, str]:
 
 
 @cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> TypeAdapter[StepRecord[Any]]:
     return TypeAdapter(StepRecord[kind])

@@ -1,15 +1,14 @@
 """What decisions do to findings, and the findings about expired or unused decisions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.findings.decision_file import Decision
-from audit_pipeline.findings.decision_sizes import AcceptedSizes, accepted_sizes, shares
+from audit_pipeline.findings.decision_sizes import AcceptedSizes, shares
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.releases import rows_before
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.storage.state.store import State
 from audit_pipeline.wording import counted, listed, percent
 
 EXPIRED, UNUSED = "DEC-01", "DEC-02"
@@ -23,24 +22,8 @@ class Ceilings:
 
     recent: Period
     minimum_sample: int
-    accepted: Mapping[Decision, AcceptedSizes] = field(default_factory=dict)
-
-    def on_record(
-        self,
-        state: State,
-        findings: Sequence[Finding],
-        decisions: Sequence[Decision],
-        today: date,
-        applier: str | None,
-    ) -> "Ceilings":
-        """With those of the decisions that have no `max_share`. The `applier` sets any that are missing."""
-        accepted = {}
-        for decision in decisions:
-            if decision.max_share is None and decision.expires >= today:
-                covered = [one for one in findings if one.severity.is_defect and _covers(decision, one)]
-                valid = [one for one in covered if not _objection(decision, one, today)]
-                accepted[decision] = accepted_sizes(state, decision, valid, self.recent, applier)
-        return replace(self, accepted=accepted)
+    accepted: Mapping[Decision, AcceptedSizes]
+    """Of the decisions that have no `max_share`."""
 
     def objection(self, decision: Decision, finding: Finding) -> str:
         """That the finding is too large for the decision, or nothing."""
@@ -63,12 +46,13 @@ def apply_decisions(
     findings: Iterable[Finding], decisions: Sequence[Decision], today: date, ceilings: Ceilings | None = None
 ) -> list[Finding]:
     """The same findings in the same order. Only a FAIL or a WARN can change, and only once."""
-    return [
-        _decide(finding, decisions, today, ceilings)
-        if finding.severity.is_defect and not finding.citation
-        else finding
-        for finding in findings
-    ]
+    return [_decide(finding, decisions, today, ceilings) for finding in findings]
+
+
+def covered_by(decision: Decision, findings: Iterable[Finding], today: date) -> list[Finding]:
+    """The defects for which it holds, whatever their size."""
+    covered = (one for one in findings if one.severity.is_defect and _covers(decision, one))
+    return [one for one in covered if not _objection(decision, one, today)]
 
 
 def has_outgrown_decision(finding: Finding) -> bool:
@@ -96,6 +80,8 @@ def check_decisions(findings: Sequence[Finding], decisions: Sequence[Decision], 
 def _decide(
     finding: Finding, decisions: Sequence[Decision], today: date, ceilings: Ceilings | None
 ) -> Finding:
+    if finding.citation or not finding.severity.is_defect:
+        return finding
     covering = [decision for decision in decisions if _covers(decision, finding)]
     objections = [
         _objection(decision, finding, today) or (ceilings.objection(decision, finding) if ceilings else "")
@@ -106,14 +92,13 @@ def _decide(
         return replace(finding, notes=(*finding.notes, *objections)) if objections else finding
     decision = max(holding, key=lambda decision: _downgrade(decision, finding).rank)
     severity = _downgrade(decision, finding)
+    notes = [_version_tail(decision.fixed_in, finding)] if decision.fixed_in else []
     return replace(
         finding,
         severity=severity,
         downgraded_from=finding.severity if severity is not finding.severity else None,
         citation=_citation(decision),
-        notes=(*finding.notes, _version_tail(decision.fixed_in, finding))
-        if decision.fixed_in
-        else finding.notes,
+        notes=(*finding.notes, *notes),
     )
 
 

@@ -92,9 +92,18 @@ class Finding:
         return hashlib.sha256(json.dumps(subject).encode()).hexdigest()[:12]
 
     @builtins.property
+    def dotted_name(self) -> str:
+        """Such as `purchase.value`. Empty for a finding about a whole tool."""
+        return ".".join(filter(None, (self.event, self.property)))
+
+    @builtins.property
     def is_flagged(self) -> bool:
         """A FAIL or a WARN, even one that a decision has lowered."""
         return (self.downgraded_from or self.severity).is_defect
+
+    @builtins.property
+    def was_checked(self) -> bool:
+        return self.severity not in (NOT_CHECKED, NOT_APPLICABLE)
 
     @builtins.property
     def is_past(self) -> bool:
@@ -106,7 +115,3 @@ class Finding:
         if self.affected is None or not self.denominator:
             return None
         return 100 * self.affected / self.denominator
-
-
-def worst(findings: list[Finding]) -> Severity:
-    return min((finding.severity for finding in findings), key=_RANKS.__getitem__, default=NOT_CHECKED)

@@ -1,4 +1,4 @@
-"""Groups items by a key, in the order of first appearance."""
+"""Groups items and drops repeats, in the order of first appearance."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -13,3 +13,8 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Without empty ones."""
+    return [name for name in dict.fromkeys(names) if name]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
+from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.grouping import distinct
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.wording import counted, listed
 
@@ -144,6 +145,6 @@ class AuditResult:
     def scope(self) -> str:
         """A sentence on what the checks that ran looked at. Empty when none ran."""
         rows = {tool.tool: f" ({counted(tool.rows, 'row')})" for tool in self.tools if tool.rows}
-        ran = (one.tool for one in self.findings if one.severity not in (NOT_CHECKED, NOT_APPLICABLE))
-        subjects = [key + rows.get(key, "") for key in dict.fromkeys(ran) if key]
+        ran = (one.tool for one in self.findings if one.was_checked)
+        subjects = [key + rows.get(key, "") for key in distinct(ran)]
         return f"The audit looked at {listed(subjects, 8)}." if subjects else ""

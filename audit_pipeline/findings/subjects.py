@@ -1,7 +1,7 @@
 """The tools and outputs that the history has cases of, followed through a change of key."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -60,7 +60,7 @@ def renames(before: Subjects, now: Subjects, cases: Cases, findings: Iterable[Fi
 
 
 def carried_over(before: Subjects, now: Subjects, renamed: Mapping[str, str]) -> dict[str, Subject]:
-    """The present subjects with their former keys, and those that left within the grace."""
+    """The present subjects with their former keys, and those that left less than GRACE ago."""
     former = {key: subject.former_keys for key, subject in before.items()}
     former |= {new: (*former[old], old) for old, new in renamed.items()}
     as_of = max((subject.last_audited for subject in now.values()), default=date.min)
@@ -68,9 +68,6 @@ def carried_over(before: Subjects, now: Subjects, renamed: Mapping[str, str]) ->
         key: one for key, one in before.items() if key not in renamed and as_of - one.last_audited < GRACE
     }
     return absent | {
-        key: replace(subject, former_keys=_unused(former.get(key, ()), now)) for key, subject in now.items()
+        key: replace(subject, former_keys=tuple(old for old in former.get(key, ()) if old not in now))
+        for key, subject in now.items()
     }
-
-
-def _unused(keys: Iterable[str], in_use: Collection[str]) -> tuple[str, ...]:
-    return tuple(key for key in keys if key not in in_use)

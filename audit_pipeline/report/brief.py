@@ -4,38 +4,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.report.problems import Problem, problems
 from audit_pipeline.report.text import rough_percent
-from audit_pipeline.rules.classify import (
-    is_channel,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_channel, kind_of
 from audit_pipeline.wording import counted, gist, listed
 
 
 @dataclass(frozen=True)
-class Line:
-    problem: Problem
-    words: str
-
-
-@dataclass(frozen=True)
-class Topic:
-    """One event, with its problems."""
-
-    event: str
-    lines: Sequence[Line]
-
-    @property
-    def lead(self) -> Finding:
-        return self.lines[0].problem.lead
-
-
-@dataclass(frozen=True)
 class Brief:
-    events: Sequence[Topic]
-    channels: Sequence[Line]
-    others: Sequence[Line]
+    events: dict[str, list[Problem]]
+    channels: list[Problem]
+    others: list[Problem]
 
     def __bool__(self) -> bool:
         return bool(self.events or self.channels or self.others)
@@ -56,21 +36,15 @@ def brief_of(findings: Sequence[Finding], fresh: Sequence[Finding], changed: Col
         [one for one in part if one.lead.severity is part[0].lead.severity or one.lead.id in changed]
         for part in parts
     )
-    by_event: dict[str, list[Line]] = {}
-    for problem in events:
-        by_event.setdefault(problem.lead.event, []).append(Line(problem, _phrase(problem)))
-    return Brief(
-        [Topic(event, lines) for event, lines in by_event.items()],
-        [Line(problem, _first_words(problem.lead)) for problem in channels],
-        [Line(problem, _first_words(problem.lead)) for problem in others],
-    )
+    return Brief(grouped(events, lambda problem: problem.lead.event), channels, others)
 
 
-def _phrase(problem: Problem) -> str:
+def brief_words(problem: Problem) -> str:
     lead, kind = problem.lead, kind_of(problem.lead)
     sources = sorted({finding.source for finding in problem.findings})
-    if not kind.brief or ("{property}" in kind.brief and not lead.property):
-        return _first_words(lead)
+    is_about_an_event = lead.event and not kind.is_channel
+    if not (is_about_an_event and kind.brief) or ("{property}" in kind.brief and not lead.property):
+        return gist(lead.message).removesuffix(".")
     phrase = kind.brief.format(property=lead.property)
     if kind.brief_has_share and (share := _share(lead)) is not None:
         rows = " ".join(filter(None, (lead.source, lead.unit)))
@@ -82,10 +56,6 @@ def _phrase(problem: Problem) -> str:
     if events := {finding.event for finding in problem.findings} - {lead.event}:
         phrase += f", and in {counted(len(events), 'more event')}"
     return phrase
-
-
-def _first_words(finding: Finding) -> str:
-    return gist(finding.message).removesuffix(".")
 
 
 def _share(finding: Finding) -> float | None:

@@ -13,7 +13,7 @@ MOST_DETAILS, LONGEST_LINE = 3, 400
 
 
 def channels_csv(file: TrafficFile, mix: ChannelMix) -> bytes:
-    """The file's own columns, then ours. One of its own that has a name of ours makes way."""
+    """The file's own columns, then ours. A heading that is also one of ours gets the prefix `input_`."""
     added = [*(("source", "medium") if file.is_combined else ()), "channel", "uncertain"]
     headings: dict[str, str] = {}
     for column, heading in file.table.headings.items():

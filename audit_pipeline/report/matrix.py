@@ -10,9 +10,7 @@ from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import MatrixLine
 from audit_pipeline.report.verdict import by_priority
-from audit_pipeline.rules.classify import (
-    kind_of,
-)
+from audit_pipeline.rules.classify import kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import listed, percent
 
@@ -28,14 +26,12 @@ def cross_tool_matrix(findings: Iterable[Finding], tools: Mapping[str, ToolDays]
 
 
 def _property_lines(findings: list[Finding], tools: Mapping[str, ToolDays]) -> Iterator[MatrixLine]:
-    defects = defaultdict(list)
-    unchecked = set()
-    for finding in findings:
-        if finding.is_flagged and kind_of(finding).defect in (Defect.MISSING, Defect.INVALID):
-            defects[finding.event, finding.property].append(finding)
-        elif finding.severity is NOT_CHECKED:
-            unchecked.add((finding.rule, finding.tool, finding.event, finding.property))
-    for (event, name), found in defects.items():
+    kinds = Defect.MISSING, Defect.INVALID
+    defects = (one for one in findings if one.is_flagged and kind_of(one).defect in kinds)
+    unchecked = {
+        (one.rule, one.tool, one.event, one.property) for one in findings if one.severity is NOT_CHECKED
+    }
+    for (event, name), found in grouped(defects, lambda one: (one.event, one.property)).items():
         views = {key: view for key, tool in tools.items() if (view := _view(tool, event, name))}
         if not views:
             continue

@@ -13,12 +13,11 @@ from audit_pipeline import wording
 from audit_pipeline.findings.finding import Severity
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report import daily_chart, text
-from audit_pipeline.report.sections import Sections
+from audit_pipeline.report.brief import brief_words
+from audit_pipeline.report.sections import Sections, other_subjects
 from audit_pipeline.report.verdict import subject_of, verdict_of
 from audit_pipeline.rules.catalog import all_rules
-from audit_pipeline.rules.classify import (
-    is_channel,
-)
+from audit_pipeline.rules.classify import is_channel
 
 STYLES = ("base.css", "overview.css", "findings.css", "print.css")
 HEAD_SCRIPT = 'document.documentElement.className = "loading"'
@@ -71,6 +70,8 @@ def _templates() -> Environment:
         "full_date": text.full_date,
         "rough_percent": text.rough_percent,
         "utc_time": text.utc_time,
+        "brief_words": brief_words,
+        "other_subjects": other_subjects,
         "subject": subject_of,
         "with_code": _with_code,
     }

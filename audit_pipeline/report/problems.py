@@ -4,14 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding, Status
-from audit_pipeline.findings.grouping import grouped
+from audit_pipeline.findings.grouping import distinct, grouped
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.verdict import by_priority, subject_of
-from audit_pipeline.rules.classify import (
-    is_channel,
-    is_channel_detail,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_channel, is_channel_detail, kind_of
 from audit_pipeline.wording import listed
 
 _CHANGES: dict[Status, str] = {"regressed": "back or worse", "new": "new", "fixed": "fixed"}
@@ -29,13 +25,13 @@ class Problem:
 
     @property
     def tools(self) -> list[str]:
-        return [tool for tool in dict.fromkeys(finding.tool for finding in self.findings) if tool]
+        return distinct(finding.tool for finding in self.findings)
 
     @property
     def where(self) -> str:
         """ "purchase.value (ios) in ga4 and segment"."""
         named = [self.lead] if is_channel(self.lead) else self.findings
-        subjects = listed(filter(None, dict.fromkeys(map(subject_of, named))), 2)
+        subjects = listed(distinct(map(subject_of, named)), 2)
         return " in ".join(filter(None, (subjects, listed(self.tools, 4))))
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.result import AuditResult, ToolSummary
+from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.report.verdict import by_priority, verdict_of
@@ -53,7 +53,7 @@ def findings_json(result: AuditResult) -> bytes:
         "change_requests": [asdict(request) for request in result.change_requests],
         "matrix": [asdict(line) for line in result.matrix],
         "charts": [asdict(chart) for chart in result.charts],
-        "tools": [_tool(tool) for tool in result.tools],
+        "tools": [asdict(tool) | {"rows_by_day": _by_day(tool.rows_by_day)} for tool in result.tools],
         "warehouses": [asdict(use) for use in result.warehouses],
     }
     return json.dumps(document, default=lambda moment: moment.isoformat()).encode() + b"\n"
@@ -71,7 +71,7 @@ def _with_days(finding: Finding) -> dict[str, Any]:
 
 
 def _number(value: float | None) -> float | None:
-    """Whole numbers have no decimals, and sums of money no binary dust."""
+    """Whole numbers have no decimals, and sums of money no floating-point error."""
     if value is None:
         return None
     rounded = round(float(value), 6)
@@ -101,10 +101,6 @@ def _tally(tally: Tally | None) -> dict[str, Any] | None:
         "sources": dict(sorted(tally.sources.items())),
         "versions": dict(sorted(tally.versions.items())),
     }
-
-
-def _tool(tool: ToolSummary) -> dict[str, Any]:
-    return asdict(tool) | {"rows_by_day": _by_day(tool.rows_by_day)}
 
 
 def _by_day(days: dict[date, int]) -> dict[str, int]:

@@ -1,36 +1,20 @@
 """Sorts an audit's findings into the sections of report.html."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, Finding, Severity
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, Finding, Severity
+from audit_pipeline.findings.grouping import distinct, grouped
 from audit_pipeline.findings.result import AuditResult, ChangeRequest
 from audit_pipeline.report.brief import brief_of
 from audit_pipeline.report.problems import change_summary, changed, problems
 from audit_pipeline.report.verdict import Headline, by_priority
 from audit_pipeline.rules.catalog import rules_by_family
-from audit_pipeline.rules.classify import (
-    is_worth_alerting,
-)
+from audit_pipeline.rules.classify import is_worth_alerting
 
 MOST_LISTED = 5000
 """Findings in one list of the page. A browser slows down past this, and findings.csv has them all."""
-
-
-@dataclass
-class Gap:
-    """What could not be checked for one reason."""
-
-    reason: str
-    remedy: str
-    findings: list[Finding] = field(default_factory=list)
-
-    @property
-    def other_subjects(self) -> list[str]:
-        """The other tools or outputs that it applies to, when its message names only the first."""
-        same = self.reason, self.remedy
-        return _distinct(one.tool for one in self.findings if (one.message, one.disposition) != same)
 
 
 @dataclass
@@ -49,37 +33,29 @@ class Sections:
         self.listed = _fair_share(self.flagged)
         self.fresh = _fair_share(verdict.fresh)
         self.problems, self.fresh_problems = problems(self.listed), problems(self.fresh)
-        news = {
-            finding.id for finding in result.changes if result.previous_as_of and is_worth_alerting(finding)
-        }
-        self.brief = brief_of(self.flagged, verdict.fresh, news)
+        alerted = {one.id for one in result.changes if result.previous_as_of and is_worth_alerting(one)}
+        self.brief = brief_of(self.flagged, verdict.fresh, alerted)
         self.anchors = {finding.id: f"f-{finding.id}" for finding in self.listed}
         self.anchors |= {finding.id: f"r-{finding.id}" for finding in self.fresh}
         self._by_id = {finding.id: finding for finding in (*result.recent, *ordered, *verdict.fresh)}
         self.changes, self.change_summary = changed(result), change_summary(result)
         self.gaps = _gaps(ordered)
         self.rules = _rule_results(ordered, self.fresh)
-        self.matrix_tools = _distinct(tool for line in result.matrix for tool in line.cells)
+        self.matrix_tools = distinct(tool for line in result.matrix for tool in line.cells)
 
         # A gap that the frozen window has too is listed only there.
-        known = {finding.id for gap in self.gaps for finding in gap.findings}
+        known = {finding.id for gap in self.gaps for finding in gap}
         self.recent_gaps = _gaps(finding for finding in result.recent if finding.id not in known)
-        self.recent_was_checked = any(
-            one.severity not in (NOT_CHECKED, NOT_APPLICABLE) for one in result.recent
-        )
+        self.recent_was_checked = any(one.was_checked for one in result.recent)
         self.lasting = sum(finding.severity.is_defect for finding in result.recent) - len(verdict.fresh)
 
         failures = [finding for finding in (*ordered, *verdict.fresh) if finding.severity is FAIL]
         self.past_failures = sum(finding.severity is FAIL and finding.is_past for finding in ordered)
-        self.failing_events = _distinct(finding.event for finding in failures if finding.tier == 1)
-        self.failing_consumers = _distinct(name for finding in failures for name in finding.consumers)
+        self.failing_events = distinct(finding.event for finding in failures if finding.tier == 1)
+        self.failing_consumers = distinct(name for finding in failures for name in finding.consumers)
 
     def findings_of(self, request: ChangeRequest) -> list[Finding]:
         return by_priority(self._by_id[key] for key in request.finding_ids if key in self._by_id)
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    return [name for name in dict.fromkeys(names) if name]
 
 
 def _fair_share(findings: Sequence[Finding]) -> list[Finding]:
@@ -92,15 +68,17 @@ def _fair_share(findings: Sequence[Finding]) -> list[Finding]:
     return [findings[position] for position in sorted(place for _, place in sorted(turns)[:MOST_LISTED])]
 
 
-def _gaps(findings: Iterable[Finding]) -> list[Gap]:
-    """The widest first."""
-    gaps: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.severity is NOT_CHECKED:
-            words = f"{finding.message} {finding.disposition}"
-            gaps[words.replace(finding.tool, "") if finding.tool else words].append(finding)
-    widest = sorted(gaps.values(), key=len, reverse=True)
-    return [Gap(found[0].message, found[0].disposition, found) for found in widest]
+def _gaps(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """What could not be checked, grouped by its reason. The largest group comes first."""
+    unchecked = (finding for finding in findings if finding.severity is NOT_CHECKED)
+    gaps = grouped(unchecked, lambda one: f"{one.message} {one.disposition}".replace(one.tool, ""))
+    return sorted(gaps.values(), key=len, reverse=True)
+
+
+def other_subjects(gap: Sequence[Finding]) -> list[str]:
+    """The other tools or outputs that a gap applies to, when its message names only the first."""
+    shown = gap[0].message, gap[0].disposition
+    return distinct(one.tool for one in gap if (one.message, one.disposition) != shown)
 
 
 def _rule_results(ordered: Sequence[Finding], fresh: Sequence[Finding]) -> list[RuleResult]:

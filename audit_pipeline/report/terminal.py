@@ -11,23 +11,17 @@ from audit_pipeline.findings.finding import FAIL, Finding
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.report.problems import change_summary, problems
 from audit_pipeline.report.text import scoreline, shortened
-from audit_pipeline.report.verdict import State, defects, verdict_of
+from audit_pipeline.report.verdict import defects, verdict_of
 from audit_pipeline.wording import visible
 
 MOST_FINDINGS, MOST_RECENT, LONGEST_TEXT = 8, 4, 240
-_STYLES: dict[State, str] = {
-    "incomplete": "bold red",
-    "fail": "bold red",
-    "warn": "bold yellow",
-    "partial": "bold yellow",
-    "pass": "bold green",
-}
+_COLORS = {"incomplete": "red", "fail": "red", "warn": "yellow", "partial": "yellow", "pass": "green"}
 
 
 def print_summary(result: AuditResult, report_path: Path | str) -> None:
     console, verdict = Console(), verdict_of(result)
     console.print()
-    console.print(Text(f"{verdict.headline}.", _STYLES[verdict.state]))
+    console.print(Text(f"{verdict.headline}.", f"bold {_COLORS[verdict.state]}"))
     console.print(Text(f"{result.calendar.window}: {scoreline(verdict.counts)}."))
     console.print(Text(f"{verdict.coverage} {visible(result.scope)}".strip()))
     if result.previous_as_of:
@@ -37,7 +31,7 @@ def print_summary(result: AuditResult, report_path: Path | str) -> None:
     for gate in sorted(result.gates, key=lambda gate: gate.is_open):
         style = "red" if gate.label in ("closed", "stale") else "green" if gate.label == "open" else "yellow"
         width = max(len(one.label) for one in result.gates)
-        _print_row(console, Text(gate.label.upper().ljust(width), style), gate.output, gate.grounds[:1])
+        _print_row(console, Text(gate.label.upper().ljust(width), style), gate.output, gate.grounds[0])
     title = f"Only in the recent days ({result.calendar.recent}, provisional)"
     _print_findings(console, title, verdict.fresh, MOST_RECENT)
     _print_findings(console, "Findings", defects(result.findings), MOST_FINDINGS)
@@ -59,14 +53,14 @@ def _print_findings(console: Console, title: str, findings: Sequence[Finding], m
         since = f", since {lead.since}" if lead.since else ""
         heading = f"{lead.rule} {problem.where}{' (ended)' if lead.is_past else since}"
         label = Text(lead.severity, "red" if lead.severity is FAIL else "yellow")
-        _print_row(console, label, heading, [lead.message])
+        _print_row(console, label, heading, lead.message)
     if rest := len(findings) - sum(len(problem.findings) for problem in shown):
         console.print(Text(f"  and {rest:,} more in the report", "dim"))
 
 
-def _print_row(console: Console, label: Text, heading: str, lines: Sequence[str]) -> None:
+def _print_row(console: Console, label: Text, heading: str, detail: str) -> None:
     margin = Text.assemble("  ", label, "  ")
-    for text, style in ((heading, "bold"), *((line, "") for line in lines)):
+    for text, style in ((heading, "bold"), (detail, "")):
         width = max(20, console.width - len(margin))
         for part in textwrap.wrap(shortened(visible(text), LONGEST_TEXT), width, break_on_hyphens=False):
             console.print(Text.assemble(margin, (part, style)), soft_wrap=True)

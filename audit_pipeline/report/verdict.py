@@ -1,15 +1,13 @@
 """What every summary of an audit agrees on: the verdict, and which findings come first."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, WARN, Finding, Severity
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult
-from audit_pipeline.rules.classify import (
-    kind_of,
-)
+from audit_pipeline.rules.classify import kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import counted, listed
 
@@ -32,8 +30,6 @@ class CheckCounts:
     def __str__(self) -> str:
         if not self.total:
             return "No check applied."
-        if self.whole == self.total:
-            return f"{self.whole:,} of {counted(self.total, 'check')} ran in full."
         gaps = [(self.in_part, "ran in part"), (self.not_run, "could not run")]
         parts = [f"{self.whole:,} of {counted(self.total, 'check')} ran in full"]
         return listed(parts + [f"{number:,} {what}" for number, what in gaps if number]) + "."
@@ -85,8 +81,7 @@ def defects(findings: Iterable[Finding]) -> list[Finding]:
 
 def subject_of(finding: Finding) -> str:
     """ "purchase.value (ios)", or nothing for a finding about a whole tool."""
-    name = ".".join(part for part in (finding.event, finding.property) if part)
-    return f"{name} ({finding.source})".strip() if finding.source else name
+    return f"{finding.dotted_name} ({finding.source})".strip() if finding.source else finding.dotted_name
 
 
 def _priority(finding: Finding) -> tuple[object, ...]:
@@ -105,13 +100,9 @@ def _priority(finding: Finding) -> tuple[object, ...]:
     )
 
 
-def _coverage(findings: Iterable[Finding]) -> CheckCounts:
-    ran, skipped = set(), set()
-    for finding in findings:
-        if finding.severity is NOT_CHECKED:
-            skipped.add((finding.rule, finding.tool))
-        elif finding.severity is not NOT_APPLICABLE:
-            ran.add((finding.rule, finding.tool))
+def _coverage(findings: Sequence[Finding]) -> CheckCounts:
+    ran = {(one.rule, one.tool) for one in findings if one.was_checked}
+    skipped = {(one.rule, one.tool) for one in findings if one.severity is NOT_CHECKED}
     return CheckCounts(len(ran - skipped), len(ran & skipped), len(skipped - ran))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from audit_pipeline.findings.finding import FAIL, WARN
 from audit_pipeline.findings.tally import Course
-from audit_pipeline.report.brief import brief_of
+from audit_pipeline.report.brief import brief_of, brief_words
 from audit_pipeline.report.problems import problems
 from audit_pipeline_tests.support.results import finding
 
@@ -65,15 +65,15 @@ def test_problems_gather_tools_and_details_with_the_most_pressing_first():
     ],
 )
 def test_an_events_problem_is_put_in_plain_words(found, words):
-    [topic] = brief_of(found, []).events
-    assert [line.words for line in topic.lines] == [words]
+    [problems] = brief_of(found, []).events.values()
+    assert list(map(brief_words, problems)) == [words]
 
 
 def test_each_part_has_its_worst_and_a_fresh_break_leads():
     channel = finding(WARN, "CHN-01", message="There is no registry. 7.5% are odd. A caveat.")
     known = [gap(tier=1), gap(WARN, event="slight"), finding(WARN, "OPS-06", citation="Agreed."), channel]
     brief = brief_of(known, [gap(event="fresh")])
-    assert [topic.event for topic in brief.events] == ["fresh", "purchase"]
-    assert [line.words for line in brief.channels] == ["There is no registry. 7.5% are odd"]
+    assert list(brief.events) == ["fresh", "purchase"]
+    assert list(map(brief_words, brief.channels)) == ["There is no registry. 7.5% are odd"]
     assert brief.others == []
-    assert [topic.event for topic in brief_of(known, [], {known[1].id}).events] == ["purchase", "slight"]
+    assert list(brief_of(known, [], {known[1].id}).events) == ["purchase", "slight"]

@@ -10,6 +10,7 @@ from audit_pipeline.events.inventory.quoting import PLACEHOLDER
 from audit_pipeline.events.inventory.wanted import Selection
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.rules.classify import kind_of
 from audit_pipeline.runs.evidence import Missing
@@ -24,10 +25,8 @@ def confirm_sql(
     run: Run, tools: Mapping[str, ToolDays], timelines: Mapping[str, Timeline], findings: Sequence[Finding]
 ) -> str:
     """A query for each tool of the findings. Empty where none could show more than the finding does."""
-    by_tool: dict[str, list[Finding]] = {}
-    for finding in findings:
-        if kind_of(finding).parts and _event(finding, tools[finding.tool]):
-            by_tool.setdefault(finding.tool, []).append(finding)
+    shown = (one for one in findings if kind_of(one).parts and _event(one, tools[one.tool]))
+    by_tool = grouped(shown, lambda finding: finding.tool)
     queries = (_query(run, tools[key], timelines[found[0].id], found) for key, found in by_tool.items())
     return ";\n\n".join(filter(None, queries))
 

@@ -10,12 +10,7 @@ from audit_pipeline.findings.decisions import is_about_a_decision
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case
 from audit_pipeline.project.calendar import Calendar, Period
-from audit_pipeline.rules.classify import (
-    is_against_status,
-    is_silence,
-    is_volume_change,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_against_status, is_silence, is_volume_change, kind_of
 from audit_pipeline.wording import counted
 
 CLEAN_DAYS, CLEAN_ROWS = 7, 1000

@@ -19,11 +19,8 @@ class CheckedSubjects:
                 self._ran.add((finding.rule, finding.tool))
 
     def includes(self, finding: Finding) -> bool:
-        return (finding.rule, finding.tool) in self._ran and not self.misses(finding)
-
-    def misses(self, finding: Finding) -> bool:
-        """The rule said that it could not look there."""
-        return any(
+        """Its rule ran on its tool, and did not say that it could not look there."""
+        return (finding.rule, finding.tool) in self._ran and not any(
             gap.property in ("", finding.property)
             and gap.source in ("", finding.source)
             and gap.aspect in ("", finding.aspect)

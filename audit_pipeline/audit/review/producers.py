@@ -1,15 +1,12 @@
 """Finds a second producer: one that both repeats an event and leaves out its required properties."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.grouping import grouped
-from audit_pipeline.rules.classify import (
-    is_unwanted,
-    kind_of,
-)
+from audit_pipeline.findings.grouping import distinct, grouped
+from audit_pipeline.rules.classify import is_unwanted, kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import counted, listed
 
@@ -24,12 +21,11 @@ class SecondProducer:
     note: str
 
 
-def second_producers(findings: Iterable[Finding]) -> Iterator[SecondProducer]:
+def second_producers(findings: Iterable[Finding]) -> list[SecondProducer]:
     """`findings` are of one period."""
     flagged = (finding for finding in findings if finding.is_flagged)
-    for found in grouped(flagged, lambda finding: (finding.tool, finding.event)).values():
-        if producer := _explain(found):
-            yield producer
+    by_event = grouped(flagged, lambda finding: (finding.tool, finding.event))
+    return list(filter(None, map(_explain, by_event.values())))
 
 
 def _explain(findings: list[Finding]) -> SecondProducer | None:
@@ -50,7 +46,7 @@ def _explain(findings: list[Finding]) -> SecondProducer | None:
         signs = [f"{counted(excess, 'row')} more than there should be"]
         if lacking:
             signs.append(
-                f"about as many without {listed(dict.fromkeys(g.property for g in lacking.values()))}"
+                f"about as many without {listed(distinct(one.property for one in lacking.values()))}"
             )
         if unplanned:
             signs.append(f"about as many from {unplanned[0].source}, which the plan does not list")

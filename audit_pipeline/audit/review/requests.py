@@ -1,20 +1,18 @@
 """Groups the defects that one change would fix."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from audit_pipeline.audit.review.causes import is_plan_outdated, release_of, renamed_to
 from audit_pipeline.audit.review.producers import SecondProducer
 from audit_pipeline.audit.review.timeline import Timeline
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import FAIL, Finding
+from audit_pipeline.findings.grouping import distinct
 from audit_pipeline.findings.result import ChangeRequest
 from audit_pipeline.report.verdict import by_priority
-from audit_pipeline.rules.classify import (
-    is_shortfall,
-    is_unwanted,
-    kind_of,
-)
+from audit_pipeline.rules.classify import is_shortfall, is_unwanted, kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.wording import listed
 
@@ -24,9 +22,9 @@ MOST_WITH_SQL = 50
 @dataclass(frozen=True)
 class _Cause:
     key: Hashable
-    title: str = ""
-    text: str = ""
-    next_step: str = ""
+    title: str = field(default="", compare=False)
+    text: str = field(default="", compare=False)
+    next_step: str = field(default="", compare=False)
 
 
 def change_requests(
@@ -39,17 +37,16 @@ def change_requests(
     """The most pressing first. `findings` has one for each id."""
     open_ones = [one for one in by_priority(findings) if one.tool in tools and _is_open(one)]
     causes = _shared_causes(open_ones, timelines, producers, tools)
-    groups: dict[Hashable, tuple[_Cause, list[Finding]]] = {}
+    groups: defaultdict[_Cause, list[Finding]] = defaultdict(list)
     # The same defect in another tool or source goes with the first one's cause.
     by_subject = {_subject(one): causes[one.id] for one in reversed(open_ones) if one.id in causes}
     for finding in open_ones:
         cause = causes.get(finding.id) or by_subject.get(_subject(finding))
         if cause or _is_for_an_engineer(finding, tools[finding.tool]):
-            cause = cause or _Cause(_subject(finding))
-            groups.setdefault(cause.key, (cause, []))[1].append(finding)
+            groups[cause or _Cause(_subject(finding))].append(finding)
     return [
         _request(cause, group, confirm_sql(group) if rank < MOST_WITH_SQL else "")
-        for rank, (cause, group) in enumerate(groups.values())
+        for rank, (cause, group) in enumerate(groups.items())
     ]
 
 
@@ -78,16 +75,12 @@ def _shared_causes(
     tools: Mapping[str, ToolDays],
 ) -> dict[str, _Cause]:
     """By finding id. A finding takes the first cause that it shares with one about something else."""
-    candidates: dict[Hashable, tuple[_Cause, list[Finding]]] = {}
-
-    def offer(cause: _Cause, *members: Finding) -> None:
-        candidates.setdefault(cause.key, (cause, []))[1].extend(members)
-
+    candidates: defaultdict[_Cause, list[Finding]] = defaultdict(list)
     for producer in producers:
         event = producer.findings[0].event
         next_step = f"Find what else sends {event}, by its library or user agent, and turn it off."
         title = f"Stop the second producer of {event}"
-        offer(_Cause(("producer", event), title, producer.note, next_step), *producer.findings)
+        candidates[_Cause(("producer", event), title, producer.note, next_step)] += producer.findings
     unwanted = {(one.tool, one.event): one for one in findings if is_unwanted(one)}
     for finding in findings:
         name = renamed_to(finding, timelines[finding.id], tools[finding.tool])
@@ -95,7 +88,7 @@ def _shared_causes(
             title = f"Send {name} as {finding.event} again"
             text = f"{name} began as {finding.event} fell, at about the same rate."
             next_step = "Restore the planned name. If the rename is meant, record it with `replaced_by`."
-            offer(_Cause(("rename", finding.event), title, text, next_step), finding, new_name)
+            candidates[_Cause(("rename", finding.event), title, text, next_step)] += [finding, new_name]
     fixable = [one for one in findings if _is_for_an_engineer(one, tools[one.tool])]
     for finding in fixable:
         split = release_of(finding, tools[finding.tool])
@@ -103,15 +96,16 @@ def _shared_causes(
             app = listed(sorted(filter(None, finding.tally.sources))) or "app"
             title = f"Fix what {app} version {split.release} broke"
             text = f"These defects all came with {app} version {split.release}."
-            offer(_Cause(("release", app, split.release), title, text), finding)
+            candidates[_Cause(("release", app, split.release), title, text)].append(finding)
     for finding in fixable:
         if kind_of(finding).defect is Defect.MISSING and finding.tally and len(finding.tally.days) > 1:
             days = tuple(sorted(finding.tally.days.items()))
             text = "Each of these is missing as often on every day, so one path probably omits them all."
-            offer(_Cause(("rows", finding.tool, finding.event, finding.source, days), text=text), finding)
+            key = "rows", finding.tool, finding.event, finding.source, days
+            candidates[_Cause(key, text=text)].append(finding)
 
     causes: dict[str, _Cause] = {}
-    for cause, members in candidates.values():
+    for cause, members in candidates.items():
         free = [one for one in members if one.id not in causes]
         if len({_subject(one) for one in free}) > 1:
             causes |= {one.id: cause for one in free}
@@ -120,24 +114,20 @@ def _shared_causes(
 
 def _request(cause: _Cause, findings: list[Finding], sql: str) -> ChangeRequest:
     first = findings[0]
-    story = (cause.text,) if cause.title else (first.message, cause.text, *first.notes)
-    steps = dict.fromkeys(one.disposition for one in findings if one.disposition)
+    sentences = (cause.text,) if cause.title else (first.message, cause.text, *first.notes)
     return ChangeRequest(
         title=cause.title or _title(findings),
-        cause=" ".join(filter(None, story)),
-        next_step=cause.next_step or " ".join(list(steps)[:3]),
+        cause=" ".join(filter(None, sentences)),
+        next_step=cause.next_step or " ".join(distinct(one.disposition for one in findings)[:3]),
         finding_ids=tuple(one.id for one in findings),
-        owner=listed(dict.fromkeys(one.owner for one in findings if one.owner), 3),
+        owner=listed(distinct(one.owner for one in findings), 3),
         confirm_sql=sql,
     )
 
 
 def _title(findings: list[Finding]) -> str:
-    def distinct(names: Iterable[str]) -> str:
-        return listed(dict.fromkeys(filter(None, names)), 3)
-
     return kind_of(findings[0]).fix.format(
-        events=distinct(one.event for one in findings) or "every event",
-        properties=distinct(one.property for one in findings) or "the name",
-        names=distinct(".".join(filter(None, (one.event, one.property))) for one in findings),
+        events=listed(distinct(one.event for one in findings), 3) or "every event",
+        properties=listed(distinct(one.property for one in findings), 3) or "the name",
+        names=listed(distinct(one.dotted_name for one in findings), 3),
     )

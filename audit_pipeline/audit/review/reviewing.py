@@ -1,15 +1,16 @@
 """Takes the rules' findings through each step of the review, in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 
 from audit_pipeline.audit.review.causes import cause_notes
 from audit_pipeline.audit.review.confirm_sql import confirm_sql
 from audit_pipeline.audit.review.confirmation import Confirmation
 from audit_pipeline.audit.review.coverage import CheckedSubjects
-from audit_pipeline.audit.review.ownership import Ownership
+from audit_pipeline.audit.review.ownership import with_owners
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
 from audit_pipeline.audit.review.timeline import PeriodResult, Timeline, timeline_of
@@ -20,34 +21,21 @@ from audit_pipeline.findings.decision_sizes import AUDIT
 from audit_pipeline.findings.decisions import check_decisions
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import changes
-from audit_pipeline.findings.result import ChangeRequest
+from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.runs.decisions import decided, decisions_for
 from audit_pipeline.runs.run import Run
 
 
-@dataclass(frozen=True)
-class Review:
-    """The fields of `AuditResult` that have the same names."""
-
-    findings: tuple[Finding, ...]
-    recent: tuple[Finding, ...]
-    changes: tuple[Finding, ...]
-    previous_as_of: date | None
-    change_requests: tuple[ChangeRequest, ...]
-    errors: tuple[str, ...]
-
-
 def review(
     run: Run, findings: Sequence[Finding], recent: Sequence[Finding], tools: Mapping[str, ToolDays]
-) -> Review:
-    """Takes the rules' findings on the window and on the recent days, and moves the history on."""
+) -> AuditResult:
+    """Takes the rules' findings on the window and on the recent days, and updates the history."""
     today, decisions = run.calendar.as_of, decisions_for(run, [*findings, *recent])
     coverage = CheckedSubjects(findings), CheckedSubjects(recent)
     timelines = _timelines(run, (findings, recent), coverage, tools)
-    ownership = Ownership(run.project, tools)
-    producers = [list(second_producers(found)) for found in (findings, recent)]
-    both = [ownership.added_to(finding) for finding in (*findings, *recent)]
+    producers = [second_producers(found) for found in (findings, recent)]
+    both = with_owners([*findings, *recent], run.project, tools)
     errors: tuple[str, ...] = ()
     try:
         both = decided(run, both, AUDIT)
@@ -75,14 +63,20 @@ def review(
     cases, previous = (history.cases, history.previous_as_of) if history else ({}, None)
     findings, recent = with_status(findings, cases, run), with_status(recent, cases, run)
     worst = {one.id: one for one in sorted((*recent, *findings), key=lambda one: -one.severity.rank)}
-    requests = change_requests(
-        worst.values(),
-        timelines,
-        [*producers[0], *producers[1]],
-        tools,
-        partial(confirm_sql, run, tools, timelines),
+    query_for = partial(confirm_sql, run, tools, timelines)
+    requests = change_requests(worst.values(), timelines, chain(*producers), tools, query_for)
+    return AuditResult(
+        run_id=run.id,
+        name=run.project.config.name,
+        finished_at=datetime.now(UTC),
+        calendar=run.calendar,
+        findings=findings,
+        recent=recent,
+        changes=tuple(changes(cases, today)),
+        previous_as_of=previous,
+        change_requests=tuple(requests),
+        errors=errors,
     )
-    return Review(findings, recent, tuple(changes(cases, today)), previous, tuple(requests), errors)
 
 
 def _timelines(
@@ -113,22 +107,21 @@ def _explained(
     tools: Mapping[str, ToolDays],
 ) -> list[Finding]:
     shared = {finding.id: producer.note for producer in producers for finding in producer.findings}
-    explained = []
-    for finding in findings:
+
+    def explain(finding: Finding) -> Finding:
         timeline = timelines[finding.id] if finding.is_flagged else Timeline()
         notes = [shared[finding.id]] if finding.id in shared else []
         if tool := tools.get(finding.tool):
             notes += cause_notes(finding, timeline, tool)
-        explained.append(
-            replace(
-                finding,
-                since=finding.since or timeline.since,
-                still_happening=timeline.goes_on,
-                course=timeline.course,
-                notes=(*notes, *finding.notes),
-            )
+        return replace(
+            finding,
+            since=finding.since or timeline.since,
+            still_happening=timeline.goes_on,
+            course=timeline.course,
+            notes=(*notes, *finding.notes),
         )
-    return explained
+
+    return list(map(explain, findings))
 
 
 def _is_ahead_of_time(run: Run, tools: Mapping[str, ToolDays]) -> bool:

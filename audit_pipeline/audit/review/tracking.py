@@ -68,9 +68,11 @@ def track(
         before = load_history(state)
         if before and before.is_later_than(calendar):
             return None
-        if before and before.is_at(calendar) and before.data_version == version:
-            return before
+        previous = None
         if before:
+            if before.is_at(calendar) and before.data_version == version:
+                return before
+            previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of
             before = before.for_subjects(subjects, everything)
             subjects = before.subjects
         cases, turns = advance(
@@ -80,9 +82,6 @@ def track(
         if notices := tuple(notice for notice in turns if _is_worth_sending(notice, cases)):
             routes = tuple(run.project.config.alerts.routes)
             bulletins = (*bulletins, AlertBatch(run.id, routes, notices, not before))[-MOST_BATCHES:]
-        previous = None
-        if before:
-            previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of
         history = History(
             calendar.as_of, calendar.window.end, version, dict(cases), bulletins, previous, subjects
         )

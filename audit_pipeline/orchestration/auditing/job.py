@@ -57,10 +57,8 @@ def audit_definitions(project: Project, caller: Caller | None = None) -> dg.Defi
         description="Alerts when an audit ended without a report.",
     )
     def failed(context: dg.RunFailureSensorContext) -> None:
-        if not has_report(project, context.dagster_run.run_id):
-            for problem in alert_audit_failure(
-                project, f"The audit's run {context.dagster_run.run_id} failed."
-            ):
+        if not has_report(project, run_id := context.dagster_run.run_id):
+            for problem in alert_audit_failure(project, f"The audit's run {run_id} failed."):
                 context.log.warning(problem)
 
     return dg.Definitions(

@@ -10,7 +10,7 @@ import dagster as dg
 from audit_pipeline.audit.judging import RuleStep
 from audit_pipeline.audit.steps import Key
 from audit_pipeline.errors import SourceError
-from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, worst
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding
 from audit_pipeline.orchestration.auditing.resource import AuditResource
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.project.config.root import Config
@@ -65,13 +65,12 @@ def findings_metadata(findings: Sequence[Finding]) -> dict[str, Any]:
 
 
 def _check(name: str, findings: list[Finding]) -> dg.AssetCheckResult:
-    severity = worst(findings)
+    worst = min(findings, key=lambda finding: finding.severity.rank, default=None)
+    severity = worst.severity if worst else NOT_CHECKED
     return dg.AssetCheckResult(
         check_name=name,
         passed=severity not in (FAIL, WARN, NOT_CHECKED),
         severity=dg.AssetCheckSeverity.ERROR if severity is FAIL else dg.AssetCheckSeverity.WARN,
-        description=next(
-            (f"{severity}: {one.message}" for one in findings if one.severity is severity), None
-        ),
+        description=f"{severity}: {worst.message}" if worst else None,
         metadata=findings_metadata(findings),
     )

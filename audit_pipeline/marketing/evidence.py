@@ -71,6 +71,8 @@ class AttributionEvidence(Evidence):
             return Missing("There is no attributed session and no tagged lead to join spend to.", remedy)
         read = [source for source in sources.values() if not isinstance(source, Missing)]
         campaigns = [campaign for source in read for campaign in source.campaigns]
+        tools = TrafficEvidence.subjects(self.config)
+        sessions = [one for mix in mixes for one in mix.sessions.traffic]
         days = {day for mix in mixes for day in mix.total.days}
         return SpendJoin(
             join_spend(campaigns, traffic, leads, self.config.channels),
@@ -78,15 +80,8 @@ class AttributionEvidence(Evidence):
             platforms=tuple(platform_days(read, traffic)),
             unlisted={} if unread else unlisted_platforms(read, traffic),
             expects_all=any(ads.columns and ads.columns.platform for ads in self.config.ads.values()),
-            traffic_zones=frozenset(
-                self.config.tools[key].timezone for key in self.tools_read(self.config, "")
-            ),
-            older_sessions=sum(
-                one.sessions.total
-                for mix in mixes
-                for one in mix.sessions.traffic
-                if one.basis != "last_click"
-            ),
+            traffic_zones=frozenset(self.config.tools[key].timezone for key in tools),
+            older_sessions=sum(one.sessions.total for one in sessions if one.basis != "last_click"),
             days_without_traffic=len(self.period) - len(days) if mixes else 0,
         )
 
@@ -109,7 +104,7 @@ class AttributionEvidence(Evidence):
         return () if isinstance(self.spend, Missing) else self.spend.charts()
 
     def _mixes(self) -> list[ChannelMix] | Missing:
-        mixes = [channel_mix(self.run, tool, self.period) for tool in self.tools_read(self.config, "")]
+        mixes = [channel_mix(self.run, tool, self.period) for tool in TrafficEvidence.subjects(self.config)]
         return _all_or_missing(mixes)
 
 
@@ -129,11 +124,9 @@ class CrmEvidence(Evidence):
 
     @classmethod
     def subjects(cls, config: Config) -> Sequence[str]:
-        return (
-            list(config.crm)
-            if config.crm and config.channels.enabled
-            else AttributionEvidence.subjects(config)
-        )
+        if config.crm and config.channels.enabled:
+            return list(config.crm)
+        return AttributionEvidence.subjects(config)
 
     @classmethod
     def queries(cls, project: Project, subject: str) -> Sequence[Query[CrmSources]]:

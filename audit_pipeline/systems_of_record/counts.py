@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import SystemOfRecord
+from audit_pipeline.project.times import midnight
 from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.systems_of_record.stripe import STATUS_AMOUNT_AND_DAY, in_major_units, stripe_tables
-from audit_pipeline.systems_of_record.user_query import bounds, load_query, takes_times
+from audit_pipeline.systems_of_record.user_query import load_query
 from audit_pipeline.warehouses.base import Column
 from audit_pipeline.warehouses.connector import refuse_unreadable
 from audit_pipeline.warehouses.dataset import Dataset
@@ -48,12 +49,15 @@ def prepare_records(
     context: dict[str, object] = {"system": system, "period": period, "salt": salt, "most_keys": MOST_KEYS}
     if system.sql:
         query, name, tables = load_query(system.sql), system.sql.name, {}
-        context |= {
-            "query": query,
-            "bounds": bounds(period, zone),
-            "files": dataset.tables if system.files else {},
+        bounds = {
+            "start_date": period.start,
+            "end_date": period.end,
+            "start_time": midnight(period.start, zone),
+            "end_time": midnight(period.end + ONE_DAY, zone),  # excluded, unlike the end date
         }
-        zone = zone if takes_times(query) else system.timezone or ""
+        context |= {"query": query, "bounds": bounds, "files": dataset.tables if system.files else {}}
+        if ":start_time" not in query[1::2]:  # the query cuts the days itself
+            zone = system.timezone or ""
     else:
         tables = stripe_tables(dataset, system)
         name = str(tables["records"].table)

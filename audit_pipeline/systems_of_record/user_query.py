@@ -1,12 +1,9 @@
 """The user's own SELECT against the system of record, and the bounds that it must take."""
 
 import re
-from datetime import date, datetime
 from pathlib import Path
 
 from audit_pipeline.errors import refusal
-from audit_pipeline.project.calendar import ONE_DAY, Period
-from audit_pipeline.project.times import midnight
 from audit_pipeline.storage.tables import read_text
 
 _TOKEN = re.compile(
@@ -43,17 +40,3 @@ def load_query(path: Path) -> list[str]:
         cause = "must be bounded by :start_date and :end_date, or by :start_time and :end_time"
         raise refusal(path, cause)
     return pieces
-
-
-def takes_times(query: list[str]) -> bool:
-    return ":start_time" in query[1::2]
-
-
-def bounds(period: Period, zone: str) -> dict[str, date | datetime]:
-    """Both dates are included. The end time is the midnight after the last day."""
-    return {
-        "start_date": period.start,
-        "end_date": period.end,
-        "start_time": midnight(period.start, zone),
-        "end_time": midnight(period.end + ONE_DAY, zone),
-    }

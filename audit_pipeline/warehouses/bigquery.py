@@ -117,10 +117,13 @@ class BigQuery(Warehouse):
         if not partitioning or partitioning.type_ not in ("DAY", "HOUR") or details.streaming_buffer:
             return None
         # Under a partition column, __UNPARTITIONED__ holds dates before 1960 or after 2159.
-        unplaced = {"__STREAMING_UNPARTITIONED__", *([] if partitioning.field else ["__UNPARTITIONED__"])}
+        unpartitioned = {
+            "__STREAMING_UNPARTITIONED__",
+            *([] if partitioning.field else ["__UNPARTITIONED__"]),
+        }
         versions: dict[date, str] = defaultdict(str)
         for row in self._partition_rows(table):
-            if row["partition_id"] in unplaced:
+            if row["partition_id"] in unpartitioned:
                 return None
             if row["partition_id"].isdigit() and row["total_rows"]:
                 day = date.fromisoformat(row["partition_id"][:8])
@@ -138,7 +141,7 @@ class BigQuery(Warehouse):
         recent.sort(key=lambda table: table.modified_at or since, reverse=True)
         streaming = set()
         for table in recent[:MOST_BUFFERS_CHECKED]:
-            with suppress(SourceError):  # dropped since, or not ours to read: its reader will say so
+            with suppress(SourceError):  # dropped or forbidden, which a query of it will report
                 if self._details(table).streaming_buffer:
                     streaming.add(table)
         return streaming
@@ -161,6 +164,7 @@ class BigQuery(Warehouse):
         return self._call(lambda: self._client.get_table(reference, retry=self._retry, timeout=self._seconds))
 
     def _metadata(self, template: str, **context: object) -> list[dict[str, Any]]:
+        """The daily cap does not apply, because stored days are validated with these."""
         charge = Charge(limit=self._config.max_bytes_per_statement, billed=0)
         rows: list[dict[str, Any]] = self._run(render(self.dialect, template, **context), charge).to_pylist()
         self._budget.record(charge.billed)
@@ -179,10 +183,10 @@ class BigQuery(Warehouse):
             result = self._call(attempt, statement)
         finally:
             if jobs:
-                self._settle(jobs[-1], charge)
+                self._finish(jobs[-1], charge)
         return result.rename_columns([name.lower() for name in result.column_names])
 
-    def _settle(self, job: bigquery.QueryJob, charge: Charge) -> None:
+    def _finish(self, job: bigquery.QueryJob, charge: Charge) -> None:
         """A job that was stopped may be billed in full, so its estimate stands. A failed one is free."""
         if job.state != "DONE":
             with suppress(*FAULTS):

@@ -1,4 +1,4 @@
-"""BigQuery's errors in our words. Its own can quote a data value, so only names are taken from them."""
+"""BigQuery's errors as SourceErrors. Its own text can quote a data value, so only names are taken from it."""
 
 import re
 
@@ -32,11 +32,8 @@ def explain(error: Exception, name: str, config: BigQueryConfig, statement: Stat
     resource = _RESOURCE.search(text)
     subject = f"{resource[1].lower()} {resource[2].replace(':', '.')}" if resource else "data"
 
-    if (
-        isinstance(error, TimeoutError)
-        or reason == "timeout"
-        or re.search("(Job|Read) timed out", str(error))
-    ):
+    has_timed_out = reason == "timeout" or re.search("(Job|Read) timed out", str(error))
+    if isinstance(error, TimeoutError) or has_timed_out:
         return timed_out(name, config.timeout)
     if isinstance(error, OSError | TransportError):
         return SourceError(f"The warehouse {name} cannot be reached.", "Check the network, and run again.")

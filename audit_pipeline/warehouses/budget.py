@@ -51,16 +51,13 @@ class Budget:
             yield charge
         finally:
             self.billed += estimate
-            self._add(day, charge.billed - estimate)
+            self.record(charge.billed - estimate, day)
 
-    def record(self, billed: int) -> None:
-        """Counts a metadata query. Caps do not apply, because stored days are validated with it."""
-        self._add(_today(), billed)
-
-    def _add(self, day: date, billed: int) -> None:
+    def record(self, billed: int, day: date | None = None) -> None:
+        """Applies no cap."""
         if billed:
             self.billed += billed
-            with self._editing(day) as ledger:
+            with self._editing(day := day or _today()) as ledger:
                 ledger[day] += billed
 
     @contextmanager

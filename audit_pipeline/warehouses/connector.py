@@ -75,18 +75,17 @@ class Connector:
     """The tables that a connector loads into one schema."""
 
     dataset: Dataset
-    prefixes: tuple[str, ...] = ()
+    prefixes: tuple[str, ...]
     """What may stand before a table's name, as in a file saved as linkedin_campaign_history.csv."""
 
     def find(self, layout: TableLayout) -> FlatTable:
         """ABSENT when there is no such table."""
         tables, name = self.dataset.tables, layout.table.lower()
         spelling = re.compile(rf"(({'|'.join(self.prefixes)})[._]+)?{re.escape(name)}(_data)?")
-        if not (
-            found := tables.get(name) or next((tables[n] for n in tables if spelling.fullmatch(n)), None)
-        ):
+        found = tables.get(name) or next((tables[n] for n in tables if spelling.fullmatch(n)), None)
+        if not found:
             return ABSENT
-        table = self.open(found)
+        table = open_table(self.dataset, found)
         return table.having(
             **{name: table.need(*columns.split()) for name, columns in layout.required.items()},
             **{name: table.get(*columns.split()) for name, columns in layout.optional.items()},
@@ -94,22 +93,20 @@ class Connector:
 
     def need(self, layout: TableLayout) -> FlatTable:
         # `table` raises the error that lists the tables there are.
-        return self.find(layout) or self.open(self.dataset.table(layout.table))
-
-    def open(self, table: Table) -> FlatTable:
-        return FlatTable(table, self.dataset.columns(table))
+        return self.find(layout) or open_table(self.dataset, self.dataset.table(layout.table))
 
 
-def only_table(dataset: Dataset) -> FlatTable:
-    return Connector(dataset).open(dataset.only_table())
+def open_table(dataset: Dataset, table: Table | None = None) -> FlatTable:
+    """The dataset's only table, unless one is given."""
+    table = table or dataset.only_table()
+    return FlatTable(table, dataset.columns(table))
 
 
 def check_rows(rows: list[dict[str, Any]], table: FlatTable, most: int = MOST_ROWS) -> None:
     """For a statement that ends in `LIMIT most + 1` and counts its `unreadable` rows."""
     if len(rows) > most:
-        raise SourceError(
-            f"{table.table} gives more than the limit of {most:,} groups.", "Check its columns."
-        )
+        reason = f"{table.table} gives more than the limit of {most:,} groups."
+        raise SourceError(reason, "Check its columns.")
     refuse_unreadable(rows, str(table.table))
 
 

@@ -24,7 +24,7 @@ import duckdb
 import pyarrow as pa
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.storage.tables.reader import MOST_TITLE_ROWS, SEPARATORS
+from audit_pipeline.storage.tables.reader import CODE_FENCE, MOST_TITLE_ROWS, SEPARATORS
 from audit_pipeline.warehouses.engines import DUCKDB
 from audit_pipeline.warehouses.statement import render
 
@@ -33,7 +33,6 @@ LONGEST_ROW = 2_000_000
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*)?", re.IGNORECASE)
 _FIGURE = re.compile(r"-*|[-+($€£\s]*\d[\d\s.,]*[%)$€£]?")
-_CODE_FENCE = "```"
 _QUOTINGS = ('"', '\\"', "'")
 """How a quote is written inside a cell: doubled, after a backslash, or with apostrophes as the quotes."""
 _lock = threading.Lock()
@@ -128,7 +127,7 @@ def _is_plain(path: str, connection: duckdb.DuckDBPyConnection) -> bool:
         file=glob.escape(path),
         separator=rows.separator,
         header=rows.header,
-        no_data=rf"(?i)\s*({_TOTAL.pattern}|{_CODE_FENCE})?\s*",
+        no_data=rf"(?i)\s*({_TOTAL.pattern}|{CODE_FENCE})?\s*",
     )
     with suppress(duckdb.InvalidInputException, duckdb.IOException):
         return connection.execute(check.sql, check.parameters).fetchall() == [(0,)]
@@ -193,6 +192,6 @@ def _header(lines: list[str], separator: str) -> tuple[int, list[str]]:
 def _is_no_data(row: list[str], width: int) -> bool:
     """An empty row, the end of a pasted table, or a total: that word, with nothing but figures beside it."""
     cells = filter(None, map(str.strip, row))
-    if (first := next(cells, None)) is None or row == [_CODE_FENCE]:
+    if (first := next(cells, None)) is None or row == [CODE_FENCE]:
         return True
     return width > 1 and bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, cells))

@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -28,9 +28,7 @@ LOCK_WAIT_SECONDS = 30
 @contextmanager
 def embedded(database: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
     """A short-lived connection. One to a database file has its own instance, so closing it unlocks the file."""
-    with ExitStack() as stack:
-        instance = stack.enter_context(closing(_Instance())) if database else _shared_instance()
-        connection = stack.enter_context(instance.root.cursor())
+    with _instance() if database else nullcontext(_shared_instance()) as root, root.cursor() as connection:
         connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         if database:
             _attach(connection, database)
@@ -41,25 +39,22 @@ def embedded(database: Path | None = None) -> Iterator[duckdb.DuckDBPyConnection
             raise
 
 
-class _Instance:
+@contextmanager
+def _instance() -> Iterator[duckdb.DuckDBPyConnection]:
     """Downloads nothing, and spills outside the project."""
-
-    def __init__(self) -> None:
-        self.spill, self.root = tempfile.TemporaryDirectory(), duckdb.connect()
-        self.root.execute("SET autoinstall_known_extensions = false; SET preserve_insertion_order = false")
-        self.root.execute("SET temp_directory = ?", [self.spill.name])
-
-    def close(self) -> None:
-        with self.spill:
-            self.root.close()
+    with tempfile.TemporaryDirectory() as spill, duckdb.connect() as root:
+        root.execute("SET autoinstall_known_extensions = false; SET preserve_insertion_order = false")
+        root.execute("SET temp_directory = ?", [spill])
+        yield root
 
 
 @cache
-def _shared_instance() -> _Instance:
+def _shared_instance() -> duckdb.DuckDBPyConnection:
     """Starting one takes longer than most statements."""
-    instance = _Instance()
-    atexit.register(instance.close)
-    return instance
+    stack = ExitStack()
+    root = stack.enter_context(_instance())
+    atexit.register(stack.close)
+    return root
 
 
 def _attach(connection: duckdb.DuckDBPyConnection, database: Path) -> None:
@@ -96,18 +91,13 @@ class DuckDB(Warehouse):
         return table.rename_columns([name.lower() for name in table.column_names])
 
     def datasets(self) -> list[str]:
-        return sorted({row["table_schema"] for row in self._catalog()})
+        return sorted({schema for schema, _, _ in self._catalog()})
 
     def tables(self, dataset: str) -> list[Table]:
-        schema = dataset.rpartition(".")[2].lower()
         return [
-            Table(
-                row["table_name"],
-                (row["table_schema"], row["table_name"]),
-                is_view=row["table_type"] == "VIEW",
-            )
-            for row in self._catalog()
-            if row["table_schema"].lower() == schema
+            Table(name, (schema, name), is_view=kind == "VIEW")
+            for schema, name, kind in self._catalog()
+            if schema.lower() == dataset.rpartition(".")[2].lower()
         ]
 
     def columns(self, table: Table) -> Columns:
@@ -115,10 +105,9 @@ class DuckDB(Warehouse):
             schema = list(zip(result.columns, result.types, strict=True))
         return {column.name.lower(): column for name, kind in schema for column in _columns(name, kind)}
 
-    def _catalog(self) -> list[dict[str, str]]:
+    def _catalog(self) -> list[tuple[str, str, str]]:
         with self._running(render(self.dialect, "catalog/tables.sql")) as result:
-            tables: list[dict[str, str]] = result.to_arrow_table().to_pylist()
-        return tables
+            return result.fetchall()
 
     @contextmanager
     def _running(self, statement: Statement) -> Iterator[duckdb.DuckDBPyRelation]:

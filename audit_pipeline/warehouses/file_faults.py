@@ -31,9 +31,8 @@ def fault_in(files: Sequence[str]) -> SourceError:
 
 
 def _damaged(subject: str, place: str = "") -> SourceError:
-    return SourceError(
-        f"{subject} is not in the expected format, or is cut short{place}.", "Export it again."
-    )
+    reason = f"{subject} is not in the expected format, or is cut short{place}."
+    return SourceError(reason, "Export it again.")
 
 
 def _json_fault(file: str) -> SourceError | None:

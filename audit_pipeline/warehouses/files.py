@@ -11,7 +11,7 @@ from typing import Literal
 from audit_pipeline.errors import SourceError
 from audit_pipeline.storage.tables.table import column_name
 from audit_pipeline.warehouses.archives import members
-from audit_pipeline.warehouses.base import Column, Columns, Table
+from audit_pipeline.warehouses.base import Columns, Table
 from audit_pipeline.wording import listed
 
 _FORMATS: dict[str, Literal["parquet", "json", "csv"]] = {
@@ -58,7 +58,7 @@ def as_one(name: str, tables: Iterable[Table]) -> Table:
 
 def by_heading(columns: Columns) -> Columns:
     """A file saved from a BI tool may head the column received_at `Received At`."""
-    found: dict[str, Column] = {}
+    found: Columns = {}
     for name, column in columns.items():
         if (first := found.setdefault(column_name(name), column)) is not column:
             reason = f'One column is headed both "{first.name}" and "{column.name}".'

@@ -6,21 +6,17 @@ from datetime import UTC, date, datetime
 from audit_pipeline.warehouses.engines import ENGINES, Engine
 from audit_pipeline.warehouses.statement import Statement, Value
 
-SALT_STAND_IN = "the salt is withheld"
+_SALT = re.compile(r"salt(_\d+)?")
 
 
 def pasteable(statement: Statement) -> str:
     engine = ENGINES[statement.dialect]
     parts = statement.marked.split("\0")
     parts[1::2] = [
-        _literal(engine, SALT_STAND_IN if _is_salt(name) else statement.parameters[name])
+        _literal(engine, "the salt is withheld" if _SALT.fullmatch(name) else statement.parameters[name])
         for name in parts[1::2]
     ]
     return "".join(parts)
-
-
-def _is_salt(name: str) -> bool:
-    return re.fullmatch(r"salt(_\d+)?", name) is not None
 
 
 def _literal(engine: Engine, value: Value) -> str:

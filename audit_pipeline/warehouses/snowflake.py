@@ -25,26 +25,18 @@ T = TypeVar("T")
 
 SIGN_IN_SECONDS = 60
 
-_COLUMN_TYPES: dict[str, ColumnType] = {
-    "REAL": "number",
-    "BOOLEAN": "boolean",
-    "DATE": "date",
-    "TIMESTAMP_LTZ": "timestamp",
-    "TIMESTAMP_NTZ": "timestamp",
-    "TIMESTAMP_TZ": "timestamp",
-    "VARIANT": "json",
-    "OBJECT": "json",
-    "ARRAY": "array",
-}
-_ARROW_TYPES = {
-    "REAL": pa.float64(),
-    "BOOLEAN": pa.bool_(),
-    "DATE": pa.date32(),
-    "TIME": pa.time64("us"),
-    "BINARY": pa.binary(),
-    "TIMESTAMP_LTZ": pa.timestamp("us", "UTC"),
-    "TIMESTAMP_NTZ": pa.timestamp("us"),
-    "TIMESTAMP_TZ": pa.timestamp("us", "UTC"),
+_TYPES: dict[str, tuple[ColumnType, pa.DataType]] = {
+    "REAL": ("number", pa.float64()),
+    "BOOLEAN": ("boolean", pa.bool_()),
+    "DATE": ("date", pa.date32()),
+    "TIME": ("text", pa.time64("us")),
+    "BINARY": ("text", pa.binary()),
+    "TIMESTAMP_LTZ": ("timestamp", pa.timestamp("us", "UTC")),
+    "TIMESTAMP_NTZ": ("timestamp", pa.timestamp("us")),
+    "TIMESTAMP_TZ": ("timestamp", pa.timestamp("us", "UTC")),
+    "VARIANT": ("json", pa.string()),
+    "OBJECT": ("json", pa.string()),
+    "ARRAY": ("array", pa.string()),
 }
 
 
@@ -95,7 +87,7 @@ class Snowflake(Warehouse):
         described = self._call(
             statement, lambda cursor: cursor.describe(statement.sql, timeout=self._seconds)
         )
-        return {column.name.lower(): Column(column.name, _column_type(column)) for column in described or []}
+        return {column.name.lower(): Column(column.name, _types(column)[0]) for column in described or []}
 
     def close(self) -> None:
         """Ending the session also stops whatever it still runs."""
@@ -113,9 +105,8 @@ class Snowflake(Warehouse):
         return name.upper() if name.replace("$", "_").isidentifier() else name
 
     def _schemas(self, database: str) -> list[str]:
-        return [
-            row["schema_name"] for row in self._metadata("catalog/snowflake_schemas.sql", database=database)
-        ]
+        rows = self._metadata("catalog/snowflake_schemas.sql", database=database)
+        return [row["schema_name"] for row in rows]
 
     def _metadata(self, template: str, **context: object) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = self._run(render(self.dialect, template, **context)).to_pylist()
@@ -202,18 +193,15 @@ class Snowflake(Warehouse):
             raise SourceError(reason, "Check that it is in PEM, and check private_key_passphrase.") from None
 
 
-def _column_type(column: ResultMetadata) -> ColumnType:
+def _types(column: ResultMetadata) -> tuple[ColumnType, pa.DataType]:
     kind = FIELD_ID_TO_NAME[column.type_code]
     if kind == "FIXED":
-        return "number" if column.scale else "integer"
-    return _COLUMN_TYPES.get(kind, "text")
+        return ("number", pa.decimal128(38, column.scale)) if column.scale else ("integer", pa.int64())
+    return _TYPES.get(kind, ("text", pa.string()))
 
 
 def _array(values: Sequence[Any], column: ResultMetadata) -> pa.Array:
-    kind = FIELD_ID_TO_NAME[column.type_code]
-    if kind != "FIXED":
-        return pa.array(values, _ARROW_TYPES.get(kind, pa.string()))
-    if not column.scale:
-        with suppress(OverflowError):
-            return pa.array(values, pa.int64())
-    return pa.array(values, pa.decimal128(38, column.scale or 0))
+    try:
+        return pa.array(values, _types(column)[1])
+    except OverflowError:  # an integer can have 38 digits
+        return pa.array(values, pa.decimal128(38))

@@ -1,4 +1,4 @@
-"""Snowflake's errors in our words. Its own can quote a data value, so only names are taken from them."""
+"""Snowflake's errors as SourceErrors. Its own text can quote a data value, so only names are taken from it."""
 
 import re
 

@@ -18,21 +18,15 @@ class CoveredDays:
 
     @classmethod
     def of(cls, rows: Iterable[SpendRow], period: Period) -> "CoveredDays":
-        spent: set[date] = set()
-        straddled: set[date] = set()
-        for days in {row.days for row in rows if row.amount > 0}:
-            shared = Period(max(days.start, period.start), min(days.end, period.end))
-            (spent if is_inside(days, period) else straddled).update(shared.days)
-        return cls(period, frozenset(spent), frozenset(straddled))
+        days = {(row.days, row.is_inside(period)) for row in rows if row.amount > 0}
+        spent = frozenset(day for span, is_inside in days if is_inside for day in span.days)
+        outside = [span for span, is_inside in days if not is_inside]
+        return cls(period, spent, frozenset(day for day in period.days for span in outside if day in span))
 
     @property
     def gaps(self) -> list[Period]:
         """The days with no spend. Ads may have been paused then: platforms send no row for such a day."""
         return runs(set(self.period.days) - self.spent - self.straddled)
-
-
-def is_inside(days: Period, period: Period) -> bool:
-    return days.start in period and days.end in period
 
 
 def runs(days: Iterable[date]) -> list[Period]:

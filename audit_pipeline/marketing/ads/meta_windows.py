@@ -9,7 +9,7 @@ from audit_pipeline.project.config.marketing import Ads
 from audit_pipeline.runs.evidence import NotApplicable
 from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.runs.run import Run
-from audit_pipeline.warehouses.connector import Connector
+from audit_pipeline.warehouses.connector import open_table
 from audit_pipeline.warehouses.dataset import Dataset
 
 REMOVED_ON = date(2026, 1, 12)
@@ -51,9 +51,7 @@ def meta_query(key: str, ads: Ads) -> Query[MetaReports]:
 
 def prepare_meta_reports(dataset: Dataset, period: Period) -> Prepared[MetaReports]:
     since = Period(max(period.start, REMOVED_ON), period.end)
-    reports = (
-        Connector(dataset).open(table) for name, table in dataset.tables.items() if "_history" not in name
-    )
+    reports = (open_table(dataset, table) for name, table in dataset.tables.items() if "_history" not in name)
     dated = [(report, day) for report in reports if (day := report.get("date", "date_start"))]
     tables, selects, windows = [], [], []
     for report, day in dated:

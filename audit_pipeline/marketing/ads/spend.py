@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from audit_pipeline.marketing.ads.connectors import PLATFORMS, ad_tables
-from audit_pipeline.marketing.ads.coverage import CoveredDays, is_inside
-from audit_pipeline.marketing.ads.mapped import ONE_LOAD, RowShape, row_shape
+from audit_pipeline.marketing.ads.coverage import CoveredDays
 from audit_pipeline.marketing.ads.spend_file import read_reports, saved_reports
-from audit_pipeline.marketing.ads.spend_rows import SpendRow, without_totals
+from audit_pipeline.marketing.ads.spend_rows import ONE_LOAD, RowShape, SpendRow, row_shape, without_totals
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.marketing import Ads, SpendColumns
 from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.storage.tables import cells
 from audit_pipeline.warehouses.base import Table
-from audit_pipeline.warehouses.connector import FlatTable, check_rows, only_table, refuse_unreadable
+from audit_pipeline.warehouses.connector import FlatTable, check_rows, open_table, refuse_unreadable
 from audit_pipeline.warehouses.dataset import Dataset
 
 MOST_CAMPAIGN_DAYS = 1_000_000
 _MICROS = 1_000_000
 
-Names = list[tuple[str | None, str | None]]
+Names = Iterable[tuple[str | None, str | None]]
 """Campaign IDs, each with a name that it has had."""
 
 
@@ -71,22 +71,31 @@ def prepare_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Pe
         spend = _spend(saved, [(row.campaign_id, row.name) for row in saved], key, ads, period)
         return Prepared([Table(path.name) for path in paths], [], lambda: spend)
     if ads.columns:
-        table, shape, context = _mapped(dataset, ads.columns, period, span)
+        table, shape = _mapped(dataset, ads.columns)
         accounts = [{"report": table}]
+        # Older partitions are not read: few rows span so long, and each partition is billed.
+        earliest = span.start if table.need(ads.columns.date).is_partition else date(2000, 1, 1)
+        context = {
+            "staging": "sources/ads/mapped.sql",
+            "breakdown": table.present(*shape.breakdown) if shape.loaded_at else [],
+            "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
+            "earliest": Period(earliest, period.end),
+            "one_load": ONE_LOAD,
+        }
     else:
-        shape, context = RowShape(), {"staging": "sources/ads/connector.sql", "span": span}
-        accounts = ad_tables(dataset, ads.type)
+        shape, accounts = RowShape(), ad_tables(dataset, ads.type)
+        context = {"staging": "sources/ads/connector.sql", "span": span}
     context |= {"period": period, "limit": MOST_CAMPAIGN_DAYS + 1}
     selects = [
         Select.of(dataset.warehouse, "checks/q18_spend.sql", **context, **tables) for tables in accounts
     ]
 
     def execute() -> Spend:
-        rows: list[SpendRow] = []
-        names: Names = []
+        rows, names = [], []
         for select, tables in zip(selects, accounts, strict=True):
-            more_rows, more_names = _q18(select, tables["report"], shape)
-            rows, names = rows + more_rows, names + more_names
+            check_rows(found := select.rows(), tables["report"], MOST_CAMPAIGN_DAYS)
+            rows += _rows([line for line in found if line["kind"] == "spend"], tables["report"], shape)
+            names += [(line["campaign_id"], line["name"]) for line in found if line["kind"] == "name"]
         return _spend(without_totals(rows) if ads.columns else rows, names, key, ads, period)
 
     read = [table.table for tables in accounts for table in tables.values() if table]
@@ -99,16 +108,14 @@ def _spend(rows: list[SpendRow], names: Names, key: str, ads: Ads, period: Perio
         by_platform[row.platform or key].append(row)
     return Spend(
         ads.type,
-        _campaigns((row for row in rows if is_inside(row.days, period)), names, key, ads),
+        _campaigns((row for row in rows if row.is_inside(period)), names, key, ads),
         {name: CoveredDays.of(own, period) for name, own in by_platform.items()}
         or {key: CoveredDays(period)},
     )
 
 
-def _mapped(
-    dataset: Dataset, columns: SpendColumns, period: Period, span: Period
-) -> tuple[FlatTable, RowShape, dict[str, object]]:
-    table = only_table(dataset)
+def _mapped(dataset: Dataset, columns: SpendColumns) -> tuple[FlatTable, RowShape]:
+    table = open_table(dataset)
     shape = row_shape((column.name for column in table.columns.values()), columns)
     day, amount = table.need(columns.date), table.need(columns.spend)
     table = table.having(
@@ -122,24 +129,10 @@ def _mapped(
         amount_text=amount if amount.type == "text" else None,
         load_time=table.named(shape.loaded_at),
     )
-    # Older partitions are not read: few rows span so long, and each partition is billed.
-    earliest = span.start if day.is_partition else date(2000, 1, 1)
-    return (
-        table,
-        shape,
-        {
-            "staging": "sources/ads/mapped.sql",
-            "breakdown": table.present(*shape.breakdown) if shape.loaded_at else [],
-            "starts": Period(period.start - ONE_DAY * (shape.most_days - 1), period.end),
-            "earliest": Period(earliest, period.end),
-            "one_load": ONE_LOAD,
-        },
-    )
+    return table, shape
 
 
-def _q18(select: Select, table: FlatTable, shape: RowShape) -> tuple[list[SpendRow], Names]:
-    check_rows(found := select.rows(), table, MOST_CAMPAIGN_DAYS)
-    lines = [line for line in found if line["kind"] == "spend"]
+def _rows(lines: list[dict[str, Any]], table: FlatTable, shape: RowShape) -> list[SpendRow]:
     # The warehouse adds up the plain numbers, so a fraction among them shows a decimal point.
     amount_of = cells.amounts(
         line["amount_text"] or ("0.5" if (line["amount"] or 0) % 1 else "") for line in lines
@@ -158,7 +151,7 @@ def _q18(select: Select, table: FlatTable, shape: RowShape) -> tuple[list[SpendR
         tags = (line["platform"], line["campaign_id"], line["name"], line["currency"])
         rows.append(SpendRow(Period(first, max(first, last)), *tags, float(amount or 0), line["time_zone"]))
     refuse_unreadable(lines, str(table.table))
-    return rows, [(line["campaign_id"], line["name"]) for line in found if line["kind"] == "name"]
+    return rows
 
 
 def _campaigns(rows: Iterable[SpendRow], names: Names, key: str, ads: Ads) -> list[CampaignSpend]:

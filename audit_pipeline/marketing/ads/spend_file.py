@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from audit_pipeline.errors import InputError, SourceError
-from audit_pipeline.marketing.ads.mapped import ONE_LOAD, RowShape, row_shape
 from audit_pipeline.marketing.ads.spend_rows import (
     ALL,
     NOTHING,
+    ONE_LOAD,
     TOTAL,
+    RowShape,
     SpendRow,
     is_same_sum,
+    row_shape,
     without_totals,
 )
 from audit_pipeline.marketing.channels.traffic_file import redactions

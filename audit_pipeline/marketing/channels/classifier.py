@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from typing import get_args
 
 from audit_pipeline.marketing.channels.source_categories import BUILT_IN, Category, SourceCategories
@@ -12,7 +12,7 @@ from audit_pipeline.marketing.channels.utm import NOT_SET, folded, is_unset
 from audit_pipeline.project.config.marketing import CustomRule
 
 DIRECT, UNASSIGNED = "Direct", "Unassigned"
-PAID_CHANNELS = (
+_PAID_CHANNELS = (
     "Paid Search", "Paid Social", "Paid Video", "Paid Shopping", "Paid Other", "Cross-network", "Display",
 )  # fmt: skip
 
@@ -89,13 +89,11 @@ class Classifier:
         return len({default_channel(*values, category) for category in (None, *get_args(Category))}) > 1
 
     def is_paid(self, channel: str) -> bool:
-        paid = (*PAID_CHANNELS, *(rule.channel for rule in self.rules if rule.paid))
-        return channel_key(channel) in _keys(paid)
+        return channel_key(channel) in self._paid_keys
 
-
-@cache
-def _keys(labels: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(map(channel_key, labels))
+    @cached_property
+    def _paid_keys(self) -> set[str]:
+        return set(map(channel_key, (*_PAID_CHANNELS, *(rule.channel for rule in self.rules if rule.paid))))
 
 
 def _fields(source: str | None, medium: str | None, campaign: str | None) -> tuple[str, str, str]:

@@ -21,10 +21,9 @@ from audit_pipeline.runs.run import Run
 
 def channel_mix(run: Run, tool: str, period: Period) -> ChannelMix | Missing:
     def gather() -> ChannelMix | Missing:
-        sessions = ToolEvidence(run, tool, period).sessions
-        return (
-            sessions if isinstance(sessions, Missing) else classify(sessions, channel_files(run).classifier)
-        )
+        if isinstance(sessions := ToolEvidence(run, tool, period).sessions, Missing):
+            return sessions
+        return classify(sessions, channel_files(run).classifier)
 
     return run.once(("channel mix", tool, period), gather)
 
@@ -77,9 +76,8 @@ class TrafficEvidence(Evidence):
             for name, event in inventory.events.items()
             if event.rows
         }
-        return KeyEvents(
-            names, tuple(name for name in names if name not in observed), tuple(sorted(observed))
-        )
+        absent = tuple(name for name in names if name not in observed)
+        return KeyEvents(names, absent, tuple(sorted(observed)))
 
     @cached_property
     def registry(self) -> Registry | Missing:

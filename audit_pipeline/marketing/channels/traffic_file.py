@@ -13,6 +13,7 @@ from audit_pipeline.marketing.channels.utm import REDACTED, is_unset
 from audit_pipeline.storage.tables import Layout, NoHeader, Row, SavedTable, cells, read_tables
 from audit_pipeline.warehouses.duckdb import DuckDB
 
+_TAGS = ("source", "medium", "campaign")
 _SCOPES = ("session", "utm", "session manual", "manual", "first user")
 _CHANNEL_GROUPS = (
     "default channel group",
@@ -20,11 +21,7 @@ _CHANNEL_GROUPS = (
     "primary channel group (default channel group)",
 )
 _ALIASES = {
-    **{
-        f"{scope} {name}": name
-        for name in ("source", "medium", "campaign", "campaign_id")
-        for scope in _SCOPES
-    },
+    **{f"{scope} {name}": name for name in (*_TAGS, "campaign_id") for scope in _SCOPES},
     **{f"{scope} source / medium": "source" for scope in ("", *_SCOPES)},
     **{f"{scope} campaign name": "campaign" for scope in ("", *_SCOPES)},
     "utm_id": "campaign_id",
@@ -38,11 +35,10 @@ _ALIASES = {
 }
 _OPTIONAL = ("medium", "campaign", "campaign_id", "click_id", "ga4_channel", "sessions", "key_events")
 TRAFFIC = Layout(("source",), _OPTIONAL, _ALIASES)
-_BY_CHANNEL_COLUMNS = ("ga4_channel", "sessions", "key_events")
 _BY_CHANNEL = Layout(
     ("ga4_channel",),
     ("sessions", "key_events"),
-    {alias: column for alias, column in _ALIASES.items() if column in _BY_CHANNEL_COLUMNS}
+    {alias: name for alias, name in _ALIASES.items() if name in ("ga4_channel", "sessions", "key_events")}
     | {f"first user {name}": "ga4_channel" for name in _CHANNEL_GROUPS}
     | dict.fromkeys(("channel group", "channel"), "ga4_channel"),
 )
@@ -51,7 +47,6 @@ CHANNEL_MAP = Layout(
     _OPTIONAL,
     _ALIASES | dict.fromkeys(("warehouse_channel", "channel_group", "channel_grouping"), "channel"),
 )
-_TAGS = ("source", "medium", "campaign")
 _NO_CLICK = ("none", "no", "false", "0", "null")
 
 
@@ -80,7 +75,9 @@ class TrafficFile:
 def read_traffic(path: Path, layout: Layout = TRAFFIC) -> TrafficFile:
     usable = _tables(path, layout)
     table = next((table for table in usable if "sessions" in table.headings), usable[0])
-    rows = _redacted(_with_stray_spaces([row for row in table.rows if not _is_total(row)]))
+    rows = _with_stray_spaces([row for row in table.rows if not _is_total(row)])
+    hidden = redactions(cell for row in rows for cell in row.cells.values())
+    rows = [replace(row, cells={name: hidden.get(c, c) for name, c in row.cells.items()}) for row in rows]
     key_events = _key_events(row["key_events"] for row in rows)
     traffic = [_traffic(row, key_events) for row in rows]
     table.problems.raise_any()
@@ -115,13 +112,6 @@ def redactions(texts: Iterable[str]) -> dict[str, str]:
     """The replacement for each text that contains a personal value."""
     listed = [[text] for text in set(texts) if not text.isdigit() or len(text) > 13]  # a card's number
     return {found["cell"]: REDACTED for found in DuckDB().rows("checks/personal_cells.sql", cells=listed)}
-
-
-def _redacted(rows: list[Row]) -> list[Row]:
-    hidden = redactions(cell for row in rows for cell in row.cells.values())
-    return [
-        replace(row, cells={name: hidden.get(cell, cell) for name, cell in row.cells.items()}) for row in rows
-    ]
 
 
 def _with_stray_spaces(rows: list[Row]) -> list[Row]:

@@ -20,7 +20,7 @@ from audit_pipeline.marketing.channels.utm import Pair, folded, is_unset, pair_l
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import ChannelModel
 from audit_pipeline.runs.query import Prepared, Query, Select
-from audit_pipeline.warehouses.connector import MOST_ROWS, FlatTable, check_rows, only_table
+from audit_pipeline.warehouses.connector import MOST_ROWS, FlatTable, check_rows, open_table
 from audit_pipeline.warehouses.dataset import Dataset
 
 
@@ -82,7 +82,7 @@ def model_query(model: ChannelModel) -> Query[WarehouseChannels]:
 
 
 def prepare_model(dataset: Dataset, model: ChannelModel, period: Period) -> Prepared[WarehouseChannels]:
-    table = only_table(dataset)
+    table = open_table(dataset)
     names = ("source", "medium", "campaign", "channel", "sessions")
     columns = {name: table.named(getattr(model, name)) for name in names}
     table = table.having(session_day=table.need(model.date), **columns)

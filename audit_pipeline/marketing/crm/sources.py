@@ -5,8 +5,7 @@ from typing import Any
 
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.utm import CampaignTag
-from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
-from audit_pipeline.marketing.crm.tables import crm_tables, property_key
+from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS, crm_tables, property_key
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Crm
 from audit_pipeline.runs.query import Prepared, Query, Select

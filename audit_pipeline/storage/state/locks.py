@@ -65,7 +65,7 @@ def _acquire(path: UPath) -> None:
 
 
 def _renewal(content: bytes) -> float:
-    """A damaged lease has lapsed: a live holder would have written over it."""
+    """When the lease was renewed. A damaged one has expired: a live holder would have written over it."""
     try:
         return float(content)
     except ValueError:

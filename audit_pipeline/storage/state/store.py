@@ -60,11 +60,9 @@ class State:
             raise refusal(str(self.root), f"{cause} Upgrade audit-pipeline.")
 
     def read(self, name: str) -> bytes | None:
-        with self._as_source_error(name):
-            try:
-                return bytes(self.root.fs.cat_file((self.root / name).path))
-            except FileNotFoundError:
-                return None
+        with self._as_source_error(name), suppress(FileNotFoundError):
+            return bytes(self.root.fs.cat_file((self.root / name).path))
+        return None
 
     def write(self, name: str, content: bytes) -> None:
         self._mark_format()
@@ -86,11 +84,9 @@ class State:
 
     def names(self, folder: str) -> list[str]:
         """What `folder` holds directly, in order."""
-        with self._as_source_error(folder):
-            try:
-                found = [path.name for path in (self.root / folder).iterdir()]
-            except (FileNotFoundError, NotADirectoryError):
-                return []
+        found = []
+        with self._as_source_error(folder), suppress(FileNotFoundError, NotADirectoryError):
+            found = [path.name for path in (self.root / folder).iterdir()]
         return sorted(f"{folder}/{name}" for name in found if not name.startswith("."))
 
     def load(self, name: str, kind: type[T]) -> T | None:
@@ -146,15 +142,13 @@ class State:
         return (kept or b"").hex()
 
     def _create(self, name: str, content: bytes) -> bool:
-        with self._as_source_error(name):
-            try:
-                if self.is_local:
-                    create_file(Path(str(self.root / name)), content)
-                else:
-                    create_object(self.root / name, content)
-            except FileExistsError:
-                return False
-        return True
+        with self._as_source_error(name), suppress(FileExistsError):
+            if self.is_local:
+                create_file(Path(str(self.root / name)), content)
+            else:
+                create_object(self.root / name, content)
+            return True
+        return False
 
     def _mark_format(self) -> None:
         if self._marked:

@@ -38,20 +38,20 @@ _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
 def keyword(words: Iterable[Word], aliases: Mapping[str, Word] | None = None) -> Callable[[str], Word]:
     """A parser that accepts the words in any case, with spaces or hyphens for underscores."""
-    known = {_squeezed(word): word for word in words}
-    accepted = {_squeezed(alias): word for alias, word in (aliases or {}).items()} | known
+    known = {_without_separators(word): word for word in words}
+    accepted = {_without_separators(alias): word for alias, word in (aliases or {}).items()} | known
 
     def parse(text: str) -> Word:
-        if _squeezed(text) not in accepted:
+        if _without_separators(text) not in accepted:
             raise ValueError(
                 f"is not one of {', '.join(known.values())}.{did_you_mean(text, known.values())}"
             )
-        return accepted[_squeezed(text)]
+        return accepted[_without_separators(text)]
 
     return parse
 
 
-def _squeezed(text: str) -> str:
+def _without_separators(text: str) -> str:
     return re.sub(r"[\s_-]+", "", text.lower())
 
 

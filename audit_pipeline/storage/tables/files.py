@@ -100,9 +100,8 @@ def parquet_lines(path: Path, content: bytes) -> list[Line]:
         table = file.read()
     except (pyarrow.ArrowException, OSError):
         raise refusal(path, "is not a whole Parquet file") from None
-    return _lines(
-        path, chain([table.column_names], zip(*(c.to_pylist() for c in table.columns), strict=True))
-    )
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return _lines(path, chain([table.column_names], rows))
 
 
 def _filled(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[Sequence[object]]:

@@ -1,9 +1,9 @@
 """Finds the tables in a file: its separator, each header, and the rows that belong to it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from audit_pipeline.errors import InputError, Problem, refusal
@@ -17,7 +17,7 @@ SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 50
 # The GA4 interface saves a report's tables in one file, each under comment lines with its dates.
 _GA4_TABLE_START = re.compile(r"#\s*start date:", re.IGNORECASE)
-_CODE_FENCE = "```"
+CODE_FENCE = "```"
 """Comes along with a table that is copied from a chat or a wiki."""
 _FIGURES = re.compile(r"[\d\s.,%]+")
 
@@ -80,10 +80,9 @@ def _fit(cells: list[str], layout: Layout) -> tuple[int, int]:
     return len(columns.intersection(layout.required)), sum(map(layout.knows, columns))
 
 
-def _sections(lines: list[Line]) -> Iterator[list[Line]]:
+def _sections(lines: list[Line]) -> list[list[Line]]:
     starts = [index for index, (_, cells) in enumerate(lines) if index and _GA4_TABLE_START.match(cells[0])]
-    for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
-        yield lines[start:end]
+    return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
 
 
 def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> SavedTable | None:
@@ -137,7 +136,7 @@ def _name_columns(table: SavedTable, number: int, headings: list[str], layout: L
 
 def _is_comment(cells: list[str]) -> bool:
     """ "#" alone may head a column of row numbers, and "#launch" may be a row's first cell."""
-    return cells[0].startswith("# ") or (cells[0].startswith(("#", _CODE_FENCE)) and not any(cells[1:]))
+    return cells[0].startswith("# ") or (cells[0].startswith(("#", CODE_FENCE)) and not any(cells[1:]))
 
 
 def _is_total(cells: list[str]) -> bool:

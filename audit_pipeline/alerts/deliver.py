@@ -34,9 +34,9 @@ def send_alerts(project: Project, result: AuditResult) -> list[str]:
             if history and history.is_later_than(result.calendar):
                 return []
             # An audit that could not update the history has no notices, but its faults must still go out.
-            is_recorded = history is not None and history.is_at(result.calendar)
+            is_in_history = history is not None and history.is_at(result.calendar)
             is_due = result.calendar.as_of <= result.finished_at.date() + ONE_DAY
-            if not is_recorded and not (result.errors and is_due):
+            if not is_in_history and not (result.errors and is_due):
                 return []
             batches = history.bulletins if history else ()
             receipts = open_receipts(project.state)

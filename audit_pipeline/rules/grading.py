@@ -1,6 +1,8 @@
 """From a share of rows, sessions or spend to a severity."""
 
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Severity
+from audit_pipeline.project.config.base import Percent
+from audit_pipeline.rules.rule import Thresholds
 
 CHANCE_ROWS = 7
 """Where fewer rows than this were expected, finding none may be chance."""
@@ -11,8 +13,15 @@ def share(part: float, whole: float) -> float:
     return round(100 * part / whole, 9) if whole else 0
 
 
-def grade(share_pct: float, warn_above: float, fail_above: float) -> Severity:
-    return FAIL if share_pct > fail_above else WARN if share_pct > warn_above else PASS
+class ShareLimits(Thresholds):
+    """A subclass gives both their defaults."""
+
+    warn_above_pct: Percent
+    fail_above_pct: Percent
+
+    def grade(self, part: float, whole: float) -> Severity:
+        pct = share(part, whole)
+        return FAIL if pct > self.fail_above_pct else WARN if pct > self.warn_above_pct else PASS
 
 
 def worse(*severities: Severity) -> Severity:
@@ -21,9 +30,7 @@ def worse(*severities: Severity) -> Severity:
 
 def by_sample(sample: int, minimum_sample: int) -> tuple[Severity, str]:
     """The severity of a share that is past its FAIL threshold, and a sentence to append."""
-    if sample >= minimum_sample:
-        return FAIL, ""
-    return WARN, low_sample(minimum_sample)
+    return (FAIL, "") if sample >= minimum_sample else (WARN, low_sample(minimum_sample))
 
 
 def low_sample(minimum_sample: int) -> str:

@@ -7,11 +7,11 @@ from typing import get_args, get_type_hints
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.tool_plan import ToolEvent
-from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Section
 from audit_pipeline.rules.kind import DEFAULT, Kind
-from audit_pipeline.runs.evidence import Evidence, Missing
+from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
 
 
 class Thresholds(Section):
@@ -56,10 +56,9 @@ class Rule:
     @cached_property
     def parameters(self) -> dict[str, bool]:
         """The evidence that `check` takes, and whether it cannot do without."""
-        hints = get_type_hints(self.check)
         return {
             name: Missing not in get_args(hint)
-            for name, hint in hints.items()
+            for name, hint in get_type_hints(self.check).items()
             if name != "return" and name not in self.threshold_parameters
         }
 
@@ -81,3 +80,8 @@ class Rule:
     def thresholds(self) -> type[Thresholds]:
         model: type[Thresholds] = get_type_hints(self.check).get("thresholds", Thresholds)
         return model
+
+
+def not_checked(missing: Missing, aspect: str = "") -> Finding:
+    severity = NOT_APPLICABLE if isinstance(missing, NotApplicable) else NOT_CHECKED
+    return Finding(severity, missing.reason, aspect=aspect, disposition=missing.remedy)

@@ -1,10 +1,11 @@
-"""Hands a rule its evidence, and sees to it that silence is never a pass."""
+"""Runs a rule on its evidence. A rule that yields nothing is NOT CHECKED."""
 
 from dataclasses import replace
 
-from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
+from audit_pipeline.findings.finding import NOT_CHECKED, PASS, Finding
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
+from audit_pipeline.rules.rule import not_checked as not_checked
+from audit_pipeline.runs.evidence import Evidence, Missing
 
 
 def run_rule(rule: Rule, evidence: Evidence) -> list[Finding]:
@@ -22,11 +23,6 @@ def run_rule(rule: Rule, evidence: Evidence) -> list[Finding]:
         )
         for finding in findings
     ]
-
-
-def not_checked(missing: Missing, aspect: str = "") -> Finding:
-    severity = NOT_APPLICABLE if isinstance(missing, NotApplicable) else NOT_CHECKED
-    return Finding(severity, missing.reason, aspect=aspect, disposition=missing.remedy)
 
 
 def _check(rule: Rule, evidence: Evidence) -> list[Finding]:

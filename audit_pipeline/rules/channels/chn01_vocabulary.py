@@ -11,16 +11,21 @@ from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessio
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import folded, is_automatic, is_unset
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
-from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.channels.scoring import (
+    attribution_note,
+    beneath,
+    nothing_attributed,
+    on_sessions,
+    sampled,
+)
+from audit_pipeline.rules.grading import ShareLimits, share, worse
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, out_of, sentences
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 2
     """The share of sessions on unapproved pairs above which the check warns."""
     fail_above_pct: Percent = 5
@@ -31,7 +36,7 @@ class Limits(Thresholds):
 
 def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
     if not mix.has_tags:
-        yield scoring.nothing_attributed(mix)
+        yield nothing_attributed(mix)
         return
     tagged = grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
     total = mix.total
@@ -40,16 +45,13 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
         if fault := _fault(rows[0], registry):
             offenders += rows
             sessions = sessions_of(rows)
-            pair_share = share(sessions.total, total.total)
-            severity = worse(
-                grade(pair_share, thresholds.warn_above_pct, thresholds.fail_above_pct),
-                WARN if pair_share >= thresholds.single_pair_pct else PASS,
-            )
+            is_large = share(sessions.total, total.total) >= thresholds.single_pair_pct
+            severity = worse(thresholds.grade(sessions.total, total.total), WARN if is_large else PASS)
             message = f'"{pair}" {fault}: {out_of(sessions.total, total.total, "session")}.'
             details.append(on_sessions(severity, message, sessions, total, pair))
 
     affected = sessions_of(offenders)
-    figures, note = out_of(affected.total, total.total, "session"), scoring.attribution_note(mix)
+    figures, note = out_of(affected.total, total.total, "session"), attribution_note(mix)
     if isinstance(registry, Missing):
         message = (
             f"{registry.reason} {figures} have capitals in their pair, or a medium that GA4 does not know."
@@ -57,19 +59,15 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
         headline = on_sessions(WARN, sentences(message, note), affected, total)
         headline = replace(headline, disposition=registry.remedy)
     else:
-        overall = grade(
-            share(affected.total, total.total), thresholds.warn_above_pct, thresholds.fail_above_pct
-        )
-        severity = scoring.sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
+        overall = thresholds.grade(affected.total, total.total)
+        severity = sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
         message = f"{figures} are outside the registry, on {counted(len(details), 'source and medium pair')}."
-        looked_at = (
-            f"Looked at: {counted(len(tagged), 'tagged pair')}."
-            if tagged
-            else "Every pair is one that GA4 makes itself, or is missing."
-        )
-        headline = on_sessions(severity, sentences(message, looked_at, note), affected, total)
+        scope = f"Looked at: {counted(len(tagged), 'tagged pair')}."
+        if not tagged:
+            scope = "Every pair is one that GA4 makes itself, or is missing."
+        headline = on_sessions(severity, sentences(message, scope, note), affected, total)
     yield headline
-    yield from scoring.beneath(headline, details)
+    yield from beneath(headline, details)
 
 
 def _is_tagged(row: Classified) -> bool:

@@ -13,17 +13,22 @@ from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.marketing.channels.utm import folded, is_campaign, is_unset
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
-from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.channels.scoring import (
+    attribution_note,
+    beneath,
+    nothing_attributed,
+    on_sessions,
+    sampled,
+)
+from audit_pipeline.rules.grading import ShareLimits, share, worse
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, did_you_mean, listed, out_of, percent, sentences
 
 _WITHHELD = "Google put a placeholder in place of the value, so no change to your links can fix it."
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 1
     """The Unassigned share of sessions, or of key events, above which the check warns."""
     fail_above_pct: Percent = 5
@@ -36,8 +41,8 @@ def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Lim
     if mix.can_be_judged:
         yield from _score(mix, campaigns_with_spend, thresholds)
     else:
-        yield scoring.nothing_attributed(mix)
-    yield from _left_apart(mix)
+        yield nothing_attributed(mix)
+    yield from _left_out(mix)
 
 
 def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Iterator[Finding]:
@@ -55,29 +60,26 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
         else "",
         _key_events_note(mix),
         _basis(mix, unassigned),
-        scoring.attribution_note(mix),
+        attribution_note(mix),
     )
     fixable = _graded([row for row in unassigned if not row.is_withheld], mix, limits)
-    # What Google withholds stays in the count, and is nobody's defect.
+    # What Google withholds stays in the count, and is not graded.
     severity = worse(
         *(f.severity for f in (fixable, *campaigns)), INFO if overall.severity.is_defect else PASS
     )
     if unjudged and not mix.key_events:
         severity = worse(severity, NOT_CHECKED)
-    headline = replace(overall, severity=severity, message=message)
+    next_step = _WITHHELD if severity is INFO else ""
     if severity is NOT_CHECKED:
-        headline = replace(headline, disposition=unjudged[0].disposition)
+        next_step = unjudged[0].disposition
     elif severity.is_defect and "source" in mix.lacking:
-        headline = replace(
-            headline, disposition='Save the report by "Session source / medium" to see the pairs.'
-        )
-    elif severity is INFO:
-        headline = replace(headline, disposition=_WITHHELD)
+        next_step = 'Save the report by "Session source / medium" to see the pairs.'
+    headline = replace(overall, severity=severity, message=message, disposition=next_step)
     yield headline
-    yield from scoring.beneath(headline, campaigns)
+    yield from beneath(headline, campaigns)
     if "source" not in mix.lacking:
         pairs = grouped(unassigned, lambda row: row.pair)
-        yield from scoring.beneath(headline, (_pair(rows, mix, limits, pair) for pair, rows in pairs.items()))
+        yield from beneath(headline, (_pair(rows, mix, limits, pair) for pair, rows in pairs.items()))
     yield from unjudged
 
 
@@ -115,7 +117,7 @@ def _graded(rows: list[Classified], mix: ChannelMix, limits: Limits, pair: str =
         figures += f" and {out_of(key_events, mix.key_events, 'key event')}"
     message = f'"{pair}" is Unassigned: {figures}.' if pair else f"{figures} are Unassigned."
     grades = (
-        scoring.sampled(grade(share(part, base), limits.warn_above_pct, limits.fail_above_pct), base, mix)
+        sampled(limits.grade(part, base), base, mix)
         for part, base in ((sessions.total, mix.total.total), (key_events, mix.key_events))
     )
     return on_sessions(worse(*grades), message, sessions, mix.total, pair)
@@ -132,10 +134,8 @@ def _paid_campaigns(mix: ChannelMix, with_spend: frozenset[str], limits: Limits)
     for name, rows in grouped(mix.rows, campaign).items():
         if not name or not any(row.is_bought(with_spend) for row in rows):
             continue
-        lost, sessions = (
-            sessions_of(row for row in rows if row.channel == UNASSIGNED and not row.is_withheld),
-            sessions_of(rows),
-        )
+        lost = sessions_of(row for row in rows if row.channel == UNASSIGNED and not row.is_withheld)
+        sessions = sessions_of(rows)
         if share(lost.total, sessions.total) > limits.fail_above_pct:
             severity = FAIL if sessions.total >= max(limits.campaign_sessions, mix.minimum_sample) else WARN
             message = f'In the paid campaign "{name}", {out_of(lost.total, sessions.total, "session")} are Unassigned.'
@@ -164,7 +164,7 @@ def _basis(mix: ChannelMix, unassigned: list[Classified]) -> str:
     return note
 
 
-def _left_apart(mix: ChannelMix) -> Iterator[Finding]:
+def _left_out(mix: ChannelMix) -> Iterator[Finding]:
     if mix.unattributed and mix.can_be_judged:
         sessions = add_up(traffic.sessions for traffic in mix.unattributed)
         message = (

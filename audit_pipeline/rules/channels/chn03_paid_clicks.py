@@ -9,15 +9,19 @@ from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
-from audit_pipeline.rules.grading import grade, share
+from audit_pipeline.rules.channels.scoring import (
+    beneath,
+    nothing_attributed,
+    on_sessions,
+    sampled,
+)
+from audit_pipeline.rules.grading import ShareLimits, share
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import listed, out_of, sentences
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 2
     """The share of click-ID sessions outside paid channels above which the check warns."""
     fail_above_pct: Percent = 5
@@ -32,7 +36,7 @@ def check(mix: ChannelMix, thresholds: Limits) -> Iterator[Finding]:
     unattributed = add_up(traffic.sessions for traffic in mix.unattributed if traffic.click_id)
     total = add_up([sessions_of(clicks), unattributed])
     if not clicks and (unattributed or not mix.can_be_judged):
-        yield scoring.nothing_attributed(mix, unattributed or None)
+        yield nothing_attributed(mix, unattributed or None)
         return
     if not total:
         yield Finding(NOT_APPLICABLE, "No session carries a gclid, a dclid or an msclkid.")
@@ -40,14 +44,14 @@ def check(mix: ChannelMix, thresholds: Limits) -> Iterator[Finding]:
 
     unpaid = [row for row in clicks if not row.is_paid]
     headline = _graded(unpaid, total, thresholds)
-    headline = replace(headline, severity=scoring.sampled(headline.severity, total.total, mix))
+    headline = replace(headline, severity=sampled(headline.severity, total.total, mix))
     # The sessions with no source are in the total, and must not be what makes it pass.
     if headline.severity is PASS and share(unattributed.total, total.total) > thresholds.warn_above_pct:
         note = f"{unattributed.total:,} more have no source to judge."
         headline = replace(headline, severity=NOT_CHECKED, message=sentences(headline.message, note))
     yield headline
     pairs = grouped(unpaid, lambda row: row.pair)
-    yield from scoring.beneath(headline, (_graded(rows, total, thresholds, p) for p, rows in pairs.items()))
+    yield from beneath(headline, (_graded(rows, total, thresholds, p) for p, rows in pairs.items()))
     if unattributed:
         message = f"{out_of(unattributed.total, total.total, 'session')} with a click ID have no source in the export."
         yield on_sessions(NOT_CHECKED, message, unattributed, total, "no attribution")
@@ -60,7 +64,7 @@ def _graded(unpaid: list[Classified], total: Tally, limits: Limits, pair: str = 
         message = f'{figures} came as "{pair}", in {listed(sorted({row.channel for row in unpaid}))}.'
     else:
         message = sentences(f"{figures} are outside the paid channels.", _limit_of_older_tables(unpaid))
-    severity = grade(share(sessions.total, total.total), limits.warn_above_pct, limits.fail_above_pct)
+    severity = limits.grade(sessions.total, total.total)
     return on_sessions(severity, message, sessions, total, pair)
 
 

@@ -1,6 +1,5 @@
 """CHN-04: a source, a medium or a campaign is spelt one way."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from audit_pipeline.findings.finding import PASS, WARN, Finding
@@ -10,8 +9,13 @@ from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessio
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import AUTOMATIC_MEDIA, is_unset, spelling_key
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
+from audit_pipeline.rules.channels.scoring import (
+    attribution_note,
+    beneath,
+    looked_at,
+    nothing_attributed,
+    on_sessions,
+)
 from audit_pipeline.rules.grading import share, worse
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -26,7 +30,7 @@ class Limits(Thresholds):
 
 def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
     if not mix.has_tags:
-        yield scoring.nothing_attributed(mix)
+        yield nothing_attributed(mix)
         return
     known = Registry() if isinstance(registry, Missing) else registry
     approved = {"source": known.sources, "medium": known.media | AUTOMATIC_MEDIA, "campaign": set()}
@@ -34,12 +38,10 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
     offenders: dict[int, Classified] = {}  # a session counts once, however many of its fields are off
     details = []
     for field, spellings in approved.items():
-        for canonical, rows in _variants(mix.rows, field, spellings):
+        for canonical, names, rows in _variants(mix.rows, field, spellings):
             offenders |= {id(row): row for row in rows}
             sessions = sessions_of(rows)
-            others = listed(
-                (f'"{name}"' for name in sorted({getattr(r.traffic, field) for r in rows})), most=4
-            )
+            others = listed((f'"{name}"' for name in names), most=4)
             figures = out_of(sessions.total, total.total, "session")
             message = f'The {field} "{canonical}" is spelt {others} in {figures}.'
             severity = WARN if share(sessions.total, total.total) >= thresholds.warn_from_pct else PASS
@@ -50,36 +52,26 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
     affected = sessions_of(offenders.values())
     message = sentences(
         f"{out_of(affected.total, total.total, 'session')} have a source, medium or campaign in a second spelling.",
-        scoring.looked_at(mix),
-        scoring.attribution_note(mix),
+        looked_at(mix),
+        attribution_note(mix),
     )
     headline = on_sessions(worse(PASS, *(detail.severity for detail in details)), message, affected, total)
     yield headline
-    yield from scoring.beneath(headline, details)
+    yield from beneath(headline, details)
 
 
 def _variants(
     rows: Sequence[Classified], field: str, approved: Set[str]
-) -> Iterator[tuple[str, list[Classified]]]:
-    """Each canonical spelling that has others, with the rows that use those."""
+) -> Iterator[tuple[str, list[str], list[Classified]]]:
+    """Each canonical spelling that has others, with those and their rows."""
     approved_by_key = {spelling_key(name): name for name in sorted(approved)}
-    named = (row for row in rows if not is_unset(getattr(row.traffic, field)))
-    for key, group in grouped(named, lambda row: spelling_key(getattr(row.traffic, field))).items():
-        canonical = approved_by_key.get(key) or _most_used(group, field)
-        wrong = [
-            row
-            for row in group
-            if (name := getattr(row.traffic, field)) != canonical and name not in approved
-        ]
-        if wrong:
-            yield canonical, wrong
-
-
-def _most_used(rows: list[Classified], field: str) -> str:
-    used: Counter[str] = Counter()
-    for row in rows:
-        used[getattr(row.traffic, field)] += row.sessions
-    return max(used, key=lambda name: (used[name], name))  # a tie goes to lower case
+    by_name = grouped(rows, lambda row: getattr(row.traffic, field))
+    for key, names in grouped((name for name in by_name if not is_unset(name)), spelling_key).items():
+        # A tie goes to lower case.
+        most_used = max(names, key=lambda name: (sum(row.sessions for row in by_name[name]), name))
+        canonical = approved_by_key.get(key) or most_used
+        if wrong := [name for name in names if name != canonical and name not in approved]:
+            yield canonical, sorted(wrong), [row for name in wrong for row in by_name[name]]
 
 
 RULE = Rule(

@@ -7,8 +7,13 @@ from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
+from audit_pipeline.rules.channels.scoring import (
+    attribution_note,
+    beneath,
+    looked_at,
+    nothing_attributed,
+    on_sessions,
+)
 from audit_pipeline.rules.grading import share
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -22,7 +27,7 @@ class Limits(Thresholds):
 
 def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Limits) -> Iterator[Finding]:
     if not mix.has_tags:
-        yield scoring.nothing_attributed(mix)
+        yield nothing_attributed(mix)
         return
 
     def graded(rows: list[Classified], what: str, note: str = "", macro: str = "") -> Finding:
@@ -41,10 +46,10 @@ def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Lim
     for row in flagged:
         for macro in set(row.macros):
             by_macro[macro].append(row)
-    note = sentences(scoring.looked_at(mix), scoring.attribution_note(mix))
+    note = sentences(looked_at(mix), attribution_note(mix))
     headline = graded(flagged, "an unresolved macro or placeholder", note)
     yield headline
-    yield from scoring.beneath(headline, (graded(rows, f'"{m}"', macro=m) for m, rows in by_macro.items()))
+    yield from beneath(headline, (graded(rows, f'"{m}"', macro=m) for m, rows in by_macro.items()))
 
 
 RULE = Rule(

@@ -1,4 +1,4 @@
-"""CHN-06's other half: the spend that was read is all that there was."""
+"""CHN-06: days and platforms whose spend is missing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,9 +30,8 @@ def missing_spend(spend: SpendJoin, fewest_sessions: int, ongoing_pct: float) ->
             yield _gap(platform, sessions)
         elif not (coverage.spent or coverage.straddled):
             message = f"{name} has no spend on these days. Platforms send no row for a day without activity."
-            yield Finding(
-                INFO, message, property=name, disposition="If ads ran, check the connector's access."
-            )
+            next_step = "If ads ran, check the connector's access."
+            yield Finding(INFO, message, property=name, disposition=next_step)
     for name, count in spend.unlisted.items():
         if count >= fewest_sessions:
             message = f"{name} brought {counted(count, 'paid session')}, and `ads` has none of its spend."

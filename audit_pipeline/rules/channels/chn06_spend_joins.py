@@ -1,6 +1,5 @@
 """CHN-06: the money spent on ads joins to the traffic or the leads that it bought."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,38 +10,38 @@ from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.marketing.ads.spend_join import JoinStatus, SpendJoin, SpendLine
 from audit_pipeline.marketing.evidence import AttributionEvidence
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
 from audit_pipeline.rules.channels.chn06_missing_spend import missing_spend
-from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.channels.scoring import MOST_DETAILS, beneath
+from audit_pipeline.rules.grading import ShareLimits, worse
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed, percent, sentences
 
 _CAUSES = {
     JoinStatus.RENAMED: (
-        "its traffic carries a former name",
+        "because its traffic carries a former name",
         "Add utm_id with the campaign's ID, which survives a rename.",
     ),
     JoinStatus.MACRO: (
-        "the platform's traffic arrives with an unresolved macro",
+        "probably because the platform's traffic arrives with an unresolved macro",
         "Fix the macro that CHN-05 lists.",
     ),
     JoinStatus.NO_UTM_ID: (
-        "the platform's traffic has no utm_id, and no name that matches",
+        "probably because the platform's traffic has no utm_id, and no name that matches",
         "Add utm_id with the campaign's ID to the ads' URL parameters.",
     ),
     JoinStatus.NO_TRAFFIC: (
-        "no session or lead carries its ID or its name",
+        "because no session or lead carries its ID or its name",
         "See that the ads are tagged, and land on a page that GA4 measures.",
     ),
     JoinStatus.NO_CAMPAIGN: (
-        "the platform's tables do not say which campaign spent it",
+        "because the platform's tables do not say which campaign spent it",
         "Re-sync the connector's history tables.",
     ),
 }
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 5
     """The unjoined share of spend above which the check warns."""
     fail_above_pct: Percent = 15
@@ -67,10 +66,10 @@ def check(spend: SpendJoin, thresholds: Limits) -> Iterator[Finding]:
         )
         yield headline
         if len(totals) > 1:
-            yield from scoring.beneath(headline, (replace(t, property=f"spend in {t.unit}") for t in totals))
+            yield from beneath(headline, (replace(t, property=f"spend in {t.unit}") for t in totals))
         for details in (_by_cause, _by_campaign):
             rows = (row for lines in by_unit.values() for row in details(lines, thresholds))
-            yield from scoring.beneath(headline, rows)
+            yield from beneath(headline, rows)
     else:
         message = sentences("No ad spend was read for these days.", *(note.message for note in notes))
         yield Finding(NOT_CHECKED, message, disposition=notes[0].disposition if notes else "")
@@ -122,11 +121,11 @@ def _by_cause(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
 
 
 def _by_campaign(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
-    groups = defaultdict(list)
-    for line in _unjoined(lines):
-        if name := line.campaign.name or line.campaign.campaign_id:
-            groups[line.campaign.platform, name].append(line)
-    largest = sorted(groups.items(), key=lambda item: (-_amount(item[1]), item[0]))[: scoring.MOST_DETAILS]
+    named = (line for line in _unjoined(lines) if line.campaign.name or line.campaign.campaign_id)
+    groups = grouped(
+        named, lambda line: (line.campaign.platform, line.campaign.name or line.campaign.campaign_id)
+    )
+    largest = sorted(groups.items(), key=lambda item: (-_amount(item[1]), item[0]))[:MOST_DETAILS]
     for (platform, name), group in largest:
         # The row of its cause already stands for this spend, and is the one that alerts.
         detail = _detail(group, lines, limits, f'{platform}: "{name}"', f'{platform}, campaign "{name}"')
@@ -136,17 +135,14 @@ def _by_campaign(lines: list[SpendLine], limits: Limits) -> Iterator[Finding]:
 def _detail(group: list[SpendLine], lines: list[SpendLine], limits: Limits, about: str, what: str) -> Finding:
     cause, next_step = _CAUSES[group[0].outcome]
     finding = _graded(group, lines, limits)
-    because = (
-        "probably because" if group[0].outcome in (JoinStatus.MACRO, JoinStatus.NO_UTM_ID) else "because"
-    )
-    message = f"{what}: {_figures(group, lines)} does not join, {because} {cause}."
+    message = f"{what}: {_figures(group, lines)} does not join, {cause}."
     return replace(finding, message=message, property=about, aspect=finding.unit, disposition=next_step)
 
 
 def _graded(unjoined: list[SpendLine], lines: list[SpendLine], limits: Limits) -> Finding:
     affected, total = _amount(unjoined), _amount(lines)
     return Finding(
-        grade(share(affected, total), limits.warn_above_pct, limits.fail_above_pct),
+        limits.grade(affected, total),
         f"{_figures(unjoined, lines)} joins to no session and no lead.",
         affected=affected,
         unit=lines[0].unit,

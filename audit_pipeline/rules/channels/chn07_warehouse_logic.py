@@ -10,15 +10,17 @@ from audit_pipeline.marketing.channels.classifier import channel_key, is_unassig
 from audit_pipeline.marketing.channels.warehouse_channels import Compared, Comparison
 from audit_pipeline.marketing.evidence import AttributionEvidence
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels import scoring
-from audit_pipeline.rules.channels.scoring import on_sessions
-from audit_pipeline.rules.grading import grade, share
+from audit_pipeline.rules.channels.scoring import (
+    beneath,
+    on_sessions,
+)
+from audit_pipeline.rules.grading import ShareLimits, share
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, out_of, percent, sentences
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 2
     """The share of sessions in another channel than documented above which the check warns."""
     fail_above_pct: Percent = 5
@@ -41,7 +43,7 @@ def check(comparison: Comparison, thresholds: Limits) -> Iterator[Finding]:
             headline = replace(headline, severity=NOT_CHECKED, disposition=next_step)
             note += f" It leaves out {counted(left_out, 'session')} that GA4 has."
         yield replace(headline, message=sentences(headline.message, note))
-        yield from scoring.beneath(headline, _details(wrong, total, thresholds))
+        yield from beneath(headline, _details(wrong, total, thresholds))
     else:
         yield Finding(NOT_CHECKED, "The warehouse's channels cover no session of these days.")
     if comparison.unmapped_sessions:
@@ -68,7 +70,7 @@ def _graded(wrong: list[Compared], total: int, limits: Limits, lead: str) -> Fin
     coalesced = _sessions(
         row for row in wrong if is_unassigned(row.expected) and channel_key(row.actual) == "direct"
     )
-    severity = grade(share(_sessions(wrong), total), limits.warn_above_pct, limits.fail_above_pct)
+    severity = FAIL if unpaid or coalesced else limits.grade(_sessions(wrong), total)
     message = sentences(
         lead,
         f"Paid traffic is counted as organic or direct in {counted(unpaid, 'session')}." if unpaid else "",
@@ -76,9 +78,7 @@ def _graded(wrong: list[Compared], total: int, limits: Limits, lead: str) -> Fin
         if coalesced
         else "",
     )
-    return on_sessions(
-        FAIL if unpaid or coalesced else severity, message, Tally(_sessions(wrong)), Tally(total)
-    )
+    return on_sessions(severity, message, Tally(_sessions(wrong)), Tally(total))
 
 
 def _is_organic_or_direct(channel: str | None) -> bool:

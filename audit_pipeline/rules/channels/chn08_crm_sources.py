@@ -8,9 +8,9 @@ from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.crm.sources import CrmSources, SourceStates
 from audit_pipeline.marketing.evidence import CrmEvidence
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.grading import grade, share, worse
+from audit_pipeline.rules.grading import ShareLimits, share, worse
 from audit_pipeline.rules.kind import CHANNEL
-from audit_pipeline.rules.rule import Rule, Thresholds
+from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, out_of, sentences
 
 _DEAL_RULES = {
@@ -20,7 +20,7 @@ _DEAL_RULES = {
 }
 
 
-class Limits(Thresholds):
+class Limits(ShareLimits):
     warn_above_pct: Percent = 5
     """The share of web-form contacts with an unknown or offline source above which the check warns."""
     fail_above_pct: Percent = 15
@@ -34,9 +34,7 @@ def check(crm: CrmSources, thresholds: Limits) -> Iterator[Finding]:
     details = [*_tampering(contacts, "contact", crm.knows_writers), *_deals(crm, thresholds)]
     lost = add_up([contacts.unknown, contacts.offline])
     if contacts.total:
-        severity = grade(
-            share(lost.total, contacts.total.total), thresholds.warn_above_pct, thresholds.fail_above_pct
-        )
+        severity = thresholds.grade(lost.total, contacts.total.total)
         split = f"{contacts.unknown.total:,} unknown, {contacts.offline.total:,} offline"
         what = f"have no usable original source: {split}"
         headline = _counted(severity, lost, contacts.total, contacts.noun, what)
@@ -65,18 +63,16 @@ def _tampering(states: SourceStates, kind: str, knows_writers: bool) -> Iterator
         return replace(finding, property=f"{kind} source {about}", disposition=next_step)
 
     if states.defaulted:
+        what = "have Direct or a default for an unknown source"
         next_step = "Leave the source empty when it is not known. Find the form or the sync that fills it."
-        yield row(
-            FAIL, states.defaulted, "defaulted", "have Direct or a default for an unknown source", next_step
-        )
+        yield row(FAIL, states.defaulted, "defaulted", what, next_step)
     if states.overwritten:
         what = "had their source overwritten by an import or an integration"
         next_step = "Take the property out of that import or sync, and restore it from its history."
         yield row(FAIL, states.overwritten, "overwritten", what, next_step)
     if states.changed and knows_writers:
-        yield row(
-            INFO, states.changed, "changed", "had their source changed by a person or by the CRM itself"
-        )
+        what = "had their source changed by a person or by the CRM itself"
+        yield row(INFO, states.changed, "changed", what)
     elif states.changed:
         what = "had their source changed, by a person or by an integration"
         yield row(NOT_CHECKED, states.changed, "changed", what, "List the IDs in `integration_users`.")
@@ -97,12 +93,8 @@ def _deals(crm: CrmSources, limits: Limits) -> Iterator[Finding]:
         yield from _tampering(crm.deals, "deal", crm.knows_writers)
     if not crm.deal_rule:
         next_step = "Agree on where a deal's source comes from, and set `deal_source`."
-        yield Finding(
-            WARN,
-            f"No rule says where the source of {deals} comes from.",
-            property=about,
-            disposition=next_step,
-        )
+        message = f"No rule says where the source of {deals} comes from."
+        yield Finding(WARN, message, property=about, disposition=next_step)
     elif not (crm.deals_have_source and crm.compared_deals):
         lack = "is linked to a contact" if crm.deals_have_source else "has the source property"
         next_step = "Sync the deals' source property, and their links to contacts."

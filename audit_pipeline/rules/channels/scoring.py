@@ -49,16 +49,10 @@ def nothing_attributed(mix: ChannelMix, base: Tally | None = None) -> Finding:
 
 
 def looked_at(mix: ChannelMix) -> str:
-    def distinct(field: str) -> int:
-        return len(
-            {name for row in mix.rows if row.sessions and not is_unset(name := getattr(row.traffic, field))}
-        )
-
-    counts = (
-        counted(distinct("source"), "source"),
-        counted(distinct("medium"), "medium", "media"),
-        counted(distinct("campaign"), "campaign name"),
-    )
+    counts = []
+    for field, *noun in (("source", "source"), ("medium", "medium", "media"), ("campaign", "campaign name")):
+        names = {getattr(row.traffic, field) for row in mix.rows if row.sessions}
+        counts.append(counted(sum(not is_unset(name) for name in names), *noun))
     return f"Looked at: {listed(counts)}."
 
 

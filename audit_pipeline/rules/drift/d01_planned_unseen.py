@@ -33,16 +33,15 @@ class Limits(Thresholds):
 def check(
     inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor, thresholds: Limits
 ) -> Iterator[Finding]:
-    active = [event for event in plan.events if event.is_active]
-    arrived, undated = [], []
-    searched, too_early = _searched(inventory, volumes), []
+    arrived, undated, too_early = [], [], []
+    searched = _searched(inventory, volumes)
     is_young = volumes.span.kind == "recent" and len(inventory.export.rows_by_day) < _DAYS_TO_APPEAR
     unplanned = {
         normalized(name): name
         for name, stats in inventory.events.items()
         if stats.is_current and name not in plan.by_name
     }
-    for event in active:
+    for event in (event for event in plan.events if event.is_active):
         # A gate cares that the action is recorded, under either name of a rename.
         names = plan.rename_of(event) if volumes.span.kind == "gate" else [event]
         seen = [inventory.events[one.name] for one in names if one.name in inventory.events]
@@ -69,13 +68,11 @@ def check(
     if arrived:
         days = inventory.counted_days or volumes.span
         kept = "" if undated else ", with no silence long enough to be a stop"
-        compared = (
-            ""
-            if plan.has_name_column
-            else " The plan has no name column for this tool, so canonical names were compared."
-        )
         what = f"{counted(len(arrived), 'planned event')} ({listed(arrived, 4)})"
-        yield Finding(PASS, f"{what} had rows in {days}{kept}.{compared}")
+        message = f"{what} had rows in {days}{kept}."
+        if not plan.has_name_column:
+            message += " The plan has no name column for this tool, so canonical names were compared."
+        yield Finding(PASS, message)
 
 
 def _searched(inventory: Inventory, volumes: Volumes) -> str:

@@ -43,8 +43,7 @@ def check(
         yield _events(pattern, events, "are named after a page", is_many, step)
 
     inventories = [inventory] if isinstance(usual, Missing) else [inventory, usual]
-    patterns = key_patterns(inventories, optional_plan, vendor, thresholds.names)
-    if patterns:
+    if patterns := key_patterns(inventories, optional_plan, vendor, thresholds.names):
         yield from _keys(inventory, optional_plan, vendor, patterns)
 
     kinds = {event.kind for event in inventory.events.values() if event.is_current}

@@ -41,10 +41,8 @@ def check(inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor
     if unlabelled:
         message = f"Some rows have no known source, so a missing source would not show: {listed(unlabelled)}."
         yield Finding(NOT_CHECKED, message, aspect="unlabelled")
-    listed_only = [
-        e for e in plan.events if e.name in inventory.events and not inventory.events[e.name].is_counted
-    ]
-    if uncounted := [event.planned.name for event in listed_only if event.sources]:
+    listed_only = {name for name, stats in inventory.events.items() if not stats.is_counted}
+    if uncounted := [e.planned.name for e in plan.events if e.sources and e.name in listed_only]:
         yield Finding(NOT_CHECKED, f"Listed without counts: {listed(uncounted)}.", aspect="counts")
     if companions:
         yield Finding(INFO, f"Their delivery path allows web too: {listed(companions)}.", aspect="companions")

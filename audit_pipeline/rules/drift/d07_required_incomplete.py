@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from audit_pipeline.events.evidence import ToolEvidence
-from audit_pipeline.events.inventory.model import EventStats, Inventory
+from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding, Severity
+from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.drift.shared import about, null_ids, planned_properties, unchecked
 from audit_pipeline.rules.grading import CHANCE_ROWS, by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -29,7 +29,8 @@ def check(
     for event, stats, prop, found in planned_properties(plan, counts):
         if not prop.planned.required:
             continue
-        if normalized(prop.key) == "user_id" and not found.types and _has_own_user_id(stats):
+        is_absent_user_id = normalized(prop.key) == "user_id" and not found.types
+        if is_absent_user_id and null_ids([stats], "user_id") < stats.rows.total:
             identified.append(event.planned.name)
             continue
         is_item = prop.planned.scope == "item"
@@ -49,14 +50,14 @@ def check(
                 severity = FAIL
             elif share(rows - missing.total, rows) < thresholds.fail_below_pct:
                 severity, remark = by_sample(rows, minimum_sample)
-            yield Finding(
+            if severity is FAIL and not any(one.types for one in stats.properties.values()):
+                remark += " The event has no properties at all: confirm that the export includes them."
+            key = prop.name if prop.key == prop.name else f"{prop.name} (as {prop.key})"
+            yield about(event, prop)(
                 severity,
-                _message(event, prop, source, f"{missing.total:,} of {rows:,} {unit}")
-                + f" ({percent(missing.total, rows)}).{remark}{_hint(stats, severity)}",
-                event=event.planned.name,
-                property=prop.name,
+                f"{key} is missing on {missing.total:,} of {rows:,} {unit} of {event.name}"
+                f"{f' from {source}' if source else ''} ({percent(missing.total, rows)}).{remark}",
                 source=source,
-                aspect=scope_aspect(prop.planned.scope),
                 affected=missing.total,
                 unit=unit,
                 denominator=rows,
@@ -86,11 +87,6 @@ def _is_asked_of(event: ToolEvent) -> bool:
     return any(prop.planned.required and not prop.unseen_because for prop in event.properties)
 
 
-def _has_own_user_id(stats: EventStats) -> bool:
-    nulls = stats.identifiers.get(("identity", "user_id"), {}).get("null")
-    return not nulls or nulls.total < stats.rows.total
-
-
 def _sends(event: ToolEvent, prop: ToolProperty, source: str, vendor: Vendor) -> bool | None:
     """Whether rows under this source should carry the property. None when the label cannot tell."""
     if not prop.sources:
@@ -100,17 +96,6 @@ def _sends(event: ToolEvent, prop: ToolProperty, source: str, vendor: Vendor) ->
         possible = {"server"} | (possible & event.sources) | ({"web"} if event.is_companion else set())
     verdicts = {one in prop.sources for one in possible}
     return verdicts.pop() if len(verdicts) == 1 else None
-
-
-def _message(event: ToolEvent, prop: ToolProperty, source: str, amount: str) -> str:
-    key = prop.name if prop.key == prop.name else f"{prop.name} (as {prop.key})"
-    return f"{key} is missing on {amount} of {event.name}{f' from {source}' if source else ''}"
-
-
-def _hint(stats: EventStats, severity: Severity) -> str:
-    if severity is FAIL and not any(found.types for found in stats.properties.values()):
-        return " The event has no properties at all: confirm that the export includes them."
-    return ""
 
 
 RULE = Rule(

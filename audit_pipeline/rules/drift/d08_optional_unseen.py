@@ -61,9 +61,7 @@ def check(
     elif too_few:
         absent = counted(too_few, "optional property", "optional properties")
         yield Finding(NOT_APPLICABLE, f"{absent} did not arrive, on events with too few rows to tell.")
-    elif any(
-        not prop.planned.required for event in plan.events if event.is_active for prop in event.properties
-    ):
+    elif any(not p.planned.required for event in plan.events if event.is_active for p in event.properties):
         yield Finding(NOT_CHECKED, "No event with an optional property has rows.")
     else:
         yield Finding(NOT_APPLICABLE, "The plan has no optional property on a live event.")

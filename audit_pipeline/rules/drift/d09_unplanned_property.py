@@ -38,11 +38,11 @@ def check(
     patterns = key_patterns(inventories, plan, vendor, d04_thresholds.names)
     # User and item properties are judged only by a plan that describes some.
     scopes = {"event"} | {prop.planned.scope for event in plan.events for prop in event.properties}
-    events = [event for name, event in plan.by_name.items() if name in inventory.events]
-    events = [event for event in events if inventory.events[event.name].is_current]
+    current = {name: stats for name, stats in inventory.events.items() if stats.is_current}
+    events = [event for name, event in plan.by_name.items() if name in current]
     found: dict[PropertyKey, list[tuple[ToolEvent, PropertyStats]]] = defaultdict(list)
     for event in events:
-        for scope, key, stats in unplanned_keys(inventory.events[event.name], plan, vendor):
+        for scope, key, stats in unplanned_keys(current[event.name], plan, vendor):
             is_for_another_rule = stats.kind != "plain" or is_named_personal(key, stats)
             if scope in scopes and not is_for_another_rule and not (patterns and masked(key) in patterns):
                 found[scope, key].append((event, stats))
@@ -59,7 +59,7 @@ def check(
             yield from (_on_event(event, inventory, scope, key, stats) for event, stats in carriers)
 
     yield from unread(inventory, plan.by_name)
-    seen = [inventory.events[event.name] for event in events]
+    seen = [current[event.name] for event in events]
     if read := sum(bool(one.properties if inventory.is_listing else one.read_rows) for one in seen):
         yield Finding(PASS, f"{counted(read, 'planned event')}: no property beyond the plan.")
     elif inventory.is_listing:

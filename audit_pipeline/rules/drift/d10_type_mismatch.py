@@ -10,7 +10,7 @@ from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Findi
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.value_types import FAMILIES
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.drift.shared import about, planned_properties, unchecked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -49,18 +49,13 @@ def check(
             severity, remark = by_sample(found.present, minimum_sample)
         if vendor.type == "ga4" and prop.planned.type == "string" and "integer" in wrong:
             remark += " GA4 may itself store digits as a number; if so, record a decision."
-        causes = listed(
-            dict.fromkeys(_cause(prop, name) for name in sorted(wrong, key=wrong.__getitem__)[::-1])
-        )
-        yield Finding(
+        commonest = sorted(wrong, key=wrong.__getitem__)[::-1]
+        causes = listed(dict.fromkeys(_cause(prop, name) for name in commonest))
+        yield about(event, prop)(
             severity,
             f"{prop.name} on {event.name} is planned as {prop.planned.type}, and "
             f"{out_of(affected, found.present, 'value')} are not: {causes}.{remark}",
-            event=event.planned.name,
-            property=prop.name,
-            aspect=scope_aspect(prop.planned.scope),
             affected=affected,
-            unit="rows",
             denominator=found.present,
             limit_pct=None if vendor.has_typed_columns else thresholds.fail_pct,
             tally=found.mismatched,
@@ -98,14 +93,10 @@ def _inconsistent(event: ToolEvent, prop: ToolProperty, found: PropertyStats) ->
         families[FAMILIES[name]] += rows
     if len(families) > 1:
         mix = listed(f"{family} on {counted(rows, 'row')}" for family, rows in families.most_common())
-        yield Finding(
+        yield about(event, prop)(
             WARN,
             f"{prop.name} on {event.name} has no planned type, and is {mix}.",
-            event=event.planned.name,
-            property=prop.name,
-            aspect=scope_aspect(prop.planned.scope),
             affected=found.present - max(families.values()),
-            unit="rows",
             denominator=found.present,
             disposition="Give it a type in the plan, and send only that.",
         )

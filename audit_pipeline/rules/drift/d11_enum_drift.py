@@ -1,13 +1,14 @@
 """D11: an enum holds only its allowed values."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, Values
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.drift.shared import about, planned_properties, scope_aspect, unchecked
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -24,40 +25,31 @@ class Limits(Thresholds):
 def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Limits) -> Iterator[Finding]:
     checked, nested = [], []
     for event, stats, prop, found in planned_properties(plan, counts):
-        if prop.planned.allowed_values and found.types.keys() & {"array", "object"}:
+        if not prop.planned.allowed_values:
+            continue
+        if found.types.keys() & {"array", "object"}:
             nested.append(f"{prop.name} on {event.planned.name}")
-        if not (prop.planned.allowed_values and (values := found.values)):
+        if not (values := found.values):
             continue
         checked.append(f"{prop.name} on {event.planned.name}")
         rows = sum(values.allowed.values()) + values.unknown.total + values.outside.total
-        subject, aspect = f"{prop.name} on {event.name}", scope_aspect(prop.planned.scope)
-        verdicts = []
-        if values.unknown:
-            verdicts.append(
-                (INFO, values.unknown, f'{subject} is "unknown"', ", as its policy allows.", "unknown")
-            )
+        subject = f"{prop.name} on {event.name}"
+        finding = partial(
+            about(event, prop), denominator=rows, limit_pct=thresholds.fail_above_pct, base=stats.rows
+        )
+        if unknown := values.unknown:
+            message = f'{subject} is "unknown" on {out_of(unknown.total, rows, "row")}, as its policy allows.'
+            aspect = f"{scope_aspect(prop.planned.scope)} unknown".strip()
+            yield finding(INFO, message, aspect=aspect, affected=unknown.total, tally=unknown)
         if outside := values.outside:
             severity, remark = WARN, ""
             if prop.planned.policy == "reject":
                 severity, remark = FAIL, " Its policy rejects any."
             elif share(outside.total, rows) > thresholds.fail_above_pct:
                 severity, remark = by_sample(rows, minimum_sample)
-            named = f": {_named(values, prop)}.{remark}"
-            verdicts.append((severity, outside, f"{subject} is out of its list", named, ""))
-        for severity, tally, opening, ending, kind in verdicts:
-            yield Finding(
-                severity,
-                f"{opening} on {out_of(tally.total, rows, 'row')}{ending}",
-                event=event.planned.name,
-                property=prop.name,
-                aspect=f"{aspect} {kind}".strip(),
-                affected=tally.total,
-                unit="rows",
-                denominator=rows,
-                limit_pct=thresholds.fail_above_pct,
-                tally=tally,
-                base=stats.rows,
-            )
+            figures = out_of(outside.total, rows, "row")
+            message = f"{subject} is out of its list on {figures}: {_named(values, prop)}.{remark}"
+            yield finding(severity, message, affected=outside.total, tally=outside)
 
     yield from unchecked(plan, counts, lambda planned: planned.allowed_values)
     if nested:

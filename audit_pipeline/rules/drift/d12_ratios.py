@@ -59,19 +59,15 @@ class Ratios:
     def _judge(self, reference: Reference) -> Iterator[Finding]:
         window = self.calendar.window
         days = Period(reference.window_start or window.start, reference.window_end or window.end)
+        is_covered = (
+            days == window if self.inventory.is_listing else days.start in window and days.end in window
+        )
         if not (event := self.plan.by_canonical_name.get(reference.event)):
-            known = self.plan.by_name.get(reference.event)
-            step = (
-                f"Write its canonical name, {known.planned.name}."
-                if known
-                else "Write the plan's name for it."
-            )
+            step = "Write the plan's name for it."
+            if known := self.plan.by_name.get(reference.event):
+                step = f"Write its canonical name, {known.planned.name}."
             yield Finding(NOT_CHECKED, f"The plan sends this tool no {reference.event}.", disposition=step)
-        elif (
-            days.start not in window
-            or days.end not in window
-            or (self.inventory.is_listing and days != window)
-        ):
+        elif not is_covered:
             message = f"The reference count is for {days}, and the window is {window}."
             yield Finding(NOT_CHECKED, message, disposition="Count the window's days, or set `--window-end`.")
         elif (rows := self._rows(event, days)) is None:
@@ -108,11 +104,10 @@ class Ratios:
             message += f" {reference.note}"
         if gaps := sum(day in days for day in self.inventory.export.missing_days):
             message += f" The export misses {counted(gaps, 'day')}."
-        difference = abs(rows - reference.count)
         return Finding(
             severity,
             message,
-            affected=difference,
+            affected=abs(rows - reference.count),
             unit="rows",
             denominator=reference.count,
             ratio=rows / reference.count if reference.count else None,
@@ -121,11 +116,8 @@ class Ratios:
 
     def _verdict(self, reference: Reference, rows: int, is_provisional: bool) -> tuple[Severity, str, str]:
         if not (route := _ROUTES.get(normalized(reference.route))):
-            return (
-                NOT_CHECKED,
-                "its route is not known, and decides the threshold",
-                "Set `route` to server or browser.",
-            )
+            step = "Set `route` to server or browser."
+            return NOT_CHECKED, "its route is not known, and decides the threshold", step
         without_facts = math.inf if rows else 1
         ratio = round(rows / reference.count, 9) if reference.count else without_facts
         low, high = reference.band_low, reference.band_high
@@ -140,43 +132,34 @@ class Ratios:
             if ratio >= self.limits.server_ratio:
                 return PASS, "as a server route should be", ""
             if is_provisional:
-                return (
-                    WARN,
-                    "short for a server route, on days that can still change",
-                    "Judge it again later.",
-                )
+                step = "Judge it again later."
+                return WARN, "short for a server route, on days that can still change", step
             return FAIL, "a server route should lose nothing", ""
         if low is None and high is None:
-            return (
-                INFO,
-                "a browser route with no band, so it is not judged",
-                "Set `band_low` and `band_high`.",
-            )
-        band = f"its band of {low or 0:g} to {1 if high is None else high:g}"
-        is_inside = (low or 0) <= ratio <= (1 if high is None else high)
-        return (INFO, f"inside {band}", "") if is_inside else (WARN, f"outside {band}", "")
+            step = "Set `band_low` and `band_high`."
+            return INFO, "a browser route with no band, so it is not judged", step
+        low, high = low or 0, 1 if high is None else high
+        band = f"its band of {low:g} to {high:g}"
+        return (INFO, f"inside {band}", "") if low <= ratio <= high else (WARN, f"outside {band}", "")
 
     def _keys(self, reference: Reference, event: ToolEvent, is_provisional: bool) -> Iterator[Finding]:
         """Losses and extras are counted apart, because together they can net to a ratio of 1."""
         key, facts = event.planned.occurrence_key, reference.count
         is_server = _ROUTES.get(normalized(reference.route)) == "server"
         floor = self.limits.server_ratio if is_server else reference.band_low or 0
-        for count, aspect, predicate in (
-            (reference.missing_keys, "missing keys", "never reached this tool"),
-            (
-                reference.unexpected_keys,
-                "unexpected keys",
-                "are in this tool and not in the system of record",
-            ),
-        ):
+        counts = {"missing keys": reference.missing_keys, "unexpected keys": reference.unexpected_keys}
+        for aspect, count in counts.items():
             if not count:
                 continue
             is_loss, kept = aspect == "missing keys", round(1 - count / max(facts, 1), 9)
             severity = WARN if kept < (floor if is_loss else self.limits.server_ratio) else INFO
             if severity is WARN and is_loss and is_server and not is_provisional:
                 severity = FAIL
+            what = (
+                "never reached this tool" if is_loss else "are in this tool and not in the system of record"
+            )
             message = (
-                f"{counted(count, 'key')} of {event.name} ({percent(count, facts)} of {facts:,}) {predicate}."
+                f"{counted(count, 'key')} of {event.name} ({percent(count, facts)} of {facts:,}) {what}."
             )
             yield Finding(
                 severity, message, property=key, aspect=aspect, affected=count, unit="keys", denominator=facts

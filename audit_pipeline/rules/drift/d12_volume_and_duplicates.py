@@ -1,6 +1,7 @@
 """D12: each fact is counted once, and as often as the system of record has it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory, Occurrences
@@ -11,11 +12,9 @@ from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.d12_ratios import Limits, Ratios
-from audit_pipeline.rules.drift.d12_replays import with_replays
 from audit_pipeline.rules.drift.shared import seen_events, unread
 from audit_pipeline.rules.kind import Defect, Kind
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, listed, percent
 
@@ -95,13 +94,12 @@ def _keys(event: ToolEvent, stats: EventStats) -> Iterator[Finding]:
 
 def _repeats(event: ToolEvent, stats: EventStats, found: Occurrences) -> Finding:
     key, repeats = event.planned.occurrence_key, found.repeats.total
-    across = (
-        f" {found.across_sources:,} came from another source than the first." if found.across_sources else ""
-    )
+    message = f"{_repeating(repeats, found.total, event.name, key)}."
+    if found.across_sources:
+        message += f" {found.across_sources:,} came from another source than the first."
     return Finding(
         FAIL if event.is_tier_1 else WARN,
-        f"{repeats:,} of {counted(found.total, 'row')} of {event.name} ({percent(repeats, found.total)}) "
-        f"repeat an earlier {key}.{across}",
+        message,
         event=event.planned.name,
         property=key,
         aspect="duplicates",
@@ -114,11 +112,31 @@ def _repeats(event: ToolEvent, stats: EventStats, found: Occurrences) -> Finding
     )
 
 
+def _repeating(repeats: int, rows: int, event: str, key: str) -> str:
+    return (
+        f"{repeats:,} of {counted(rows, 'row')} of {event} ({percent(repeats, rows)}) repeat an earlier {key}"
+    )
+
+
 def _transport(stats: EventStats, plan: ToolPlan, vendor: Vendor) -> Finding:
     repeats = stats.transport_duplicates
     message = f"{counted(repeats.total, 'message')} of {stats.name} came again. {vendor.duplicates_note}"
     finding = Finding(INFO, message.strip(), event=plan.canonical(stats.name), aspect="transport")
     return finding.counting(repeats, stats.rows)
+
+
+def with_replays(found: Sequence[Finding], longer: Sequence[Finding], period: Period) -> list[Finding]:
+    """The findings on `period`, with the repeats on those days that only the `longer` period shows."""
+    own = {finding.id: finding.affected or 0 for finding in found}
+    replays = {}
+    for finding in longer:
+        if finding.aspect == "duplicates" and finding.tally and finding.base:
+            repeats, rows = finding.tally.within(period), finding.base.within(period)
+            if repeats > own.get(finding.id, 0):
+                figures = _repeating(repeats, rows, finding.event, finding.property)
+                message = f"{figures}, some from before {period.start}."
+                replays[finding.id] = replace(finding, message=message, affected=repeats, denominator=rows)
+    return [*(finding for finding in found if finding.id not in replays), *replays.values()]
 
 
 def kind(finding: Finding) -> Kind:

@@ -3,20 +3,14 @@
 from collections.abc import Iterator
 
 from audit_pipeline.events.evidence import ToolEvidence
-from audit_pipeline.events.inventory.model import (
-    EventStats,
-    Inventory,
-    PersonalKind,
-    PropertyKey,
-    PropertyStats,
-)
+from audit_pipeline.events.inventory.model import EventStats, Inventory, PersonalKind, PropertyStats
 from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
 from audit_pipeline.project.plan.value_types import BOOLEAN_LIKE
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.rules.drift.shared import scope_aspect, unread
+from audit_pipeline.rules.drift.shared import null_ids, scope_aspect, unread
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed
@@ -33,10 +27,9 @@ _LOOKS_PERSONAL = "an email address, a phone number or another personal value"
 
 
 def check(inventory: Inventory, optional_plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
-    keys: set[PropertyKey] = set()
     events = [event for event in inventory.events.values() if event.is_current]
+    keys = {slot for event in events for slot in event.properties}
     for event in events:
-        keys |= event.properties.keys()
         yield from _in_event(event, optional_plan, vendor)
     yield from unread(inventory, inventory.events)
     if inventory.is_listing:
@@ -58,8 +51,7 @@ def _looked_at(events: list[EventStats], keys: int) -> str:
     if keys:
         places.append(f"the keys and values of {counted(keys, 'property', 'properties')}")
     for key, words in (("user_id", "user IDs"), ("device_id", "device IDs")):
-        nulls = (event.identifiers.get(("identity", key), {}).get("null", Tally()) for event in events)
-        if sum(tally.total for tally in nulls) < sum(event.rows.total for event in events):
+        if null_ids(events, key) < sum(event.rows.total for event in events):
             places.append(words)
     return listed(places)
 
@@ -103,16 +95,12 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
     for (scope, key), stats in event.properties.items():
         subject, hits = f"{key} on {event.name}", stats.personal
         if stats.kind == "redacted":
-            rows = sum(stats.types.values())
-            yield finding(
-                f"A property's key on {event.name} holds {_LOOKS_PERSONAL}.", scope, key, rows, None
-            )
+            message = f"A property's key on {event.name} holds {_LOOKS_PERSONAL}."
+            yield finding(message, scope, key, sum(stats.types.values()), None)
         elif is_named_personal(key, stats):
             confirmed = f", and looks like it on {counted(hits.total, 'row')}" if hits else ""
-            tally = hits if hits.total == stats.present else None
-            yield finding(
-                f"{subject} is named like personal data{confirmed}.", scope, key, stats.present, tally
-            )
+            message = f"{subject} is named like personal data{confirmed}."
+            yield finding(message, scope, key, stats.present, hits if hits.total == stats.present else None)
         elif hits:
             kinds = " or ".join(_KINDS[kind] for kind in stats.personal_kinds)
             message = f"{subject} holds {kinds} on {counted(hits.total, 'row')}."

@@ -1,7 +1,7 @@
 """D14's checks of one event's user, device and group IDs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit_pipeline.events.inventory.model import EventStats, PropertyKey
 from audit_pipeline.events.inventory.wanted import is_entity_id
@@ -16,6 +16,12 @@ from audit_pipeline.rules.rule import Thresholds
 from audit_pipeline.wording import counted, percent
 
 _USER = ("identity", "user_id")
+_FAULTS = {
+    "missing": "is null or a placeholder",
+    "placeholder": "is a placeholder",
+    "above 2^53": "is a number above 2^53",
+    "short": "is shorter than five characters",
+}
 
 
 class Limits(Thresholds):
@@ -56,18 +62,15 @@ class Identifiers:
                     remark += " A tool that keeps one merges those devices into one profile."
                 # The finding on a missing identifier counts these rows already.
                 if slot not in absences or absences[slot].severity.rank > severity.rank:
-                    yield self._finding(
-                        severity, slot, "placeholder", placeholders, "is a placeholder", remark
-                    )
+                    yield self._finding(severity, slot, "placeholder", placeholders, remark)
             if key != "device_id" and (large := classes.get("above_2_53")):
                 remark = " JavaScript and JSON readers round such numbers: give it a prefix."
-                yield self._finding(FAIL, slot, "above 2^53", large, "is a number above 2^53", remark)
+                yield self._finding(FAIL, slot, "above 2^53", large, remark)
             if scope == "identity" and (short := classes.get("short")):
-                severity = FAIL if self.feeds_amplitude else WARN
-                remark = (
-                    " Amplitude removes such IDs." if self.feeds_amplitude else " Some tools drop such IDs."
-                )
-                yield self._finding(severity, slot, "short", short, "is shorter than five characters", remark)
+                severity, remark = WARN, " Some tools drop such IDs."
+                if self.feeds_amplitude:
+                    severity, remark = FAIL, " Amplitude removes such IDs."
+                yield self._finding(severity, slot, "short", short, remark)
 
     def _absences(self) -> Iterator[tuple[PropertyKey, Finding]]:
         if not (event := self.planned):
@@ -82,8 +85,8 @@ class Identifiers:
             if event.is_tier_1 and any(event.is_from_server(source) for source in missing.sources):
                 severity, remark = FAIL, ""
             step = f"Send it, or give it a null rule in the plan: `{name} (null when ...)`."
-            predicate = "is null or a placeholder"
-            yield slot, self._finding(severity, slot, "missing", missing, predicate, remark, name, step)
+            finding = self._finding(severity, slot, "missing", missing, remark, name)
+            yield slot, replace(finding, disposition=step)
 
     def _missing(self, name: str, key: str) -> tuple[PropertyKey, Tally]:
         """A group's ID may travel as an event property, a user property or a group."""
@@ -111,15 +114,7 @@ class Identifiers:
         return self.limits.placeholder_pct if aspect == "placeholder" else None
 
     def _finding(
-        self,
-        severity: Severity,
-        slot: PropertyKey,
-        aspect: str,
-        rows: Tally,
-        predicate: str,
-        remark: str,
-        name: str = "",
-        step: str = "",
+        self, severity: Severity, slot: PropertyKey, aspect: str, rows: Tally, remark: str, name: str = ""
     ) -> Finding:
         total, (scope, key) = self.stats.rows.total, slot
         properties = self.planned.properties if self.planned else ()
@@ -128,11 +123,10 @@ class Identifiers:
             remark += self.vendor.identity_note
         return Finding(
             severity,
-            f"{name} {predicate} on {rows.total:,} of {counted(total, 'row')} of {self.stats.name} "
+            f"{name} {_FAULTS[aspect]} on {rows.total:,} of {counted(total, 'row')} of {self.stats.name} "
             f"({percent(rows.total, total)}).{remark}",
             event=self.planned.planned.name if self.planned else self.stats.name,
             property=name,
             aspect=aspect if scope == "identity" or aspect == "missing" else f"{aspect} {scope}",
             limit_pct=self._limit(aspect),
-            disposition=step,
         ).counting(rows, self.stats.rows)

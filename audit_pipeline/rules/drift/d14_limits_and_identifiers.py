@@ -6,12 +6,11 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.vendors.ga4 import LONGEST_NAME
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.d14_identifiers import Identifiers, Limits, required_ids
-from audit_pipeline.rules.drift.shared import unread
+from audit_pipeline.rules.drift.shared import null_ids, unread
 from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, percent
@@ -59,9 +58,8 @@ def check(
             )
         elif events and not checked:
             yield Finding(NOT_APPLICABLE, f"No row of {counted(len(events), 'event')} carries an ID.")
-        if expected := sum(
-            bool(required_ids(optional_plan.by_name.get(one.name))) for one in events if not one.unread
-        ):
+        read = (optional_plan.by_name.get(event.name) for event in events if not event.unread)
+        if expected := sum(bool(required_ids(event)) for event in read):
             checked.append(f"the planned IDs are on every row of {counted(expected, 'event')}")
     if checked:
         sentence = "; ".join(checked)
@@ -123,9 +121,8 @@ def _crowded(event: EventStats, plan: ToolPlan, profile: Tool) -> Finding:
 
 
 def _null_users(events: list[EventStats]) -> Iterator[Finding]:
-    nulls = sum(e.identifiers.get(("identity", "user_id"), {}).get("null", Tally()).total for e in events)
     rows = sum(event.rows.total for event in events)
-    if nulls:
+    if nulls := null_ids(events, "user_id"):
         message = (
             f"user_id is null on {percent(nulls, rows)} of all rows. Amplitude removes IDs shorter than five "
             "characters, so look for those in the upstream copy."

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
 from audit_pipeline.project.vendors.ga4 import EXPORTED_ITEM_FIELDS
 from audit_pipeline.project.vendors.vendor import Vendor
@@ -43,11 +44,9 @@ class EventNames:
 
     @cached_property
     def patterns(self) -> dict[str, list[EventStats]]:
-        """Names from the whole lookback count, so that a pattern does not dissolve on a quiet week."""
-        groups = defaultdict(list)
-        for event in self._unplanned:
-            if not _PER_PAGE.fullmatch(event.name):
-                groups[masked(event.name)].append(event)
+        """Names from the whole lookback count, so that a pattern is still found in a quiet week."""
+        others = (event for event in self._unplanned if not _PER_PAGE.fullmatch(event.name))
+        groups = grouped(others, lambda event: masked(event.name))
         return {
             pattern: events
             for pattern, events in groups.items()
@@ -59,11 +58,8 @@ class EventNames:
     def spellings(self) -> list[Spellings]:
         bases = {normalized(name): name for name in self.inventory.events if name in self.vendor.own_events}
         bases |= {normalized(name): name for name in self.plan.by_name}
-        groups = defaultdict(list)
-        for event in self._static:
-            groups[normalized(event.name)].append(event)
         found = []
-        for action, events in groups.items():
+        for action, events in grouped(self._static, lambda event: normalized(event.name)).items():
             events.sort(key=lambda event: (-event.rows.total, -event.history.total, event.name))
             if name := bases.get(action):
                 base = self.inventory.events.get(name) or EventStats(name)

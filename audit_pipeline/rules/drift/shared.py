@@ -1,10 +1,12 @@
 """What several drift rules do alike."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.plan.model import Property
 from audit_pipeline.wording import counted, listed
 
@@ -29,13 +31,6 @@ def planned_properties(
                 yield event, stats, prop, stats.properties.get(prop.slot, unseen)
 
 
-def _not_exported(properties: list[ToolProperty]) -> Iterator[Finding]:
-    """One line for each reason why some of these cannot be seen in the tool."""
-    for reason in sorted({prop.unseen_because for prop in properties} - {""}):
-        names = sorted({prop.name for prop in properties if prop.unseen_because == reason})
-        yield Finding(NOT_CHECKED, f"Not looked at, because {reason}: {listed(names)}.", aspect=reason)
-
-
 def unread(inventory: Inventory, names: Iterable[str]) -> Iterator[Finding]:
     """One line for the rows of these events whose properties were not exported."""
     events = [stats for name in sorted(set(names)) if (stats := inventory.events.get(name)) and stats.unread]
@@ -54,8 +49,12 @@ def unchecked(
     plan: ToolPlan, inventory: Inventory, is_judged: Callable[[Property], object]
 ) -> Iterator[Finding]:
     """What keeps a rule from seeing the planned properties that it judges."""
-    hidden = (found for event in plan.events for found in event.properties if found.unseen_because)
-    yield from _not_exported([found for found in hidden if is_judged(found.planned)])
+    hidden = [
+        p for event in plan.events for p in event.properties if p.unseen_because and is_judged(p.planned)
+    ]
+    for reason, properties in sorted(grouped(hidden, lambda prop: prop.unseen_because).items()):
+        names = sorted({prop.name for prop in properties})
+        yield Finding(NOT_CHECKED, f"Not looked at, because {reason}: {listed(names)}.", aspect=reason)
     judged = (event for event in plan.events if any(is_judged(found.planned) for found in event.properties))
     yield from unread(inventory, (event.name for event in judged))
 
@@ -63,3 +62,15 @@ def unchecked(
 def scope_aspect(scope: str) -> str:
     """Tells a user or item property from an event property of the same name."""
     return "" if scope == "event" else scope
+
+
+def about(event: ToolEvent, prop: ToolProperty) -> partial[Finding]:
+    """`Finding`, with this property of this event as its subject."""
+    aspect = scope_aspect(prop.planned.scope)
+    return partial(Finding, event=event.planned.name, property=prop.name, aspect=aspect, unit="rows")
+
+
+def null_ids(events: Iterable[EventStats], key: str) -> int:
+    """The rows with no `user_id`, or no `device_id`."""
+    nulls = (event.identifiers.get(("identity", key), {}).get("null") for event in events)
+    return sum(tally.total for tally in nulls if tally)

@@ -1,1 +1,1 @@
-"""SRC and VOL: whether the data arrived, whole and on time."""
+"""SRC: whether the data arrived, whole and on time."""

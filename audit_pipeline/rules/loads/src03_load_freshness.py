@@ -7,8 +7,7 @@ from datetime import datetime
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.outputs.evidence import PublicationEvidence
 from audit_pipeline.outputs.read_tables import ReadTable
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, length, moment
 

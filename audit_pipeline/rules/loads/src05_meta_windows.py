@@ -13,11 +13,8 @@ def check(reports: MetaReports) -> Iterator[Finding]:
     for window in reports.windows:
         name, rows = f"{window.table}.{window.column}", counted(window.rows, "row")
         if not window.rows:
-            yield Finding(
-                NOT_CHECKED,
-                f"{name} is a removed window, in a table with no rows on these days.",
-                property=name,
-            )
+            message = f"{name} is a removed window, in a table with no rows on these days."
+            yield Finding(NOT_CHECKED, message, property=name)
         elif window.filled:
             message = (
                 f"{name} is named after a removed window, yet has a value in {window.filled:,} of {rows}."

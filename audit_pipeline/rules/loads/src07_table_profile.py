@@ -23,11 +23,11 @@ from audit_pipeline.outputs.profile import (
 from audit_pipeline.outputs.read_tables import ReadTable
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.loads.src07_usual import SIGMAS, chance_of_split, is_fewer, is_first_weekend, usual
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, out_of, percent
 
+Measure = Callable[[ColumnProfile], int | None]
 Factor = Annotated[float, Field(gt=1)]
 STEADY_SENDS, STEADY_RANGE = 7, 1.1
 """A table is steady when that many sends in a row were within this factor of each other."""
@@ -109,9 +109,7 @@ class Comparison:
             profile = replace(profile, omits_null_columns=self.profile.omits_null_columns)
             found = Comparison(name, profile, daily_profiles(last), at, self.limits, is_one_day=True)
             for finding, size in found.defects:
-                self.defects.append(
-                    (replace(finding, property=self.name, aspect=f"{finding.aspect}, {day}"), size)
-                )
+                self._fail(f"{finding.aspect}, {day}", finding.message, size)
 
     def _compare_column(self, name: str) -> None:
         column = self.profile.columns.get(name)
@@ -125,7 +123,7 @@ class Comparison:
         elif column.log_mean is not None:
             self._compare_scale(name, column)
 
-    def _has_lost(self, name: str, count: int, measure: Callable[[ColumnProfile], int | None]) -> bool:
+    def _has_lost(self, name: str, count: int, measure: Measure) -> bool:
         if not (sends := self._having(name, measure)):
             return False
         rows, earlier_rows = self.profile.rows, sum(sent.profile.rows for sent in sends)
@@ -170,9 +168,7 @@ class Comparison:
             text += f" (usually {_rounded(math.exp(middle))})"
         return text
 
-    def _fail_share(
-        self, name: str, aspect: str, words: str, measure: Callable[[ColumnProfile], int | None]
-    ) -> None:
+    def _fail_share(self, name: str, aspect: str, words: str, measure: Measure) -> None:
         rows, sends = self.profile.rows, self._having(name, measure)
         lacking = rows - (measure(self.profile.columns[name]) or 0)
         share = usual(sends, self.now, lambda one: (measure(one.columns[name]) or 0) / one.rows).middle

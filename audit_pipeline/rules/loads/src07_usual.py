@@ -23,7 +23,7 @@ class Usual:
 def usual(earlier: Sequence[SentProfile], now: datetime, measure: Callable[[Profile], float]) -> Usual:
     """The middle half of the recent sends, widened to the last one and to those at this time of day or week.
 
-    So an overridden build is usual at once, a quiet weekend comes round again, and one odd build is forgotten.
+    So an overridden build counts as usual at once, weekends match weekends, and one old outlier is ignored.
     """
     recent = sorted(measure(sent.profile) for sent in earlier[-RECENT_SENDS:])
     quarter = len(recent) // 4
@@ -45,7 +45,7 @@ def is_fewer(few: float, many: float, factor: float) -> bool:
 
 
 def chance_of_split(count: int, rows: int, earlier_count: int, earlier_rows: int) -> float:
-    """That just `count` of all the marked rows fall among this build's, were all the rows alike."""
+    """The hypergeometric probability of `count` in this build's rows, if all builds have the same rate."""
     ways = _log_choose(rows, count) + _log_choose(earlier_rows, earlier_count)
     return math.exp(ways - _log_choose(rows + earlier_rows, count + earlier_count))
 

@@ -1,7 +1,6 @@
 """OPS-02: the tests ran lately, and someone acts on what they find."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from pydantic import NonNegativeInt
@@ -11,10 +10,9 @@ from audit_pipeline.outputs.controls.dbt_tests import DbtTest, DbtTests
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.model_tests import CriticalModels
 from audit_pipeline.outputs.dbt.readiness import FreshnessDoubt
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing
-from audit_pipeline.wording import counted, length, listed, moment
+from audit_pipeline.wording import counted, length, listed, moment, sentences
 
 
 class Limits(Thresholds):
@@ -43,9 +41,7 @@ def check(
             yield Finding(NOT_APPLICABLE, "What this output reads has no dbt tests, so there are no results.")
         return
     findings = [*_unrun(own, results.last_command), *_lateness(own, expected_interval, now, thresholds)]
-    for test in results.tests:
-        if test.failed or test.warned:
-            findings.append(_failure(test) if test.failed else _warning(test, now, thresholds))
+    findings += [_failed_or_warned(t, now, thresholds) for t in results.tests if t.failed or t.warned]
     findings += [*_replaced_rows(results), *sources]
     yield from findings
     if not critical.absent and all(finding.severity is PASS for finding in findings):
@@ -90,38 +86,33 @@ def _lateness(
         )
 
 
-def _failure(test: DbtTest) -> Finding:
-    could_not_run = test.outcome and test.outcome.status != "fail"
-    finding = _about(test, "could not run" if could_not_run else "fails")
-    if test.is_upstream:
-        return replace(finding, message=f"{finding.message} This output's models are built from it.")
-    return replace(finding, severity=FAIL)
-
-
-def _warning(test: DbtTest, now: datetime, limits: Limits) -> Finding:
-    finding, days = _about(test, "warns"), (now.date() - (test.since or now.date())).days
-    if test.owner:
-        message = f"{finding.message} {test.owner} owns it, and it began on {test.since}."
-        return replace(finding, severity=PASS, message=message)
-    return replace(
-        finding,
-        severity=WARN if days > limits.unowned_warning_days else INFO,
-        message=f"{finding.message} Nobody owns it, and it began on {test.since}.",
-        disposition="Name an owner in the test's or the model's `meta.owner`, or fix the rows.",
-    )
-
-
-def _about(test: DbtTest, verb: str) -> Finding:
+def _failed_or_warned(test: DbtTest, now: datetime, limits: Limits) -> Finding:
+    step = ""
+    if test.failed:
+        verb = "could not run" if test.outcome and test.outcome.status != "fail" else "fails"
+        severity, remark = (
+            (WARN, "This output's models are built from it.") if test.is_upstream else (FAIL, "")
+        )
+    else:
+        verb, severity = "warns", PASS
+        remark = f"{test.owner or 'Nobody'} owns it, and it began on {test.since}."
+        if not test.owner:
+            days = (now.date() - (test.since or now.date())).days
+            severity = WARN if days > limits.unowned_warning_days else INFO
+            step = "Name an owner in the test's or the model's `meta.owner`, or fix the rows."
     failures = test.outcome.failures if test.outcome and not test.is_unit else None
     rows = f" on {counted(failures, 'row')}" if failures else ""
     return Finding(
-        WARN,
-        f"The dbt {'unit ' if test.is_unit else ''}test {test.name} on {test.model} {verb}{rows}.",
+        severity,
+        sentences(
+            f"The dbt {'unit ' if test.is_unit else ''}test {test.name} on {test.model} {verb}{rows}.", remark
+        ),
         property=test.model,
         aspect=test.key,
         affected=failures,
         unit="rows" if failures else "",
         since=test.since,
+        disposition=step,
     )
 
 
@@ -130,15 +121,11 @@ def _sources(freshness: Sequence[FreshnessDoubt] | Missing) -> Iterator[Finding]
         yield not_checked(freshness, "freshness")
         return
     for doubt in freshness:
-        yield Finding(
-            WARN if doubt.is_stale else NOT_CHECKED,
-            doubt.sentence,
-            property=doubt.source,
-            aspect="freshness",
-            disposition="Find out why its load is late."
-            if doubt.is_stale
-            else "`dbt build` checks no freshness. Give the job a `dbt source freshness` step of its own.",
-        )
+        severity, step = WARN, "Find out why its load is late."
+        if not doubt.is_stale:
+            severity = NOT_CHECKED
+            step = "`dbt build` checks no freshness. Give the job a `dbt source freshness` step of its own."
+        yield Finding(severity, doubt.sentence, property=doubt.source, aspect="freshness", disposition=step)
 
 
 def _replaced_rows(results: DbtTests) -> Iterator[Finding]:

@@ -11,8 +11,7 @@ from pydantic import Field, NonNegativeInt
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.schedules import CheckSchedule
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, length, moment
 

@@ -1,17 +1,16 @@
 """OPS-04: a sync can start on a failed or stale build, or no drill has shown that it cannot."""
 
 from collections.abc import Iterator
+from datetime import UTC
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.outputs.destinations.bypasses import RunComparison
+from audit_pipeline.outputs.destinations.bypasses import LOOKBACK, RunComparison
 from audit_pipeline.outputs.evidence import PublicationEvidence
 from audit_pipeline.outputs.records import Drill, Send
 from audit_pipeline.project.config.outputs import Output
-from audit_pipeline.rules.ops.ops04_bypasses import bypass_findings, runs_compared
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.runs.evidence import Missing
-from audit_pipeline.wording import counted, listed, moment, sentences
+from audit_pipeline.wording import counted, length, listed, moment
 
 PAUSE = "Its owner should consider pausing the sync until then; the audit pauses nothing."
 
@@ -28,7 +27,7 @@ def check(
     if output.kind == "dashboard":
         gaps = list(_dashboard_gaps(output))
     else:
-        gaps = [*_activation_gaps(output, own_trigger, last_sent), *bypass_findings(vendor_runs)]
+        gaps = [*_activation_gaps(output, own_trigger, last_sent), *_bypasses(vendor_runs)]
     if isinstance(freshness_checks, Missing):
         gaps.append(not_checked(freshness_checks, "freshness"))
     elif not (freshness_checks or output.is_static):
@@ -51,7 +50,11 @@ def check(
         if not freshness_checks:
             claim = f"A failed build {effect}. Its age is not checked, since its tables have `sla: none`."
         proof = f"{subject} showed it in {counted(len(drill.cases), 'case')}."
-        yield Finding(PASS, sentences(claim, proof, runs_compared(vendor_runs)))
+        if isinstance(vendor_runs, RunComparison):
+            runs = vendor_runs.runs
+            found = f"{counted(runs, 'run')}, and none outside the gate" if runs else "no run"
+            proof += f" Since {moment(vendor_runs.since)}, {vendor_runs.sync} has had {found}."
+        yield Finding(PASS, f"{claim} {proof}")
 
 
 def _no_freshness(output: Output, next_step: str) -> Finding:
@@ -96,6 +99,25 @@ def _activation_gaps(
         message = "This output has no `sync`, and nothing has been sent through its gate."
         next_step = "Add `sync`, or gate the Dagster asset that sends it."
         yield Finding(NOT_CHECKED, message, aspect="send", disposition=next_step)
+
+
+def _bypasses(runs: RunComparison | Missing | None) -> Iterator[Finding]:
+    if isinstance(runs, Missing):
+        yield not_checked(runs, "bypass")
+    elif runs and runs.bypasses:
+        run_id, created = list(runs.bypasses.items())[-1]
+        yield Finding(
+            FAIL,
+            f"{runs.sync} ran outside the gate in {len(runs.bypasses):,} of its {counted(runs.runs, 'run')} "
+            f"since {moment(runs.since)}. The latest was run {run_id}, at {moment(created)}.",
+            aspect="bypass",
+            affected=len(runs.bypasses),
+            unit="runs",
+            denominator=runs.runs,
+            last_seen=created.astimezone(UTC).date(),
+            disposition="Find what started it, such as a Sequence, another job or a click in the app, and "
+            f"leave the sync to the gate. This clears {length(LOOKBACK)} after the last such run.",
+        )
 
 
 RULE = Rule(

@@ -7,8 +7,7 @@ from audit_pipeline.outputs.controls.categories import CategoryCounts
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import share
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted, listed, percent
 

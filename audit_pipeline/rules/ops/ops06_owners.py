@@ -10,8 +10,7 @@ from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.owners import Owners
 from audit_pipeline.outputs.controls.registers import Ownership
 from audit_pipeline.outputs.controls.route_tests import RouteTest
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import listed
 
@@ -26,8 +25,8 @@ def check(
 ) -> Iterator[Finding]:
     findings = [*_output(owners.output), *_sources(owners.sources), *_routes(owners.routes)]
     if isinstance(route_tests, Missing):
-        yield from (*findings, not_checked(route_tests, "tested"))
-        return
+        findings.append(not_checked(route_tests, "tested"))
+        route_tests = {}
     proofs = {
         name: _proof(f'"{name}"', test, (owners.output, owners.routes[name]), as_of, thresholds)
         for name, test in route_tests.items()

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 
 from pydantic import NonNegativeInt
 
-from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding, Severity
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.registers import ApiJob
-from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted
 
@@ -28,17 +28,7 @@ def check(
     if isinstance(api_jobs, Missing):
         yield Finding(WARN, api_jobs.reason, disposition=api_jobs.remedy)
         return
-    for job in api_jobs:
-        severity = _severity(job, as_of, thresholds)
-        yield Finding(
-            severity,
-            _describe(job, as_of, severity),
-            property=job.job,
-            aspect=f"{job.api} {job.version}",
-            disposition="Look up the date with the vendor, or write `none`."
-            if severity is NOT_CHECKED
-            else "",
-        )
+    yield from (_judge(job, as_of, thresholds) for job in api_jobs)
     if has_unlisted_sync:
         yield Finding(
             NOT_CHECKED,
@@ -50,25 +40,22 @@ def check(
         yield Finding(NOT_APPLICABLE, "No job in the API calendar serves this output.")
 
 
-def _severity(job: ApiJob, today: date, limits: Limits) -> Severity:
+def _judge(job: ApiJob, today: date, limits: Limits) -> Finding:
+    version = f"{job.api} {job.version}"
+    uses = f"The job {job.job} uses {version.strip() or 'an API version'}"
+    finding = partial(Finding, property=job.job, aspect=version)
     if job.sunset is None:
-        return PASS if job.never_sunsets else NOT_CHECKED
+        if job.never_sunsets:
+            return finding(PASS, f"{uses}, which the calendar says has no sunset.")
+        step = "Look up the date with the vendor, or write `none`."
+        return finding(NOT_CHECKED, f"{uses}, with no sunset date given.", disposition=step)
     days = (job.sunset - today).days
-    return WARN if days <= 0 or (days <= limits.notice_days and not job.migration_owner) else PASS
-
-
-def _describe(job: ApiJob, today: date, severity: Severity) -> str:
-    uses = f"The job {job.job} uses {f'{job.api} {job.version}'.strip() or 'an API version'}"
-    if job.sunset is None:
-        return (
-            f"{uses}, which the calendar says has no sunset."
-            if job.never_sunsets
-            else f"{uses}, with no sunset date given."
-        )
-    days = (job.sunset - today).days
+    is_at_risk = days <= 0 or (days <= limits.notice_days and not job.migration_owner)
     when = f"sunsets in {counted(days, 'day')}, on" if days > 0 else "was sunset on"
-    owner = job.migration_owner or ("Nobody" if severity is WARN else "")
-    return f"{uses}, which {when} {job.sunset}." + (f" {owner} owns the migration." if owner else "")
+    message = f"{uses}, which {when} {job.sunset}."
+    if job.migration_owner or is_at_risk:
+        message += f" {job.migration_owner or 'Nobody'} owns the migration."
+    return finding(WARN if is_at_risk else PASS, message)
 
 
 RULE = Rule(

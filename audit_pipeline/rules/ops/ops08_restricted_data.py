@@ -6,8 +6,7 @@ from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN,
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.personal_data import Search, Searched
 from audit_pipeline.outputs.controls.registers import Grant
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.wording import counted, listed
 
 _ASK = "Ask an administrator who can read it, and put the answer in the table named by `access_lists`."
@@ -46,10 +45,8 @@ def _raw_column(table: Searched, column: str, grants: Sequence[Grant]) -> Findin
     elif broad:
         severity, access, next_step = FAIL, f"It is open to {listed(broad)}", ""
     elif undocumented:
-        severity, access = (
-            WARN,
-            f"Only named roles can read it, with no documentation for {listed(undocumented)}",
-        )
+        severity = WARN
+        access = f"Only named roles can read it, with no documentation for {listed(undocumented)}"
         next_step = "Record why each role needs it, under `documentation` in the access lists."
     else:
         severity, access, next_step = PASS, "Only named roles can read it, as documented", ""
@@ -87,7 +84,7 @@ def _other_columns(table: Searched, *, is_activation: bool) -> Iterator[Finding]
 
 
 def _access(clean: Sequence[tuple[Searched, Sequence[Grant]]]) -> Iterator[Finding]:
-    """Of the tables in which nothing raw was found. The next failing row can be anyone's."""
+    """For tables with no raw personal data today. A later failing row may still hold some."""
     failures = [(table, grants) for table, grants in clean if table.is_failure_table]
     if opened := [table for table, grants in failures if any(grant.is_broad for grant in grants)]:
         schemas = sorted({".".join(table.path[-2:-1]) for table in opened})

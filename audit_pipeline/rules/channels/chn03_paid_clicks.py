@@ -9,12 +9,7 @@ from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels.scoring import (
-    beneath,
-    nothing_attributed,
-    on_sessions,
-    sampled,
-)
+from audit_pipeline.rules.channels.scoring import beneath, nothing_attributed, on_sessions, sampled
 from audit_pipeline.rules.grading import ShareLimits, share
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule

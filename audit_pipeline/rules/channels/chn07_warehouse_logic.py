@@ -10,10 +10,7 @@ from audit_pipeline.marketing.channels.classifier import channel_key, is_unassig
 from audit_pipeline.marketing.channels.warehouse_channels import Compared, Comparison
 from audit_pipeline.marketing.evidence import AttributionEvidence
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.channels.scoring import (
-    beneath,
-    on_sessions,
-)
+from audit_pipeline.rules.channels.scoring import beneath, on_sessions
 from audit_pipeline.rules.grading import ShareLimits, share
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule

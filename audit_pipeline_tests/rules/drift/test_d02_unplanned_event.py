@@ -6,7 +6,7 @@ from audit_pipeline_tests.support.cases import Case, assert_case, feb, judged, s
 from audit_pipeline_tests.support.stray_names import stray
 
 CASES = [
-    stray("busy_orphan", sent(300), "WARN 300", "Priority"),
+    stray("busy_orphan", sent(1000), "WARN 1000", "Priority"),
     stray("qa_ping", sent(2), "WARN 2", "suggests a test"),
     stray("contest_won", sent(2), "WARN 2", "add it to the plan"),
     stray("old_orphan", sent(2, feb(-2)), "INFO", "2026-01-29"),

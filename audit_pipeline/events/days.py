@@ -5,7 +5,6 @@ from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 
-from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import Refreshed, refresh, scratch_space
 from audit_pipeline.events.inventory.wanted import wanted_from
@@ -47,11 +46,3 @@ def read_days(run: Run, tool: str, forced: Collection[date], span: Period | None
 def scratch_folder(run: Run) -> Path:
     with scratch_space():
         return Path(run.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="audit-pipeline-")))
-
-
-def occurrence_hashes(run: Run, tool: str, period: Period, event: str) -> set[int] | None:
-    """Of a planned event's keys. None when they are not all known."""
-    days, planned = refreshed(run, tool), tool_plan(run, tool).by_canonical_name.get(event)
-    if isinstance(days, Missing) or not (planned and planned.planned.occurrence_key):
-        return None
-    return Merge(days, run.calendar, period).key_hashes(planned.name)

@@ -3,7 +3,8 @@
 import re
 
 from audit_pipeline.errors import Problems
-from audit_pipeline.events.days import occurrence_hashes, tool_plan
+from audit_pipeline.events.days import refreshed, tool_plan
+from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.tool_plan import plan_for_tool
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.references import Reference
@@ -81,10 +82,12 @@ def _reference(run: Run, tool: str, period: Period, key: str, recorded: Recorded
 
 
 def _keys_seen(run: Run, tool: str, period: Period, event: str) -> set[int] | None:
-    """Under both names of a rename."""
-    plan, seen = tool_plan(run, tool), set[int]()
+    """Under both names of a rename. None when they are not all known."""
+    days, plan, seen = refreshed(run, tool), tool_plan(run, tool), set[int]()
     for name in plan.rename_of(plan.by_canonical_name[event]):
-        if (hashes := occurrence_hashes(run, tool, period, name.planned.name)) is None:
+        if isinstance(days, Missing) or not name.planned.occurrence_key:
+            return None
+        if (hashes := Merge(days, run.calendar, period).key_hashes(name.name)) is None:
             return None
         seen |= hashes
     return seen

@@ -1,11 +1,13 @@
 """How a single table's days are cut, found and found again when they change."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
+from pydantic import TypeAdapter
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.events.vendors.base import Day, partitions_of
 from audit_pipeline_tests.support import fixture
 from audit_pipeline_tests.support.exports import Row, days_to, deal
 from audit_pipeline_tests.support.fixture import EARLIER, FIRST, SECOND, THIRD, WINDOW
@@ -113,3 +115,13 @@ def test_the_table_must_be_named_unless_the_dataset_has_one_usual_one(tmp_path, 
     with pytest.raises(SourceError, match="several tables of events: EVENTS_4242 and EVENTS_7"):
         refreshed(tmp_path, tool, loader)
     assert refreshed(tmp_path, tool | {"table": "events_7"}, loader)[1] == {SECOND: 1}
+
+
+@on_bigquery
+def test_a_day_keeps_its_partitions_when_a_step_stores_it(tmp_path, loader):
+    rows = [Row("late", EARLIER, columns={"server_upload_time": at(THIRD, 1)})]
+    tool = load_export("amplitude", loader, rows, partition_by="server_upload_time")
+    with fixture.merged(fixture.write_project(tmp_path, tool, loader)) as merge:
+        adapter = TypeAdapter(dict[date, Day])
+        day = adapter.validate_json(adapter.dump_json(merge.refreshed.delivered))[EARLIER]
+    assert partitions_of(day.tables[0], [day]) == {THIRD}

@@ -6,7 +6,7 @@
 
    Parameters are arrays of pairs, which on Snowflake lie in a VARIANT, or Fivetran's columns (`details.cells`). #}
 {% from 'inventory/macros.sql' import among %}
-{% from 'sources/macros.sql' import cell, hostname %}
+{% from 'sources/macros.sql' import hostname %}
 
 {% macro field(column) -%}
 {% set name, _, path = column.name.partition('.') if column else ('', '', '') %}

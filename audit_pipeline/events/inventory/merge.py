@@ -68,28 +68,19 @@ class Merge:
         return None if None in hashes else hashes
 
     def _add_tallies(self, events: dict[str, EventStats]) -> None:
-        keys: dict[str, dict[str, Tally]] = defaultdict(dict)
+        keys: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         dates = [self.period.end - ONE_DAY * ago for ago in range(len(self.calendar.span) + 1)]
         for kind, name, scope, key, group, days_ago, day_rows, sources, versions in self._rows("tallies"):
             days = {dates[ago]: rows for ago, rows in zip(days_ago, day_rows, strict=True)}
-            tally, event = Tally(sum(day_rows), days, dict(sources), dict(versions)), events[name]
-            match kind:
-                case "rows":
-                    event.by_source[group] = tally
-                case "earlier":
-                    event.earlier[group] = tally
-                case "crowded":
-                    event.crowded = tally
-                case "occurrences" | "repeats" | "across_sources" | "capped":
-                    keys[name][kind] = tally
-                case _ if store := PARTS[kind].store:
-                    store(event, (scope, key), group, tally)
+            tally = Tally(sum(day_rows), days, dict(sources), dict(versions))
+            if kind in ("occurrences", "repeats", "across_sources", "capped"):
+                keys[name][kind] = tally
+            else:
+                events[name].add(kind, (scope, key), group, tally)
         for name, found in keys.items():
-            occurrences, repeats, across, capped = (
-                found.get(kind, Tally()) for kind in ("occurrences", "repeats", "across_sources", "capped")
-            )
+            total, across = found["occurrences"].total, found["across_sources"].total
             events[name].occurrences = Occurrences(
-                occurrences.total, repeats, across.total, tuple(capped.days)
+                total, found["repeats"], across, tuple(found["capped"].days)
             )
 
     def _add_totals(self, events: dict[str, EventStats]) -> None:
@@ -143,7 +134,7 @@ class Merge:
             sources=self.sources,
             any_source_events=self.any_source_events,
             caps=Caps(),
-            tallied=[part for part in PARTS.values() if part.store],
+            tallied=[part for part in PARTS.values() if part.tally_by is not None],
             **context,
         )
         with embedded() as connection:

@@ -114,6 +114,33 @@ class EventStats:
         stats.values = stats.values or Values()
         return stats.values
 
+    def add(self, kind: str, slot: PropertyKey, group: str, tally: Tally) -> None:
+        """One row of sql/merge/tallies.sql. `group` is the value of the Part's `tally_by` column."""
+        match kind:
+            case "rows":
+                self.by_source[group] = tally
+            case "earlier":
+                self.earlier[group] = tally
+            case "crowded":
+                self.crowded = tally
+            case "transport":
+                self.transport_duplicates = tally
+            case "types":
+                self.stats_of(slot).mismatched = tally
+            case "gaps":
+                self.stats_of(slot).missing[group] = tally
+            case "values" if group == "unknown":
+                self.values_of(slot).unknown = tally
+            case "values":
+                self.values_of(slot).outside = tally
+            case "personal":
+                self.stats_of(slot).personal = tally
+            case "nested_keys":
+                stats = self.stats_of(slot)
+                stats.nested_keys = {**(stats.nested_keys or {}), group: tally}
+            case "identifiers":
+                self.identifiers.setdefault(slot, {})[group] = tally
+
     @cached_property
     def rows(self) -> Tally:
         return add_up(self.by_source.values())

@@ -3,13 +3,11 @@
 To add a Part, write the CTE `part_<name>` in sql/inventory/parts/<name>.sql and list it here.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from audit_pipeline.events.inventory.model import EventStats, PropertyKey
-from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.spelling import ID_MASK, ID_PATTERN
 
 
@@ -20,46 +18,13 @@ class Part:
     """Types by name. A name means the same in every Part."""
     reads: tuple[str, ...] = ()
     """The files in sql/inventory/ whose CTEs it needs, besides event_rows."""
-    store: Callable[[EventStats, PropertyKey, str, Tally], None] | None = None
-    """Given each sum of `row_count` over a period: by event, property and `tally_by`, and only where
-    `is_tallied` if the Part has that column. Without it, sql/merge/ has a query of its own for the Part."""
-    tally_by: str = ""
+    tally_by: str | None = None
+    """When set, `row_count` is summed over a period for `EventStats.add`: by event, property and this column
+    ("" for none), and only where `is_tallied` if the Part has it. Otherwise sql/merge/ has a query for it."""
 
 
-def _store_types(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
-    event.stats_of(slot).mismatched = tally
-
-
-def _store_gaps(event: EventStats, slot: PropertyKey, source: str, tally: Tally) -> None:
-    event.stats_of(slot).missing[source] = tally
-
-
-def _store_values(event: EventStats, slot: PropertyKey, status: str, tally: Tally) -> None:
-    if status == "unknown":
-        event.values_of(slot).unknown = tally
-    else:
-        event.values_of(slot).outside = tally
-
-
-def _store_transport(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
-    event.transport_duplicates = tally
-
-
-def _store_personal(event: EventStats, slot: PropertyKey, _: str, tally: Tally) -> None:
-    event.stats_of(slot).personal = tally
-
-
-def _store_nested_keys(event: EventStats, slot: PropertyKey, path: str, tally: Tally) -> None:
-    stats = event.stats_of(slot)
-    stats.nested_keys = {**(stats.nested_keys or {}), path: tally}
-
-
-def _store_identifiers(event: EventStats, slot: PropertyKey, identifier_class: str, tally: Tally) -> None:
-    event.identifiers.setdefault(slot, {})[identifier_class] = tally
-
-
-def _columns(text: str = "", integer: str = "", boolean: str = "") -> dict[str, str]:
-    kinds = {"date": "day", "text": text, "integer": integer, "boolean": boolean}
+def _columns(text: str = "", integer: str = "") -> dict[str, str]:
+    kinds = {"date": "day", "text": text, "integer": integer}
     return {name: kind for kind, names in kinds.items() for name in names.split()}
 
 
@@ -67,6 +32,7 @@ _EVENT = _columns("event source app_version", "row_count")
 _PROPERTY = _EVENT | _columns("scope property")
 _NAME = _columns("name_kind", "name_hash name_count")
 _ATTRIBUTION = _columns("source basis utm_source utm_medium campaign campaign_id channel click_id")
+_FLAG = {"is_tallied": "boolean"}
 _READS = ("property_rows",)
 
 LIGHT_PARTS = (
@@ -76,33 +42,15 @@ LIGHT_PARTS = (
 )
 """All that is read for the days before the window."""
 DETAILED_PARTS = (
-    Part("types", _PROPERTY | _columns("value_type", boolean="is_tallied"), _READS, _store_types),
-    Part("gaps", _PROPERTY, _READS, _store_gaps, tally_by="source"),
+    Part("types", _PROPERTY | _columns("value_type") | _FLAG, _READS, tally_by=""),
+    Part("gaps", _PROPERTY, _READS, tally_by="source"),
     Part("property_names", _columns("property") | _NAME, _READS),
-    Part(
-        "values",
-        _PROPERTY | _columns("value_status value", boolean="is_tallied"),
-        _READS,
-        _store_values,
-        tally_by="value_status",
-    ),
-    Part("transport", _EVENT, store=_store_transport),
+    Part("values", _PROPERTY | _columns("value_status value") | _FLAG, _READS, "value_status"),
+    Part("transport", _EVENT, tally_by=""),
     Part("keys", _columns("event source", "key_hash message_hash key_count occurrences"), _READS),
-    Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, _store_personal),
-    Part(
-        "nested_keys",
-        _PROPERTY | _columns("nested_path"),
-        (*_READS, "nested_rows"),
-        _store_nested_keys,
-        tally_by="nested_path",
-    ),
-    Part(
-        "identifiers",
-        _PROPERTY | _columns("identifier_class", boolean="is_tallied"),
-        _READS,
-        _store_identifiers,
-        tally_by="identifier_class",
-    ),
+    Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, tally_by=""),
+    Part("nested_keys", _PROPERTY | _columns("nested_path"), (*_READS, "nested_rows"), "nested_path"),
+    Part("identifiers", _PROPERTY | _columns("identifier_class") | _FLAG, _READS, "identifier_class"),
 )
 SESSION_PARTS = (
     Part("sessionless", _columns("source", "row_count key_events"), ("touches",)),

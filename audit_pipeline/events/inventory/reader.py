@@ -56,7 +56,12 @@ class Reader:
         return self.source.has_sessions and self.wanted.key_events is not None
 
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[Statement]:
-        return [self._statement(shards) for shards in self.source.statements(detailed, light)]
+        extra = DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())
+        statements = []
+        for shards in self.source.statements(detailed, light):
+            parts = [*LIGHT_PARTS, *(extra if any(shard.is_detailed for shard in shards) else ())]
+            statements.append(self._render("statement", shards, parts, COLUMNS))
+        return statements
 
     def narrowed_statement(
         self, part_names: Collection[str], days: Mapping[date, Day], only: Selection
@@ -72,12 +77,6 @@ class Reader:
         shards = self.source.shards_of(days, only.events, only.properties)
         narrowed = replace(self, wanted=self.wanted.narrowed(only))
         return narrowed._render("narrowed", shards, parts, columns, only) if shards else None
-
-    def _statement(self, shards: list[Shard]) -> Statement:
-        parts = [*LIGHT_PARTS]
-        if any(shard.is_detailed for shard in shards):
-            parts += DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())
-        return self._render("statement", shards, parts, COLUMNS)
 
     def _render(
         self,

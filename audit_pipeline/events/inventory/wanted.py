@@ -121,12 +121,9 @@ def wanted_from(
 
 def _checks_of(group: list[ToolProperty], is_key: bool, withhold: bool) -> tuple[str | None, ...]:
     """The last four columns of `planned_properties`. Two planned events may share a name in the tool."""
-    is_required = is_enum = False
-    accepted: set[str] = set()
-    for found in group:
-        is_required |= found.planned.required
-        is_enum |= bool(found.planned.allowed_values)
-        accepted.update(found.accepted_types if found.planned.type else ())
+    is_required = any(found.planned.required for found in group)
+    is_enum = any(found.planned.allowed_values for found in group)
+    accepted = {name for found in group if found.planned.type for name in found.accepted_types}
     return (
         "required" if is_required else None,
         f"|{'|'.join(sorted(accepted))}|" if accepted else None,

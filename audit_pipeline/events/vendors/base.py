@@ -1,7 +1,8 @@
 """What the reader of an export offers: which days there are, and the tables that hold them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import ClassVar, TypeVar
@@ -28,6 +29,25 @@ class Day:
     tables: tuple[Table, ...]
     is_partial: bool = False
     """Only a streamed copy exists so far."""
+    partitions: dict[str, frozenset[date]] = field(default_factory=dict)
+    """Those that hold its rows, by table, for tables that are not partitioned by the events' time."""
+
+
+def partitions_of(table: Table, days: Iterable[Day]) -> set[date]:
+    return {partition for day in days for partition in day.partitions.get(str(table), ())}
+
+
+def tables_by(
+    key: Callable[[Table], T], days: Mapping[date, Day]
+) -> Iterator[tuple[T, list[Table], tuple[date, ...]]]:
+    """Groups the tables that one shard reads together: each key, with its tables and their days."""
+    groups: dict[T, list[tuple[Table, date]]] = defaultdict(list)
+    for day, held in days.items():
+        for table in held.tables:
+            groups[key(table)].append((table, day))
+    for name, pairs in groups.items():
+        tables, own_days = zip(*pairs, strict=True)
+        yield name, list(dict.fromkeys(tables)), tuple(sorted(set(own_days)))
 
 
 @dataclass(frozen=True)
@@ -90,8 +110,16 @@ class Source(ABC):
         self.warehouse, self.vendor = dataset.warehouse, VENDORS[tool.type]
         own = ("macros", "common_rows", f"{tool.type}.", *self.includes)
         self.shared_files = tuple(f"sources/{name}" for name in own)
+        self._described: dict[tuple[str, ...], Columns] = {}
         self.unseen: dict[tuple[str, str], str] = {}
         """Why these tables cannot show a scope and key, once `days` has looked. An empty key is every key."""
+
+    def columns(self, table: Table) -> Columns:
+        """Each table is described once, under whatever name it is read."""
+        place = table.path or table.files
+        if place not in self._described:
+            self._described[place] = self.dataset.columns(table)
+        return self._described[place]
 
     @abstractmethod
     def days(self, span: Period) -> dict[date, Day]:

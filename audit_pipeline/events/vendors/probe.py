@@ -42,17 +42,22 @@ def load_index(source: Source, name: str, kind: type[T]) -> T | None:
         return None
 
 
-def as_days(found: Iterable[DayPart]) -> dict[date, Day]:
+def as_days(found: Iterable[DayPart], partitions: Iterable[tuple[date, Table, date]] = ()) -> dict[date, Day]:
+    """`partitions` gives a day, a table and a partition of it that holds rows of that day."""
     parts = defaultdict(list)
     for day, table, version in found:
         parts[day].append((version, table))
-    return {
+    days = {
         day: Day(
             hashlib.sha256(repr(sorted(version for version, _ in held)).encode()).hexdigest(),
-            tuple(table for _, table in held),
+            tuple(dict.fromkeys(table for _, table in held)),
         )
         for day, held in sorted(parts.items())
     }
+    for day, table, partition in partitions:
+        known = days[day].partitions
+        known[str(table)] = known.get(str(table), frozenset()) | {partition}
+    return days
 
 
 def probe_tables(source: Source, shards: Sequence[Shard]) -> list[DayPart]:

@@ -1,7 +1,6 @@
 """A tool that keeps every event in one table, or in files of one shape, with its properties as JSON."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -9,7 +8,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.events.vendors.base import Day, Shard, Source
+from audit_pipeline.events.vendors.base import Day, Shard, Source, partitions_of, tables_by
 from audit_pipeline.events.vendors.probe import as_days, probe_files, probe_rows, probe_tables
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import midnight, runs_of
@@ -21,12 +20,6 @@ from audit_pipeline.wording import listed
 _PROPERTY = "properties."
 Range = tuple[datetime, datetime | None]
 """In UTC, without its end."""
-
-
-@dataclass(frozen=True)
-class PartitionedDay(Day):
-    partitions: frozenset[date] = frozenset()
-    """Those that hold its rows, in a table partitioned by something other than the events' time."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +49,11 @@ class SingleTable(Source):
             return as_days(probe_files(self, self._files, lambda table: self._shard(table, ())))
         shard = self._shard(self._table, tuple(span.days))
         if shard.details["partition"]:
-            return self._probe_partitions(shard)
+            rows = [row for _, row in probe_rows(self, [shard], by_partition=True)]
+            return as_days(
+                ((r["day"], shard.table, f"{r['location']}:{r['row_count']}:{r['last_load']}") for r in rows),
+                ((row["day"], shard.table, row["location"]) for row in rows if row["location"]),
+            )
         time_column = shard.columns.get(self.export.time.split("|")[0])
         if time_column and time_column.is_partition and (versions := self.warehouse.partitions(shard.table)):
             return as_days(
@@ -69,22 +66,13 @@ class SingleTable(Source):
         return as_days(probe_tables(self, [shard]))
 
     def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
-        if not self.tool.files:
-            partitions = {
-                p for day in days.values() if isinstance(day, PartitionedDay) for p in day.partitions
-            }
-            shard = self._shard(self._table, tuple(days), _ranges(partitions, "UTC"))
-            return [replace(shard, is_detailed=is_detailed)]
-        formats: dict[str, dict[Table, list[date]]] = defaultdict(lambda: defaultdict(list))
-        for day, held in days.items():
-            for file in held.tables:
-                formats[file.format][file].append(day)
-        shards = []
-        for files in formats.values():
-            own_days = tuple(sorted({day for held in files.values() for day in held}))
-            shard = self._shard(as_one(next(iter(files)).name, files), own_days)
-            shards.append(replace(shard, is_detailed=is_detailed))
-        return shards
+        if self.tool.files:
+            groups = tables_by(lambda file: file.format, days)
+            shards = [self._shard(as_one(files[0].name, files), own_days) for _, files, own_days in groups]
+        else:
+            partitions = _ranges(partitions_of(self._table, days.values()), "UTC")
+            shards = [self._shard(self._table, tuple(days), partitions)]
+        return [replace(shard, is_detailed=is_detailed) for shard in shards]
 
     @cached_property
     def _files(self) -> list[Table]:
@@ -110,12 +98,8 @@ class SingleTable(Source):
         reason = f"{self.dataset} has no table with the usual name for an export of type {self.tool.type}."
         raise SourceError(reason, "Set `table` in audit.yaml, and check that the audit may list it.")
 
-    @cached_property
-    def _table_columns(self) -> Columns:
-        return self._columns(self._table)
-
-    def _columns(self, table: Table) -> Columns:
-        columns = by_heading(self.warehouse.columns(table))
+    def _checked_columns(self, table: Table) -> Columns:
+        columns = by_heading(self.columns(table))
         choices = [needed.split("|") for needed in (*self.export.needed_columns, self.export.properties)]
         if absent := dict.fromkeys(names[0] for names in choices if columns.keys().isdisjoint(names)):
             header = ", with its header on the first line" if table.format == "csv" else ""
@@ -125,19 +109,20 @@ class SingleTable(Source):
 
     def _shard(self, table: Table, days: tuple[date, ...], partitions: list[Range] | None = None) -> Shard:
         """Without `partitions`, it takes in all later ones: a row may be uploaded at any later time."""
-        export, columns = self.export, self._columns(table) if table.files else self._table_columns
+        export, columns = self.export, self._checked_columns(table)
         name, _, time_key = export.time.partition("|")
         time = columns.get(name)
         is_bounded = not table.files and time and time.type == "timestamp"
         json_columns = {"user_json": export.user_properties, "group_json": export.groups}
         moved = {key: name for key, name in export.moved_properties.items() if name in columns}
+        partitioned_by = (column for column in columns.values() if column.is_partition and column != time)
         details = {
             "export": export,
             "time": time,
             # In a warehouse, looking in the properties as well would bill that column for every probe.
             "time_key": _key(time_key) if table.files or not time else "",
             "times": _ranges(days, self.tool.timezone) if is_bounded else (),
-            "partition": None if table.files else _other_partition(columns, time),
+            "partition": None if table.files else next(partitioned_by, None),
             "partitions": [(midnight(day - ONE_DAY, "UTC"), None) for day in days[:1]]
             if partitions is None
             else partitions,
@@ -167,18 +152,6 @@ class SingleTable(Source):
             fields[name] = [_InJson(json, key) for json in objects]
         return fields
 
-    def _probe_partitions(self, shard: Shard) -> dict[date, Day]:
-        parts, partitions = [], defaultdict(set)
-        for _, row in probe_rows(self, [shard], by_partition=True):
-            parts.append(
-                (row["day"], shard.table, f"{row['location']}:{row['row_count']}:{row['last_load']}")
-            )
-            partitions[row["day"]].add(row["location"])
-        return {
-            day: PartitionedDay(held.version, (shard.table,), partitions=frozenset(partitions[day] - {None}))
-            for day, held in as_days(parts).items()
-        }
-
     def _local_days(self, utc_day: date) -> set[date]:
         start, zone = midnight(utc_day, "UTC"), ZoneInfo(self.tool.timezone)
         return {moment.astimezone(zone).date() for moment in (start, start + ONE_DAY - timedelta.resolution)}
@@ -187,12 +160,6 @@ class SingleTable(Source):
 def _key(place: str) -> str:
     """The property that a place names, or nothing for a column."""
     return place.removeprefix(_PROPERTY) if place.startswith(_PROPERTY) else ""
-
-
-def _other_partition(columns: Columns, time_column: Column | None) -> Column | None:
-    return next(
-        (column for column in columns.values() if column.is_partition and column != time_column), None
-    )
 
 
 def _ranges(days: Iterable[date], zone: str) -> list[Range]:

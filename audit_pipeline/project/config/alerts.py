@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from audit_pipeline.project.config.base import Duration, OneOrMany, SecretUrl, Section, Url
 
@@ -38,10 +38,8 @@ class Route(Section):
     contact: str = ""
     """The person who answers for this route (OPS-06)."""
 
-    @model_validator(mode="after")
-    def _one_destination(self) -> "Route":
+    def check(self) -> None:
         self.require_one(*DESTINATIONS)
-        return self
 
     def serves(self, owner: str) -> bool:
         """A plan's cell can name several owners, between bars."""
@@ -74,8 +72,6 @@ class Alerts(Section):
     timeout: Duration = timedelta(seconds=15)
     """How long a destination may take to answer."""
 
-    @model_validator(mode="after")
-    def _email_has_a_server(self) -> "Alerts":
+    def check(self) -> None:
         if not self.smtp and any(route.email for route in self.routes.values()):
             raise ValueError("an `email` route needs `smtp`, with its `host` and `sender`")
-        return self

@@ -4,7 +4,7 @@ import glob
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 from zoneinfo import available_timezones
 
 from croniter import CroniterBadDateError, croniter
@@ -50,6 +50,14 @@ class Section(BaseModel):
                 info.context["suggestions"][key] = did_you_mean(str(key), cls.model_fields)
         # A key with nothing after it means "the default", as when its lines are commented out.
         return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+    @model_validator(mode="after")
+    def _checked(self) -> Self:
+        self.check()
+        return self
+
+    def check(self) -> None:
+        """Raises ValueError when keys that are each valid do not fit together."""
 
     def require_one(self, *keys: str) -> None:
         if sum(bool(getattr(self, key)) for key in keys) != 1:
@@ -166,12 +174,7 @@ class Location(Section):
     table: Identifier | None = None
     """One table, as `name` or `dataset.name`."""
 
-    @model_validator(mode="after")
-    def _one_place(self) -> "Location":
-        self.check_place()
-        return self
-
-    def check_place(self) -> None:
+    def check(self) -> None:
         if bool(self.files) == bool(self.warehouse):
             raise ValueError("give either `files` or `warehouse`")
         if self.warehouse and not (self.dataset or self.table):

@@ -1,9 +1,9 @@
 """What the OPS rules read: dbt artifacts, owners, the API calendar and access lists."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from audit_pipeline.project.config.base import (
     ExternalCron,
@@ -61,9 +61,9 @@ class Category(Mart):
     def has_location(self) -> bool:
         return bool(self.files or self.warehouse or self.dataset or self.table)
 
-    def check_place(self) -> None:
+    def check(self) -> None:
         if self.has_location:
-            super().check_place()
+            super().check()
 
 
 class ExternalChecks(Section):
@@ -78,11 +78,9 @@ class ExternalChecks(Section):
     run_log: ProjectPath | None = None
     """A table of the runs that happened: `started_at`, and optionally `status`."""
 
-    @model_validator(mode="after")
-    def _one_history(self) -> Self:
+    def check(self) -> None:
         if self.dagster_schedule and self.run_log:
             raise ValueError("give either `dagster_schedule` or `run_log`")
-        return self
 
 
 class OutputControls(Section):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat
 
 from audit_pipeline.project.config.base import (
     Identifier,
@@ -60,11 +60,9 @@ class CustomRule(Section):
     paid: bool = False
     """True makes a channel of your own count as paid."""
 
-    @model_validator(mode="after")
-    def _has_a_condition(self) -> "CustomRule":
+    def check(self) -> None:
         if not (self.source or self.medium or self.campaign):
             raise ValueError("give a `source`, a `medium` or a `campaign` to match")
-        return self
 
 
 class ChannelModel(Location):
@@ -108,13 +106,11 @@ class Channels(Section):
     def has_own_logic(self) -> bool:
         return bool(self.warehouse_model or self.warehouse_map)
 
-    @model_validator(mode="after")
-    def _fits_together(self) -> "Channels":
+    def check(self) -> None:
         if self.warehouse_model and self.warehouse_map:
             raise ValueError("give either `warehouse_model` or `warehouse_map`")
         if self.rates and not self.currency:
             raise ValueError("`rates` needs the `currency` that they convert to")
-        return self
 
 
 class SpendColumns(Section):
@@ -133,11 +129,9 @@ class SpendColumns(Section):
     platform: Heading | None = None
     """The platform's name, in a table that holds several."""
 
-    @model_validator(mode="after")
-    def _names_the_campaign(self) -> "SpendColumns":
+    def check(self) -> None:
         if not (self.campaign_id or self.campaign):
             raise ValueError("give the column of `campaign_id`, of `campaign`, or both")
-        return self
 
 
 class Ads(Location):
@@ -150,11 +144,10 @@ class Ads(Location):
     micros: bool = False
     """Type `table`: spend is in millionths of the currency."""
 
-    @model_validator(mode="after")
-    def _columns_go_with_table(self) -> "Ads":
+    def check(self) -> None:
+        super().check()
         if (self.type == "table") != bool(self.columns) or (self.micros and not self.columns):
             raise ValueError("type `table` needs `columns`, and only it takes `columns` and `micros`")
-        return self
 
 
 class Crm(Location):
@@ -210,12 +203,9 @@ class SystemOfRecord(Location):
     date: Identifier | None = None
     """Stripe: the column that dates a record. Default: `created`, or when an invoice was paid."""
 
-    def check_place(self) -> None:
+    def check(self) -> None:
         if not (self.type == "sql" and self.warehouse and not self.files):  # a query names its own tables
-            super().check_place()
-
-    @model_validator(mode="after")
-    def _fits_its_type(self) -> "SystemOfRecord":
+            super().check()
         foreign = {"sql": {"object", "amount", "date"}, "stripe": {"sql", "count", "timezone"}}[self.type]
         if given := sorted(foreign & self.model_fields_set):
             raise ValueError(f"type `{self.type}` does not take `{given[0]}`")
@@ -225,7 +215,6 @@ class SystemOfRecord(Location):
             raise ValueError("name a column of the query's result, without its table")
         if self.band_low and self.band_high and self.band_low > self.band_high:
             raise ValueError("`band_low` is above `band_high`")
-        return self
 
 
 class MarketingSections(Section):
@@ -238,21 +227,11 @@ class MarketingSections(Section):
     systems_of_record: dict[Key, SystemOfRecord] = Field(default_factory=dict)
     """D12: where to count what really happened."""
 
-    @field_validator("ads", "crm", "systems_of_record", mode="before")
-    @classmethod
-    def _type_defaults(cls, sources: Any) -> Any:
-        if not isinstance(sources, dict):
-            return sources
-        return {
-            key: {"type": _default_type(key, source)} | source if isinstance(source, dict) else source
-            for key, source in sources.items()
-        }
-
     def has_marketing_sources(self) -> bool:
         return self.channels.enabled and bool(self.ads or self.crm or self.channels.has_own_logic)
 
 
-def _default_type(key: str, source: dict[str, Any]) -> str:
+def default_type(key: str, source: dict[str, Any]) -> str:
     if "columns" in source:
         return "table"
     return "sql" if "sql" in source else _TYPE_OF_SCHEMA.get(key, key)

@@ -45,8 +45,8 @@ class Read(Location):
         """It has `sla: none`, which is not the same as having no `sla`."""
         return self.sla is None and "sla" in self.model_fields_set
 
-    def check_place(self) -> None:
-        super().check_place()
+    def check(self) -> None:
+        super().check()
         if self.warehouse and not self.table:
             raise ValueError("`warehouse` needs a `table`")
 

@@ -11,7 +11,7 @@ from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.project.config.alerts import Alerts
 from audit_pipeline.project.config.base import Cron, Key, Location, ProjectPath, Section, TimeZone, folder_of
 from audit_pipeline.project.config.controls import ControlSections
-from audit_pipeline.project.config.marketing import MarketingSections
+from audit_pipeline.project.config.marketing import MarketingSections, default_type
 from audit_pipeline.project.config.outputs import Output, Sensors
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.config.warehouses import WarehouseConfig
@@ -70,12 +70,15 @@ class Config(MarketingSections, ControlSections):
     thresholds: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """By rule. `audit-pipeline explain RULE` lists a rule's thresholds."""
 
-    @field_validator("tools", mode="before")
+    @field_validator("tools", "ads", "crm", "systems_of_record", mode="before")
     @classmethod
-    def _type_defaults_to_key(cls, tools: Any) -> Any:
-        if not isinstance(tools, dict):
-            return tools
-        return {key: {"type": key} | tool if isinstance(tool, dict) else tool for key, tool in tools.items()}
+    def _default_types(cls, sources: Any) -> Any:
+        if not isinstance(sources, dict):
+            return sources
+        return {
+            key: {"type": default_type(key, source)} | source if isinstance(source, dict) else source
+            for key, source in sources.items()
+        }
 
     @field_validator("decisions")
     @classmethod

@@ -2,9 +2,9 @@
 
 import re
 from datetime import timedelta
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from audit_pipeline.project.config.base import ProjectPath, SecretUrl, Section, Span, Url
 from audit_pipeline.project.config.requirements import MaxShare
@@ -51,11 +51,9 @@ class Build(StepConfig):
     dbt: ProjectPath | None = None
     """The folder of dbt's artifacts. With `command`, they are judged after it has run."""
 
-    @model_validator(mode="after")
-    def _one_builder(self) -> Self:
+    def check(self) -> None:
         if not (self.command or self.asset or self.dbt) or (self.command and self.asset):
             raise ValueError("give one of `command`, `asset` or `dbt`; `dbt` may join either of the others")
-        return self
 
 
 class VendorSync(Section):
@@ -98,10 +96,8 @@ class Sync(StepConfig):
     idempotent: bool = False
     """Sending the same rows twice does no harm, so a send of unknown outcome does not hold the output."""
 
-    @model_validator(mode="after")
-    def _one_destination(self) -> Self:
+    def check(self) -> None:
         self.require_one("command", "webhook", "hightouch", "census")
-        return self
 
     @property
     def vendor(self) -> VendorSync | None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt
 
 from audit_pipeline.project.config.base import Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
 from audit_pipeline.project.vendors.catalog import VENDORS
@@ -65,21 +65,17 @@ class Tool(Location):
     key_cap: PositiveInt = 250_000
     """The most occurrence keys, and the most sessions, kept as hashes for one day."""
 
-    @model_validator(mode="after")
-    def _exclusions_apply(self) -> "Tool":
-        export = VENDORS[self.type].export
-        for setting, name in {"streams": "stream_id", "apps": "app", "hostnames": "page"}.items():
-            if isinstance(export, JsonTable) and name not in export.fields and getattr(self.exclude, setting):
-                raise ValueError(
-                    f"{self.type}'s events have no {setting} to exclude; use `properties` instead"
-                )
-        return self
-
-    def check_place(self) -> None:
+    def check(self) -> None:
         if self.listing:
             if self.files or self.warehouse:
                 raise ValueError("give one of `files`, `warehouse` or `listing`")
             if self.exclude != Exclude():
                 raise ValueError("a listing has no rows to `exclude`; filter the report before saving it")
         elif not (self.warehouse and self.datasets and not self.files):
-            super().check_place()
+            super().check()
+        export = VENDORS[self.type].export
+        for setting, name in {"streams": "stream_id", "apps": "app", "hostnames": "page"}.items():
+            if isinstance(export, JsonTable) and name not in export.fields and getattr(self.exclude, setting):
+                raise ValueError(
+                    f"{self.type}'s events have no {setting} to exclude; use `properties` instead"
+                )

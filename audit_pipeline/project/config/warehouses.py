@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, ByteSize, Field, SecretStr, model_validator
+from pydantic import AfterValidator, ByteSize, Field, SecretStr
 
 from audit_pipeline.project.config.base import Duration, Identifier, ProjectPath, Section
 from audit_pipeline.wording import listed
@@ -74,11 +74,9 @@ class BigQueryConfig(_CloudConfig):
     labels: dict[Label, Label] = Field(default_factory=dict, max_length=60)
     """Put on every job, for the billing export."""
 
-    @model_validator(mode="after")
-    def _one_key(self) -> "BigQueryConfig":
+    def check(self) -> None:
         if self.service_account and self.service_account_file:
             raise ValueError("give either `service_account` or `service_account_file`")
-        return self
 
 
 class SnowflakeConfig(_CloudConfig):
@@ -106,14 +104,12 @@ class SnowflakeConfig(_CloudConfig):
     query_tag: str = Field("audit-pipeline", max_length=2000)
     """Put on every statement, for the query history."""
 
-    @model_validator(mode="after")
-    def _one_sign_in(self) -> "SnowflakeConfig":
+    def check(self) -> None:
         given = [f"`{key}`" for key in ("private_key_file", "private_key", "password") if getattr(self, key)]
         if len(given) > 1:
             raise ValueError(f"give only one of {listed(given)}")
         if not self.connection and not (self.account and self.user and given):
             raise ValueError("give `connection`, or `account` and `user` with a private key or a `password`")
-        return self
 
 
 WarehouseConfig = Annotated[DuckDBConfig | BigQueryConfig | SnowflakeConfig, Field(discriminator="type")]

@@ -1,14 +1,13 @@
 """GA4's export in its daily, fresh and intraday copies: a table or file per day, or a loader's tables."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.events.vendors.base import Day, Shard, Source
+from audit_pipeline.events.vendors.base import Day, Shard, Source, tables_by
 from audit_pipeline.events.vendors.ga4.loaders import (
     FivetranColumns,
     from_fivetran,
@@ -19,7 +18,7 @@ from audit_pipeline.events.vendors.ga4.loaders import (
 from audit_pipeline.events.vendors.ga4.schema import JSON_COLUMNS, PARAMETERS, TEXT_FIELDS, nested_layout
 from audit_pipeline.events.vendors.probe import DayPart, as_days, probe_files, probe_tables
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.warehouses.base import Columns, Table
+from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.dataset import require_columns
 from audit_pipeline.warehouses.files import as_one, place_of
 from audit_pipeline.wording import listed
@@ -73,18 +72,14 @@ class Ga4Export(Source):
         return days
 
     def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
-        groups: dict[tuple[str, str], dict[Table, list[date]]] = defaultdict(lambda: defaultdict(list))
-        for day, held in days.items():
+        for held in days.values():
             if len({table.format for table in held.tables if copy_and_day(table)}) > 1:
                 fix = "Narrow `files` in audit.yaml to one of them."
                 raise SourceError(f"{held.tables[0].name} is there in two formats.", fix)
-            for table in held.tables:
-                groups[self._layout(table)][table].append(day)
 
         shards = []
-        for (layout, _), tables in groups.items():
-            own_days = tuple(sorted({day for held in tables.values() for day in held}))
-            table = next(iter(tables))
+        for (layout, _), tables, own_days in tables_by(self._layout, days):
+            table = tables[0]
             if layout == "wildcard":
                 shard = replace(self._wildcards[_copy(table)], days=own_days)
             else:
@@ -109,11 +104,11 @@ class Ga4Export(Source):
         events = [file for file in files if not file.name.lower().startswith("item")]
         if not self.tool.files:
             tables = self._loaded_tables()
-        elif events and is_fivetran(self._columns(events[0])):
+        elif events and is_fivetran(self.columns(events[0])):
             tables = [as_one(events[0].name, events)]
         else:
             return probe_files(self, files, lambda table: self._shard(table, ())) if files else []
-        if is_fivetran(columns := self._columns(tables[0])):
+        if is_fivetran(columns := self.columns(tables[0])):
             self.unseen = unseen_in_fivetran(columns)
         if "is_intraday" in columns:
             tables.append(replace(tables[0], name=tables[0].name + _STREAMED))
@@ -153,7 +148,7 @@ class Ga4Export(Source):
             if not newest or any(table.is_view for table in matches):
                 continue
             last = max(matches, key=lambda table: table.modified_at.timestamp() if table.modified_at else 0)
-            if self._columns(last).keys() >= self._columns(newest).keys():
+            if self.columns(last).keys() >= self.columns(newest).keys():
                 wildcard = Table(f"{copy}2*", (*newest.path[:-1], f"{copy}2*"))
                 wildcards[copy] = replace(self._shard(newest, ()), table=wildcard)
         return wildcards
@@ -167,7 +162,7 @@ class Ga4Export(Source):
         return ("wildcard", _copy(table)) if _copy(table) in self._wildcards else ("named_table", table.name)
 
     def _shard(self, table: Table, days: tuple[date, ...]) -> Shard:
-        columns, layout = self._columns(table), "named_table" if copy_and_day(table) else "rows"
+        columns, layout = self.columns(table), "named_table" if copy_and_day(table) else "rows"
         cells = None
         if is_fivetran(columns):
             cells, columns = FivetranColumns(columns), from_fivetran(columns)
@@ -191,16 +186,6 @@ class Ga4Export(Source):
             "is_intraday": _copy(table) == INTRADAY,
         }
         return Shard(table, columns, days, layout=layout, details=details)
-
-    def _columns(self, table: Table) -> Columns:
-        place = table.path or table.files
-        if place not in self._described:
-            self._described[place] = self.dataset.columns(table)
-        return self._described[place]
-
-    @cached_property
-    def _described(self) -> dict[tuple[str, ...], Columns]:
-        return {}
 
 
 def _copy(table: Table) -> str:

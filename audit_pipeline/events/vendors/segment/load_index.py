@@ -1,8 +1,7 @@
 """Finds the days in tables that are partitioned by load time, and pays for each partition once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.events.vendors.base import Day, Shard, Source
@@ -11,12 +10,6 @@ from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import runs_of
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.statement import code_of
-
-
-@dataclass(frozen=True)
-class LoadedDay(Day):
-    partitions: Mapping[Table, frozenset[date]] = field(default_factory=dict)
-    """Those that hold its rows, for each table whose metadata tells."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +66,13 @@ def probe_loads(
     if (kept_now := {index_key(str(table)): held for table, held in loads.items()}) != known:
         source.state.save(name, _Index(settings, kept_now))
 
-    parts = probe_tables(source, unpartitioned)
-    places: dict[date, dict[Table, frozenset[date]]] = defaultdict(dict)
-    for day, table, loaded, mark in _entries(loads):
-        if day in span:
-            parts.append((day, table, f"{table.name}:{loaded}:{mark}"))
-            places[day][table] = places[day].get(table, frozenset()) | {loaded}
-    return {
-        day: LoadedDay(held.version, held.tables, partitions=places[day])
-        for day, held in as_days(parts).items()
-    }
+    parts, places = probe_tables(source, unpartitioned), []
+    for table, held in loads.items():
+        for loaded, partition in held.partitions.items():
+            for day in partition.days.keys() & span.days:
+                parts.append((day, table, f"{table.name}:{loaded}:{partition.days[day]}"))
+                places.append((day, table, loaded))
+    return as_days(parts, places)
 
 
 def _compare(versions: Mapping[date, str], kept: _Loads | None) -> tuple[dict[date, _Partition], set[date]]:
@@ -90,10 +80,3 @@ def _compare(versions: Mapping[date, str], kept: _Loads | None) -> tuple[dict[da
     known = kept.partitions if kept else {}
     unread = {day for day, version in versions.items() if day not in known or known[day].version != version}
     return {day: _Partition(v, {}) if day in unread else known[day] for day, v in versions.items()}, unread
-
-
-def _entries(loads: Mapping[Table, _Loads]) -> Iterator[tuple[date, Table, date, str]]:
-    for table, held in loads.items():
-        for loaded, partition in held.partitions.items():
-            for day, mark in partition.days.items():
-                yield day, table, loaded, mark

@@ -5,17 +5,17 @@ from its own table if that has rows, and else from `tracks`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source
+from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source, partitions_of
 from audit_pipeline.events.vendors.probe import as_days, probe_files
 from audit_pipeline.events.vendors.segment.columns import PropertyColumns, bare
-from audit_pipeline.events.vendors.segment.load_index import LoadedDay, probe_loads
+from audit_pipeline.events.vendors.segment.load_index import probe_loads
 from audit_pipeline.events.vendors.segment.roles import Role, roles_of
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import runs_of
@@ -82,7 +82,7 @@ class SegmentTables(Source):
             details = dict(shard.details)
             if role.layout == "tracks":
                 details["covered"] = _covered(held, role.dataset)
-            if partitions := _partitions(shard.table, (days[day] for day in shard.days)):
+            if partitions := partitions_of(shard.table, (days[day] for day in shard.days)):
                 details["loads"] = runs_of(partitions)
             shards.append(replace(shard, is_detailed=is_detailed, details=details))
         return shards
@@ -139,18 +139,14 @@ class SegmentTables(Source):
 
     def _holds_events(self, table: Table, role: Role) -> bool:
         if role.layout != "event":
-            return not (table.files and self._columns(table).keys() in _EMPTY_FILE)
-        names = self._columns(table).keys()
+            return not (table.files and by_heading(self.columns(table)).keys() in _EMPTY_FILE)
+        names = by_heading(self.columns(table)).keys()
         return bool(names & {"event", "event_text"} and names & {"timestamp", "received_at"})
-
-    @cached_property
-    def _columns(self) -> Callable[[Table], Columns]:
-        return cache(lambda table: by_heading(self.warehouse.columns(table)))
 
     def _shard(self, tables: Sequence[Table], days: Sequence[date]) -> Shard:
         role = self._roles[tables[0]]
         table = as_one(tables[0].name, tables) if len(tables) > 1 else tables[0]
-        columns = self._columns(table)
+        columns = by_heading(self.columns(table))
         if "messageid" in columns and "id" not in columns:
             reason = f"{place_of(table)} holds raw messages, which the audit does not read."
             raise SourceError(reason, f"Export the tables that {self.vendor.title} loads into a warehouse.")
@@ -191,10 +187,6 @@ def _first(columns: Columns, *names: str) -> Column | None:
 def _fits(shards: Sequence[Shard]) -> bool:
     columns = sum(len(shard.columns) for shard in shards if shard.is_detailed)
     return len(shards) <= MOST_SHARDS and columns <= MOST_COLUMNS
-
-
-def _partitions(table: Table, days: Iterable[Day]) -> set[date]:
-    return {loaded for day in days if isinstance(day, LoadedDay) for loaded in day.partitions.get(table, ())}
 
 
 def _narrowed(shard: Shard, names: set[str], keys: Sequence[str]) -> Shard:

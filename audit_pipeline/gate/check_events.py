@@ -34,7 +34,7 @@ def check_rules(draft: VerdictDraft) -> None:
 
 
 def _beyond_chance(finding: Finding, minimum_sample: int) -> Finding:
-    """A low sample softens a report's severity, and opens no gate when the defects are too many."""
+    """A low sample turns a FAIL into a WARN. The gate undoes that when the defects cannot be chance."""
     size, limit = size_of(finding), finding.limit_pct
     if finding.severity is WARN and size and limit is not None and size.exceeds(limit, minimum_sample):
         remark = f" Few rows, but too many defects to be chance at the limit of {limit:g}%."
@@ -45,7 +45,7 @@ def _beyond_chance(finding: Finding, minimum_sample: int) -> Finding:
 
 
 def _max_share(requirement: Requirement, finding: Finding) -> float | None:
-    """Where no rule is named, it is for faulty values alone: not for a volume, a new name or personal data."""
+    """With no rule named, it applies only to faulty values: not to volumes, new names or personal data."""
     if finding.severity is NOT_CHECKED or finding.share_pct is None:
         return None
     if is_shortfall(finding) and finding.severity is FAIL:

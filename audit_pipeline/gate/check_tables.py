@@ -41,7 +41,7 @@ def check_tables(draft: VerdictDraft) -> None:
                 draft.expires_at = min(draft.expires_at, (cutoff or draft.run.now) + read.sla)
             if read.grain:
                 found.append((src04.RULE, src04.grain(table)))
-        # To waive a late table is not to waive an empty one, which can wipe an audience.
+        # An override for a late table must not cover an empty one, which can wipe an audience.
         is_empty = isinstance(table.load, Load) and not table.load.rows
         aspect = f"{table.name}, empty" if is_empty else table.name
         for rule, finding in found:
@@ -65,7 +65,7 @@ def check_profiles(draft: VerdictDraft) -> None:
         sends = earlier.get(table.name, [])
         found = src07.Comparison(table.name, table.load.profile, sends, run.now, limits)
         draft.compared.append(found.summary)
-        # A waiver is for one step away from the usual. Once that is sent, the next step is a new finding.
+        # The last send is part of the finding's ID, so an override does not cover a later change.
         usual = found.sends[-1].at.isoformat() if found.sends else ""
         for finding, size in found.defects:
             aspect = f"{table.name}, {finding.aspect}, {usual}"

@@ -126,7 +126,7 @@ class _Subject:
         return period, findings
 
     def _is_required(self, rule: Rule) -> bool:
-        """Whether it closes the gate when it cannot run: it is named, or the plan gives it work to do."""
+        """Whether it closes the gate when it cannot run: it is named, or the plan asks for what it checks."""
         if self.requirement.rules:
             return True
         plan = self._evidence(self.all_days.period).plan
@@ -143,7 +143,7 @@ class _Subject:
                 yield finding
 
     def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:
-        """The defects in rows. A silence or a volume is judged over days already."""
+        """Defects in rows only. The rules about silence and volume already look at each day."""
         fewest = 0 if rule.evidence is ToolEvidence else self.all_days.minimum_sample
         for day in self.days.alone(period):
             for finding in self._run(rule, day) if day != period else ():
@@ -159,14 +159,11 @@ class _Subject:
             limit = small.limit_pct if own_limit is None else own_limit
             if limit is None or (small.share_pct or 0) <= limit or (small.denominator or 0) >= full:
                 continue
-            all_days = next(
-                (one for one in self._run(rule, self.all_days.period) if one.id == small.id), None
-            )
-            if not (all_days and all_days.base and all_days.denominator):
+            on_all_days = self._run(rule, self.all_days.period)
+            whole = next((one for one in on_all_days if one.id == small.id), None)
+            if not (whole and whole.base and whole.denominator):
                 continue
-            longer = self.days.with_sample(
-                all_days.base.days, full * all_days.base.total / all_days.denominator
-            )
+            longer = self.days.with_sample(whole.base.days, full * whole.base.total / whole.denominator)
             if longer.start < period.start:
                 subject = ", ".join(filter(None, (small.event, small.property, small.source))) or "all rows"
                 self.judgement.scopes.append(f"{rule.code} on {subject} in {self.all_days.subject}, {longer}")

@@ -19,7 +19,7 @@ _DATA_CHECKS = (check_dbt_sources, check_freshness_is_set, check_tables, check_p
 
 
 def run_now(project: Project, run_id: str) -> Run:
-    """A gate always judges the present."""
+    """A gate uses the current time, whatever date an audit is run for."""
     now = datetime.now(UTC)
     return Run(project, Calendar.of(project.config.window, now.date()), run_id, now)
 

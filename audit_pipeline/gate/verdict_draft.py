@@ -108,7 +108,7 @@ class VerdictDraft:
         """An override holds while `sizes` do not grow. They default to the finding's own figures."""
         if sizes is None:
             sizes = [size] if (size := size_of(finding)) else []
-        # The severity is in the key: to waive a rule that could not run is not to waive what it then finds.
+        # The severity is in the key: an override for a rule that could not run must not cover a defect.
         key = f"{finding.id} {'unchecked' if finding.severity is NOT_CHECKED else 'defect'}"
         is_in_event = finding.event and finding.severity.is_defect
         brief = f"In {finding.tool}: {finding.message}{note}" if is_in_event else ""

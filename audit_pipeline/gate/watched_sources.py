@@ -44,7 +44,7 @@ class Progress:
 
     def after(self, versions: Versions, now: datetime) -> "Progress":
         changed = _changed(self.seen, versions)
-        # A stream never stops adding to today, and must not hold back the days that have ended.
+        # A streaming export changes today's rows all the time, which must not delay a past day's load.
         if self.has_past_loads(now):
             changed = _before_today(changed, now)
         return Progress(self.handled, versions, now if changed else self.unchanged_since)

@@ -65,7 +65,7 @@ def _sensor(project: Project, source: Watched, affected: list[Job], audits: list
             return _skip(
                 f"A load has begun, and must stay unchanged for {length(settings.settle)}.", progress
             )
-        # A load of today alone can turn a gate, and is not yet worth a whole audit.
+        # A load of today's rows alone can change a gate's verdict, but does not start an audit.
         requests = [
             dg.RunRequest(f"{job.name} {progress.unchanged_since.isoformat()}", job_name=job.name)
             for job in (jobs if progress.has_past_loads(now) else affected)

@@ -26,7 +26,7 @@ def without_dagster(asset: str) -> BuildAttempt:
 def run_build(project: Project, key: str, run_id: str, asked_at: datetime) -> BuildAttempt:
     """Waits for any sync of this output to end, so that its tables never change under it.
 
-    A build that began after this one was asked for is just as new, and stands for it. So runs
+    A build that began after this one was asked for is new enough, and is reused. So runs
     that are launched together share one build, and send it once.
     """
     build, records = project.config.outputs[key].build, Records(project.state, key)

@@ -29,9 +29,8 @@ def run_command(step: StepConfig, folder: Path, variables: Mapping[str, str]) ->
         try:
             output = _output(step, stack)
         except OSError as error:
-            return CommandExit(
-                f"{program} was not started, because {step.log} cannot be written: {error.strerror}"
-            )
+            cause = f"{step.log} cannot be written: {error.strerror}"
+            return CommandExit(f"{program} was not started, because {cause}")
         try:
             watch = _start_watchdog(stack)
             process = subprocess.Popen(

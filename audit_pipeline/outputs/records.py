@@ -19,9 +19,9 @@ SendStatus = Literal["unknown", "sent", "failed"]
 ReasonKind = Literal["build", "data", "send"]
 
 RECENT_SENDS = 12
-"""How many of the latest sends say what is usual for a table."""
+"""How many of the latest sends set what is usual for a table."""
 CYCLES = (timedelta(days=1), timedelta(days=7), timedelta(days=14))
-"""The sends this long ago do so too, since traffic follows the day and the week."""
+"""Sends this long ago count as usual too, since traffic has daily and weekly cycles."""
 
 
 @dataclass(frozen=True)

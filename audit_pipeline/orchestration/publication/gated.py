@@ -29,9 +29,8 @@ def send_through_gate(output: str, config: str | Path, send: Callable[[], object
         return Delivery("sent")
 
     context = dg.OpExecutionContext.get()
-    return (
-        Invocation(Path(config).absolute()).send(context, output, deliver, _sender(context)).send is not None
-    )
+    result = Invocation(Path(config).absolute()).send(context, output, deliver, _sender(context))
+    return result.send is not None
 
 
 def _sender(context: dg.OpExecutionContext) -> str:

@@ -248,10 +248,9 @@ class ControlEvidence(Evidence):
             return Missing("The API calendar lists no job.", remedy)
         return [job for job in jobs if not job.outputs or self.subject in job.outputs]
 
-    @cached_property
+    @property
     def has_unlisted_sync(self) -> bool:
-        is_custom = bool(self.output.sync and self.output.sync.command)
-        return is_custom and not self.api_jobs
+        return bool(self.output.sync and self.output.sync.command and not self.api_jobs)
 
     # ---- Restricted data
 

@@ -105,7 +105,7 @@ def coverage_of(
     tested = {column for found in proven.values() for column in columns_with(found, "accepted_values")}
     configured = {category.column.lower() for category in output.categories}
     documented = {column for key in proven for column in manifest.nodes[key].columns or ()}
-    # A column that no model documents cannot be placed, so the first model answers for it.
+    # A column that no model documents is reported on the first model.
     unplaced = configured - documented - tested
     coverages = []
     for key, found in proven.items():

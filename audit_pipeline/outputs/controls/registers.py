@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells, read_table
 from audit_pipeline.wording import did_you_mean
 
-# What people type into a cell that has nothing to say. None of it is a person or a document.
+# Placeholders that people type into an empty cell.
 _BLANK = re.compile(r"[-–—?\s]*|n/?a|none|null|no|false|tbd|tba|todo|nobody|unknown|unassigned|never", re.I)
 _NO_SUNSET = re.compile(r"[-–—]|n/?a|none|never|not announced", re.I)
 _BROAD_ROLE = re.compile(
@@ -133,7 +133,7 @@ def read_access_lists(path: Path) -> list[Grant]:
 
 
 def read_run_log(path: Path, timezone: str) -> list[datetime]:
-    """When the runs that ended began. A run whose test failed has checked all the same."""
+    """The start times of the finished runs. A run whose tests failed counts as finished."""
     aliases = {"start_date": "started_at", "start_time": "started_at", "state": "status"}
     table = read_table(path, Layout(("started_at",), ("status",), aliases))
     status = cells.keyword((*_FINISHED, *_UNFINISHED))

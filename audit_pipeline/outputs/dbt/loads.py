@@ -14,7 +14,7 @@ from audit_pipeline.storage.state.store import State
 from audit_pipeline.wording import moment
 
 SAME_JOB = timedelta(hours=1)
-"""With nothing else known, a load this soon after a build is taken for one more in a steady flow."""
+"""With nothing else known, a load this soon after a build is assumed to be a routine one."""
 CONTINUOUS = timedelta(minutes=15)
 """A source loads continuously when checks before and after a build both find a load this recent."""
 _LOADS_KEPT = 50
@@ -51,12 +51,10 @@ def updated_loads(
     before = state.load(_HISTORY.format(output), LoadHistory) or LoadHistory(build_id, now)
     loads = dict(before.loads)
     if freshness := artifacts.freshness:
+        checked_at = freshness.metadata.generated_at
         for result in freshness.results:
-            if result.max_loaded_at:
-                known = loads.get(result.unique_id, ())
-                loads[result.unique_id] = _with_check(
-                    known, result.max_loaded_at, freshness.metadata.generated_at
-                )
+            if loaded_at := result.max_loaded_at:
+                loads[result.unique_id] = _with_check(loads.get(result.unique_id, ()), loaded_at, checked_at)
     return LoadHistory(build_id, before.build_seen_at if before.build_id == build_id else now, loads)
 
 

@@ -107,7 +107,6 @@ class Node(DbtRecord):
     source_name: str = ""
     version: str | int | float | None = None
     latest_version: str | int | float | None = None
-    database: str | None = None
     dataset: str | None = Field(None, validation_alias="schema")
     table: str | None = Field(None, validation_alias=AliasChoices("alias", "identifier"))
     config: NodeConfig = NodeConfig()

@@ -119,6 +119,6 @@ def _freshness_problems(node: Node, result: SourceResult, now: datetime) -> Iter
         sentence = f"The dbt source {node} is stale: it was last loaded at {loaded}."
         yield FreshnessDoubt(str(node), sentence, is_stale=True)
     elif limit is not None and now - result.max_loaded_at > limit:
-        # Yesterday's pass says nothing of today.
+        # dbt's pass is too old to count.
         sentence = f"The last load that dbt saw of {node}, at {loaded}, is now past its freshness limit."
         yield FreshnessDoubt(str(node), sentence)

@@ -34,7 +34,7 @@ class VendorRun:
 
     @property
     def invalid_share(self) -> tuple[int, int]:
-        """Of the whole source: beside one run's few changes, a few lasting invalid rows would loom large."""
+        """Of the whole source, because invalid rows recur in every run, however few rows it changes."""
         return self.invalid, max(self.source_rows, self.accepted + self.rejected + self.invalid)
 
 

@@ -24,7 +24,8 @@ from audit_pipeline.project.config.steps import Sync, Webhook
 from audit_pipeline.storage.http import describe_http_error, unlogged
 from audit_pipeline.wording import counted, length, out_of, sentences
 
-_GATEWAY_GAVE_UP = (502, 504)
+_GATEWAY_ERRORS = (502, 504)
+"""The request may have reached the server behind the gateway."""
 
 
 def deliver(sync: Sync, folder: Path, verdict: Verdict) -> Delivery:
@@ -105,9 +106,8 @@ def _counts(run: VendorRun) -> str:
 
 def _after_request(error: Exception, action: str) -> Delivery:
     is_refused = (
-        isinstance(error, httpx.HTTPStatusError) and error.response.status_code not in _GATEWAY_GAVE_UP
+        isinstance(error, httpx.HTTPStatusError) and error.response.status_code not in _GATEWAY_ERRORS
     )
     is_unreached = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-    return Delivery(
-        "failed" if is_refused or is_unreached else "unknown", f"{action}, and {describe_http_error(error)}."
-    )
+    detail = f"{action}, and {describe_http_error(error)}."
+    return Delivery("failed" if is_refused or is_unreached else "unknown", detail)

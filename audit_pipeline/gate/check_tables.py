@@ -12,7 +12,7 @@ from audit_pipeline.outputs.records import Reason
 from audit_pipeline.rules.loads import src03_load_freshness as src03
 from audit_pipeline.rules.loads import src04_table_grain as src04
 from audit_pipeline.rules.loads import src07_table_profile as src07
-from audit_pipeline.rules.runner import not_checked
+from audit_pipeline.rules.rule import not_checked
 from audit_pipeline.runs.evidence import Missing
 
 

@@ -16,8 +16,8 @@ from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.rules.classify import is_by_day, is_silence, kind_of
 from audit_pipeline.rules.kind import Defect
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.runner import not_checked, run_rule
+from audit_pipeline.rules.rule import Rule, not_checked
+from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.rules.stops import stops
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run

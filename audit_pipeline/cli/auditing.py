@@ -8,6 +8,7 @@ import click
 from audit_pipeline.audit.opening import alert_unopened, open_project
 from audit_pipeline.errors import InputError, writing
 from audit_pipeline.findings.result import AuditResult
+from audit_pipeline.onboarding.terminal import progress
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.report.terminal import print_summary
 from audit_pipeline.storage.state.files import write_file
@@ -28,11 +29,11 @@ def audit(
     if out:
         with writing(out):  # before any query is billed
             out.mkdir(parents=True, exist_ok=True)
-    _progress(f"Auditing {calendar.window}, as of {calendar.as_of}")
+    progress(f"Auditing {calendar.window}, as of {calendar.as_of}")
 
     from audit_pipeline.orchestration.auditing.launch import run_audit
 
-    outcome = run_audit(project, calendar.as_of, calendar.window.end, refresh, _progress)
+    outcome = run_audit(project, calendar.as_of, calendar.window.end, refresh, progress)
     if out:
         with writing(out):
             for name, content in outcome.files.items():
@@ -42,7 +43,3 @@ def audit(
     for warning in outcome.warnings:
         click.echo(f"Warning: {visible(warning)}", err=True)
     return outcome.result
-
-
-def _progress(message: str) -> None:
-    click.secho(message, dim=True, err=True)

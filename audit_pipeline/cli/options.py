@@ -2,8 +2,8 @@
 
 from datetime import date
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,17 +15,13 @@ class Exit(IntEnum):
     FAULT = 3
 
 
-class _Date(click.ParamType[date]):
-    name = "date"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date:
-        try:
-            return date.fromisoformat(str(value))
-        except ValueError:
-            self.fail(f'"{value}" is not a date such as 2026-11-03', param, ctx)
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter(f'"{text}" is not a date such as 2026-11-03') from None
 
 
-DATE = _Date()
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -39,10 +35,10 @@ config_option = click.option(
     show_default=True,
     help="The project's configuration.",
 )
-as_of_option = click.option("--as-of", type=DATE, help="The day of the audit.  [default: today in UTC]")
-
-window_end_option = click.option(
-    "--window-end", type=DATE, help="The last day of the frozen window.  [default: as-of minus 4]"
+_date_option = partial(click.option, type=_date, metavar="DATE")
+as_of_option = _date_option("--as-of", help="The day of the audit.  [default: today in UTC]")
+window_end_option = _date_option(
+    "--window-end", help="The last day of the frozen window.  [default: as-of minus 4]"
 )
 
 FAILING = {"fail": ("FAIL",), "warn": ("FAIL", "WARN"), "never": ()}

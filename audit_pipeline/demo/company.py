@@ -4,8 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-
-from audit_pipeline.demo.traffic import Arrival, arrivals
+from itertools import cycle
 
 DAYS = 45
 VISITS_A_DAY = 100
@@ -13,6 +12,28 @@ RELEASE_DAYS_AGO = 13
 """When version 4.2.0 of the iOS app came out."""
 
 Value = str | int | float
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: str
+    medium: str
+    campaign: str = "(not set)"
+    campaign_id: str | None = None
+    has_gclid: bool = False
+
+
+_VISITS_IN_100 = {
+    Arrival("(direct)", "(none)"): 25,
+    Arrival("google", "organic"): 30,
+    Arrival("google", "cpc", "Brand search", "1101", has_gclid=True): 24,
+    Arrival("newsletter", "email", "weekly-digest"): 10,
+    Arrival("facebook", "paid_social", "spring-bulbs"): 5,
+    Arrival("gardenblog", "sponsored", "guest-post"): 2,  # CHN-01 and CHN-02
+    Arrival("google", "organic", has_gclid=True): 1,  # CHN-03
+    Arrival("newsletter", "Email", "weekly-digest"): 1,  # CHN-01 and CHN-04
+    Arrival("instagram", "paid_social", "{{campaign.name}}"): 2,  # CHN-05
+}
 
 
 @dataclass(frozen=True)
@@ -46,10 +67,13 @@ class Message:
 def messages(as_of: date, days: int = DAYS) -> list[Message]:
     """Up to yesterday. A day's events depend only on how long ago it was."""
     found = []
+    mix = [arrival for arrival, visits in _VISITS_IN_100.items() for _ in range(visits)]
     for days_ago in range(days, 0, -1):
         chance = random.Random(days_ago)
         midnight = datetime.combine(as_of - timedelta(days=days_ago), time(), UTC)
-        for index, arrival in enumerate(arrivals(VISITS_A_DAY + chance.randrange(8), chance)):
+        count, arrivals = VISITS_A_DAY + chance.randrange(8), list(mix)
+        chance.shuffle(arrivals)  # so each day has nearly the same mix
+        for index, arrival in zip(range(count), cycle(arrivals)):
             number, is_app = (1000 - days_ago) * 1000 + index, index % 3 == 0
             version = "4.2.0" if days_ago <= RELEASE_DAYS_AGO else "4.1.3"
             visit = Visit(
@@ -63,11 +87,8 @@ def messages(as_of: date, days: int = DAYS) -> list[Message]:
             for step, (event, properties) in enumerate(_actions(index, number, chance)):
                 source = "server" if event == "Order Completed" else visit.platform
                 at = visit.started_at + timedelta(seconds=20 * step + 1)
-                found.append(
-                    Message(
-                        f"m-{number}-{step}", event, at, source, visit.user_id, properties, visit, days_ago
-                    )
-                )
+                key = f"m-{number}-{step}"
+                found.append(Message(key, event, at, source, visit.user_id, properties, visit, days_ago))
     return found
 
 

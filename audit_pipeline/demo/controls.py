@@ -1,4 +1,4 @@
-"""The demo's revenue dashboard, whose controls have gaps, and the registers that all its outputs share."""
+"""The demo's revenue dashboard, whose controls have gaps."""
 
 import json
 from collections.abc import Sequence
@@ -8,46 +8,20 @@ from typing import Any
 
 from audit_pipeline.demo.company import Message
 from audit_pipeline.demo.exports import write_csv
-from audit_pipeline.demo.outputs import SYNCS
 
-BOARD = "revenue_board"
 _CHANNELS = {"(none)": "Direct", "organic": "Organic Search", "cpc": "Paid Search", "email": "Email"}
-_CHECK_HOURS = 12
+_CHECK_HOURS = 12  # as the cron line in files/audit.yaml
 
 
-def write(folder: Path, sent: Sequence[Message], as_of: date) -> dict[str, Any]:
-    """Gives its sections of audit.yaml."""
+def write(folder: Path, sent: Sequence[Message], as_of: date) -> None:
     now = min(datetime.now(UTC), datetime.combine(as_of, time.max, UTC))
     last_check = now.replace(hour=now.hour - now.hour % _CHECK_HOURS, minute=0, second=0, microsecond=0)
     (folder / "data/dbt").mkdir(parents=True)
     _write_revenue(folder / "data/fct_revenue.csv", sent, last_check)
     _write_dbt(folder / "data/dbt", last_check)
-    _write_registers(folder, as_of)
     # The scheduler was down for the third run from the end.
     runs = [(last_check - timedelta(hours=_CHECK_HOURS * back),) for back in range(10) if back != 2]
     write_csv(folder / "data/dbt/runs.csv", "started_at", runs)
-    # It has no `label_file`, so its readers are never told that it is stale.
-    board = {
-        "kind": "dashboard",
-        "owner": "finance@example.com",
-        "models": "fct_revenue",
-        "reads": {
-            "files": "data/fct_revenue.csv",
-            "loaded_at": "loaded_at",
-            "sla": "24h",
-            "grain": "order_id",
-        },
-        "categories": [{"column": "channel", "raw_column": "medium"}],
-        "external_checks": {"cron": f"0 */{_CHECK_HOURS} * * *", "run_log": "data/dbt/runs.csv"},
-    }
-    return {
-        "outputs": {BOARD: board},
-        "dbt": {"target": "data/dbt"},
-        "schema_changes": {"segment": "allow_all"},
-        "owner_register": "owners.csv",
-        "api_calendar": "api-calendar.csv",
-        "access_lists": "access.csv",
-    }
 
 
 def _write_revenue(path: Path, sent: Sequence[Message], loaded_at: datetime) -> None:
@@ -90,18 +64,3 @@ def _write_dbt(folder: Path, built_at: datetime) -> None:
         }
         text = json.dumps({"metadata": metadata, **content}, indent=2)
         (folder / f"{name}.json").write_text(text, encoding="utf-8")
-
-
-def _write_registers(folder: Path, as_of: date) -> None:
-    """The dashboard has no backup, an API version is about to end, and all staff can read the addresses."""
-    syncs = list(SYNCS)
-    owners = [(name, "", "data@example.com") for name in syncs]
-    owners.append(("segment", "data@example.com", "product@example.com"))
-    write_csv(folder / "owners.csv", "name owner backup", owners)
-    jobs = [
-        ("ad_uploads", "Ads API", "v9", as_of + timedelta(days=300), "|".join(syncs)),
-        ("spend_import", "Social API", "v4", as_of + timedelta(days=40), BOARD),
-    ]
-    write_csv(folder / "api-calendar.csv", "job api version sunset outputs", jobs)
-    grants = [("fct_revenue", "all_staff"), *((name, "growth_team") for name in syncs)]
-    write_csv(folder / "access.csv", "dataset role", grants)

@@ -79,9 +79,8 @@ def _with(message: Message, **properties: Value) -> Message:
 
 
 def _without(message: Message, key: str) -> Message:
-    return replace(
-        message, properties={name: value for name, value in message.properties.items() if name != key}
-    )
+    others = {name: value for name, value in message.properties.items() if name != key}
+    return replace(message, properties=others)
 
 
 def _also(message: Message, event: str) -> Message:

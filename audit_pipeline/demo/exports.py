@@ -1,34 +1,33 @@
 """Writes the demo's messages as GA4, Amplitude and Segment export them, and its other tables as CSV."""
 
+import csv
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from audit_pipeline.demo.company import Message, Value
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.storage.tables.writer import csv_bytes
 
-K = TypeVar("K", bound=Hashable)
 Record = dict[str, Any]
 
 
 def write_ga4(folder: Path, messages: Iterable[Message], names: Mapping[str, str]) -> None:
     """`names` gives GA4's own for the plan's events and properties."""
     folder.mkdir(parents=True)
-    for day, held in _by(lambda message: message.at.date(), messages).items():
-        (folder / f"events_{day:%Y%m%d}.json").write_bytes(_lines(_ga4(message, names) for message in held))
+    for name, held in _by(lambda message: f"events_{message.at:%Y%m%d}.json", messages).items():
+        (folder / name).write_bytes(_lines(_ga4(message, names) for message in held))
 
 
 def write_amplitude(folder: Path, messages: Iterable[Message]) -> None:
     folder.mkdir(parents=True)
-    for day, held in _by(lambda message: message.at.date(), messages).items():
-        (folder / f"1001_{day}.json.gz").write_bytes(gzip.compress(_lines(map(_amplitude, held)), 1, mtime=0))
+    for name, held in _by(lambda message: f"1001_{message.at:%Y-%m-%d}.json.gz", messages).items():
+        (folder / name).write_bytes(gzip.compress(_lines(map(_amplitude, held)), 1, mtime=0))
 
 
 def write_segment(folder: Path, messages: Iterable[Message]) -> None:
@@ -36,16 +35,15 @@ def write_segment(folder: Path, messages: Iterable[Message]) -> None:
     tracks = []
     for name, held in _by(lambda message: normalized(message.event), messages).items():
         tracks += [_segment(message) for message in held]
-        _write_parquet(
-            folder / f"{name}.parquet", [_segment(message) | message.properties for message in held]
-        )
+        records = [_segment(message) | message.properties for message in held]
+        _write_parquet(folder / f"{name}.parquet", records)
     _write_parquet(folder / "tracks.parquet", tracks)
 
 
 def write_csv(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:
-    columns = header.split()
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(csv_bytes(columns, (dict(zip(columns, row, strict=True)) for row in rows)))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header.split(), *rows])
 
 
 def _ga4(message: Message, names: Mapping[str, str]) -> Record:
@@ -75,11 +73,7 @@ def _slot(value: Value) -> Record:
 
 
 def _amplitude(message: Message) -> Record:
-    library = {
-        "web": "amplitude-ts/2.11.0",
-        "ios": "amplitude-swift/1.9.0",
-        "server": "amplitude-python/1.1.4",
-    }
+    library = {"web": "ts/2.11.0", "ios": "swift/1.9.0", "server": "python/1.1.4"}
     return {
         "uuid": message.id,
         "event_type": message.event,
@@ -89,7 +83,7 @@ def _amplitude(message: Message) -> Record:
         "user_id": message.user_id,
         "device_id": message.visit.device_id,
         "platform": {"web": "Web", "ios": "iOS"}.get(message.source),
-        "library": library[message.source],
+        "library": f"amplitude-{library[message.source]}",
         "version_name": message.visit.app_version if message.source == "ios" else None,
     }
 
@@ -121,7 +115,7 @@ def _lines(records: Iterable[Record]) -> bytes:
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
 
-def _by(key: Callable[[Message], K], messages: Iterable[Message]) -> dict[K, list[Message]]:
+def _by(key: Callable[[Message], str], messages: Iterable[Message]) -> dict[str, list[Message]]:
     groups = defaultdict(list)
     for message in messages:
         groups[key(message)].append(message)

@@ -5,17 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
 
 from audit_pipeline.demo.company import Message, Visit
 from audit_pipeline.demo.exports import write_csv
 
-_REGISTRY = [
-    ("google", "cpc", "Paid Search"),
-    ("newsletter", "email", "Email"),
-    ("facebook", "paid_social", "Paid Social"),
-    ("instagram", "paid_social", "Paid Social"),
-]
 _MODEL_CHANNELS = {
     "(none)": "Direct",
     "organic": "Organic Search",
@@ -32,24 +25,14 @@ _CRM_SOURCES = {
 }
 
 
-def write(folder: Path, sent: Sequence[Message]) -> dict[str, Any]:
-    """Gives its sections of audit.yaml."""
+def write(folder: Path, sent: Sequence[Message]) -> None:
     visits = list(dict.fromkeys(message.visit for message in sent))
     days = sorted({visit.started_at.date() for visit in visits})
-    write_csv(folder / "utm-allowed-pairs.csv", "source medium channel", _REGISTRY)
     _write_model(folder / "data/marts", visits)
     _write_google_ads(folder / "data/google_ads", days)
     _write_meta(folder / "data/meta", days)
     _write_hubspot(folder / "data/hubspot", [one.visit for one in sent if one.event == "Signed Up"])
     _write_stripe(folder / "data/stripe", [one for one in sent if one.event == "Order Completed"])
-    model = {"files": "data/marts/sessions.csv", "sessions": "sessions"}
-    stripe = {"event": "Order Completed", "route": "server", "key": "metadata.order_id", "tools": "segment"}
-    return {
-        "channels": {"registry": "utm-allowed-pairs.csv", "warehouse_model": model},
-        "ads": {name: {"files": f"data/{name}/*.csv"} for name in ("google_ads", "meta")},
-        "crm": {"hubspot": {"files": "data/hubspot/*.csv"}},
-        "systems_of_record": {"stripe": {"files": "data/stripe/*.csv"} | stripe},
-    }
 
 
 def _write_model(folder: Path, visits: list[Visit]) -> None:

@@ -1,8 +1,6 @@
 """The demo's syncs: correct orders, checkouts with broken events, and values whose build turns to cents."""
 
-import sys
 from pathlib import Path
-from typing import Any
 
 _BUILD = '''"""Stands in for dbt: makes marts/<output>.csv from one of Segment's tables."""
 
@@ -26,31 +24,13 @@ os.makedirs("destination", exist_ok=True)
 shutil.copy(f"marts/{os.environ['AUDIT_PIPELINE_OUTPUT']}.csv", "destination")
 '''
 VALUES = "order_values"
-SYNCS = {
-    "conversions_upload": ("order_completed", ["Order Completed"]),
-    "checkout_audience": ("checkout_started", ["Checkout Started", "Product Added", "Product Viewed"]),
-    VALUES: ("order_completed", []),
-}
-"""The table that each is built from, and the events that it requires."""
 FOLDERS = ("marts", "destination")
 """What the two scripts make."""
 
 
-def write(folder: Path) -> dict[str, Any]:
-    """Gives its sections of audit.yaml."""
+def write(folder: Path) -> None:
     (folder / "build.py").write_text(_BUILD, encoding="utf-8")
     (folder / "sync.py").write_text(_SYNC, encoding="utf-8")
-    outputs = {
-        key: {
-            "owner": "growth@example.com",
-            "build": {"command": [sys.executable, "build.py", table]},
-            "reads": [{"files": f"marts/{key}.csv", "loaded_at": "received_at", "sla": "48h", "grain": "id"}],
-            "sync": {"command": [sys.executable, "sync.py"]},
-        }
-        | ({"requires": [{"events": events, "tools": "segment"}]} if events else {})
-        for key, (table, events) in SYNCS.items()
-    }
-    return {"outputs": outputs}
 
 
 def switch_to_cents(folder: Path) -> None:

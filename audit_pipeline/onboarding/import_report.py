@@ -1,13 +1,14 @@
-"""What `plan import` prints. A long report is summarised, and written in full to a file."""
+"""`plan import`: converts a plan and reports on it. A long report is summarised, and written in full to a file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from audit_pipeline.onboarding.importers.imported import Imported
-from audit_pipeline.onboarding.plan_folder import write_or_refuse
-from audit_pipeline.onboarding.reimport import DEFAULTS, MergedPlan
-from audit_pipeline.onboarding.terminal import print_section
+from audit_pipeline.onboarding.importers.detect import import_plan
+from audit_pipeline.onboarding.plan_folder import PlanFolder, write_or_refuse
+from audit_pipeline.onboarding.reimport import DEFAULTS, merge
+from audit_pipeline.onboarding.terminal import plan_size, print_section
 from audit_pipeline.wording import counted, visible
 
 MOST_LINES = 25
@@ -15,7 +16,12 @@ MOST_LINES = 25
 _NOT_CARRIED = "Not carried into the plan"
 
 
-def print_report(imported: Imported, merged: MergedPlan, details: Path) -> None:
+def import_into(folder: PlanFolder, file: Path, columns: Sequence[tuple[str, str]]) -> None:
+    imported = import_plan(file, columns)
+    merged = merge(imported, folder)
+    folder.write(merged.events, merged.properties)
+    size = plan_size(imported.event_rows(), imported.property_rows())
+    click.echo(f"Imported {size} ({imported.vendor}) into {folder}.")
     sections = {title: list(dict.fromkeys(lines)) for title, lines in imported.reading.items()} | {
         "Defaults, where the source does not say": [
             f"{column} {DEFAULTS[column]} for {counted(events, 'event')}"
@@ -28,6 +34,7 @@ def print_report(imported: Imported, merged: MergedPlan, details: Path) -> None:
     for title, lines in sections.items():
         is_summarised = title == _NOT_CARRIED and len(lines) > MOST_LINES
         print_section(title, imported.not_carried_summary() if is_summarised else lines, most=MOST_LINES)
+    details = folder.path / f"{file.resolve().name}.import.txt"
     # The file of an earlier import is rewritten too, or it would describe a source that has changed.
     if any(len(lines) > MOST_LINES for lines in sections.values()) or details.exists():
         parts = [

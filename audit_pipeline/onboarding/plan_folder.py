@@ -13,10 +13,8 @@ from audit_pipeline.storage.tables import Layout, SavedTable, csv_bytes, read_ta
 
 Cells = dict[str, str]
 
-_ALWAYS = {
-    "events.csv": ("event", "status", "tier", "sources", "identifiers", "occurrence_key", "owner"),
-    "properties.csv": ("event", "property", "type", "required", "role", "allowed_values"),
-}
+_EVENT_COLUMNS = ("event", "status", "tier", "sources", "identifiers", "occurrence_key", "owner")
+_PROPERTY_COLUMNS = ("event", "property", "type", "required", "role", "allowed_values")
 
 
 @dataclass(frozen=True)
@@ -31,16 +29,18 @@ class PlanFolder:
     def properties(self) -> Path:
         return self.path / "properties.csv"
 
+    def __str__(self) -> str:
+        return f"{self.events} and {self.properties}"
+
     def read(self) -> tuple[SavedTable | None, SavedTable | None]:
         return _read(self.events, columns.EVENTS), _read(self.properties, columns.PROPERTIES)
 
     def write(self, events: list[Cells], properties: list[Cells]) -> None:
         """Keeps the columns that the files have. Writes nothing unless the result is a valid plan."""
+        event_table, property_table = self.read()
         contents = {
-            path: _content(path.name, rows, earlier.headings if earlier else {})
-            for path, rows, earlier in zip(
-                (self.events, self.properties), (events, properties), self.read(), strict=True
-            )
+            self.events: _content(events, _EVENT_COLUMNS, event_table),
+            self.properties: _content(properties, _PROPERTY_COLUMNS, property_table),
         }
         self._validate(contents)
         for path, content in contents.items():
@@ -70,10 +70,11 @@ def _read(path: Path, layout: Layout) -> SavedTable | None:
     return tables[0] if tables else None
 
 
-def _content(name: str, rows: Iterable[Cells], earlier: Mapping[str, str]) -> bytes:
+def _content(rows: Iterable[Cells], always: Iterable[str], table: SavedTable | None) -> bytes:
+    earlier = table.headings if table else {}
     filled = {column: None for row in rows for column, cell in row.items() if cell}
     # Long prose goes last, where it does not push the other columns off the screen.
     new = sorted(filled, key=lambda column: column in ("description", "not_carried", "note"))
-    headings = {column: earlier.get(column, column) for column in (*earlier, *_ALWAYS[name], *new)}
+    headings = {column: earlier.get(column, column) for column in (*earlier, *always, *new)}
     lines = ({heading: row.get(column) for column, heading in headings.items()} for row in rows)
     return csv_bytes(list(headings.values()), lines)

@@ -19,7 +19,7 @@ def command_line(*arguments: object, config: Path = USUAL_CONFIG, as_of: date | 
 
 
 def progress(message: str) -> None:
-    click.echo(visible(message), err=True)
+    click.secho(visible(message), dim=True, err=True)
 
 
 def plan_size(events: Sized, properties: Sized) -> str:

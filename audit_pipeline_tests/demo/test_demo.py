@@ -31,7 +31,7 @@ PLANTED = [
     "D15 WARN ga4 Order Completed payment_type",
     "SRC-01 FAIL amplitude",
     "SRC-07 FAIL order_values marts/order_values.csv",
-    # As demo/traffic.py and demo/marketing.py plant them: each headline, and the rows beneath it.
+    # As demo/company.py and demo/marketing.py plant them: each headline, and the rows beneath it.
     *(f"CHN-01 WARN ga4{pair}" for pair in ("", " gardenblog / sponsored", " newsletter / Email")),
     *(f"CHN-02 WARN ga4{pair}" for pair in ("", " gardenblog / sponsored")),
     *(f"CHN-03 WARN ga4{pair}" for pair in ("", " google / organic")),

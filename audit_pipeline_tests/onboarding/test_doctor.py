@@ -3,6 +3,8 @@ from datetime import date
 
 import pytest
 
+from audit_pipeline.onboarding.doctor.inputs import _known
+from audit_pipeline.project.config.root import load_config
 from audit_pipeline_tests.support.exports import days_to, deal, load_ga4, write_ga4
 from audit_pipeline_tests.support.json_exports import write_export
 from audit_pipeline_tests.support.projects import audit, make_project, output_of
@@ -120,3 +122,19 @@ def test_a_cap_that_would_stop_the_run(loader, tmp_path, monkeypatch):
     output = doctor(path, exits=3)
     assert "billing 1.0 TiB" in output
     assert "over max_bytes_per_statement, 250.0 GiB" in output
+
+
+def test_each_input_names_the_rules_that_take_it(tmp_path):
+    (tmp_path / "audit.yaml").write_text("tools: {ga4: {files: events_*.json}}")
+    described = {key: str(each) for key, each in _known(load_config(tmp_path / "audit.yaml")).items()}
+    assert {key: text.partition(":")[0] for key, text in described.items() if ":" in text} == {
+        "reference_counts": "D12",
+        "ga4_definitions": "D15",
+        "tools.ga4.ga4_definitions": "D15",
+        "channels.registry": "CHN-01, CHN-04",
+        "channels.warehouse_map": "CHN-07",
+        "dbt.target": "OPS-01, OPS-02, OPS-03",
+        "owner_register": "OPS-06",
+        "api_calendar": "OPS-07",
+        "access_lists": "OPS-08",
+    }

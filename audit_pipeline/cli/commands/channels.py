@@ -1,5 +1,6 @@
 """`audit-pipeline channels`"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -49,4 +50,4 @@ def command(file: Path, out: Path, fail_on: str, **settings: Path | None) -> Non
     click.echo("\n".join(summary_lines(traffic, evidence.mix, findings)))
     click.echo(f"\nWrote {' and '.join(map(str, files))}")
     if any(finding.severity in FAILING[fail_on] for finding in findings):
-        click.get_current_context().exit(Exit.FINDINGS)
+        sys.exit(Exit.FINDINGS)

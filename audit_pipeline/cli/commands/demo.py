@@ -1,5 +1,6 @@
 """`audit-pipeline demo`"""
 
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,8 +11,7 @@ from audit_pipeline.cli.options import FOLDER, Exit
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default="audit-demo")
-@click.pass_context
-def command(context: click.Context, folder: Path) -> None:
+def command(folder: Path) -> None:
     """Write an example project into DIR, publish its outputs, and audit it."""
     from audit_pipeline.cli.auditing import audit
     from audit_pipeline.demo.outputs import VALUES, switch_to_cents
@@ -37,4 +37,4 @@ def command(context: click.Context, folder: Path) -> None:
             show_publish(output, "the build now writes cents")
     click.secho("\n$ audit-pipeline run", bold=True)
     if audit(config_path, today, None, folder / "out").errors:
-        context.exit(Exit.FAULT)
+        sys.exit(Exit.FAULT)

@@ -1,5 +1,6 @@
 """`audit-pipeline drill`"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -11,8 +12,7 @@ from audit_pipeline.cli.options import Exit, config_option
 @click.argument("output")
 @config_option
 @click.option("--approved-by", required=True, metavar="NAME", help="The person who approved the drill.")
-@click.pass_context
-def command(context: click.Context, output: str, config_path: Path, approved_by: str) -> None:
+def command(output: str, config_path: Path, approved_by: str) -> None:
     """Prove that the gate of OUTPUT holds, and record it for OPS-04.
 
     It runs on a safe copy, and never touches the real build, warehouse or destination.
@@ -22,4 +22,4 @@ def command(context: click.Context, output: str, config_path: Path, approved_by:
 
     outcome = launch.drill(config_path, output, approved_by)
     click.echo(outcome.text)
-    context.exit(Exit.DONE if outcome.succeeded else Exit.FINDINGS)
+    sys.exit(Exit.DONE if outcome.succeeded else Exit.FINDINGS)

@@ -1,5 +1,6 @@
 """`audit-pipeline override`"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -18,8 +19,7 @@ from audit_pipeline.cli.options import Exit, config_option
     metavar="TIME",
     help="When it expires: 2026-11-03T18:00 (UTC unless it has an offset), the end of 2026-11-03, or in 12h.",
 )
-@click.pass_context
-def command(context: click.Context, output: str, config_path: Path, by: str, reason: str, until: str) -> None:
+def command(output: str, config_path: Path, by: str, reason: str, until: str) -> None:
     """Waive the findings that close the gate of OUTPUT now.
 
     It never waives a failed build or a later finding, and it sends nothing: publish afterwards.
@@ -28,4 +28,4 @@ def command(context: click.Context, output: str, config_path: Path, by: str, rea
 
     outcome = launch.override(config_path, output, by, reason, until)
     click.echo(outcome.text)
-    context.exit(Exit.DONE if outcome.succeeded else Exit.FINDINGS)
+    sys.exit(Exit.DONE if outcome.succeeded else Exit.FINDINGS)

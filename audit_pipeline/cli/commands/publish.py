@@ -1,5 +1,6 @@
 """`audit-pipeline publish`"""
 
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,8 +14,7 @@ from audit_pipeline.cli.options import Exit, config_option
 @config_option
 @click.option("--dry-run", is_flag=True, help="Only print the verdict on the latest build.")
 @click.option("--again", is_flag=True, help="Send it even if nothing has changed since the last send.")
-@click.pass_context
-def command(context: click.Context, output: str, config_path: Path, dry_run: bool, again: bool) -> None:
+def command(output: str, config_path: Path, dry_run: bool, again: bool) -> None:
     """Build OUTPUT, judge its gate, and start its sync only if the gate is open.
 
     Exits 1 when the gate is closed, and 3 when the sync fails.
@@ -29,4 +29,4 @@ def command(context: click.Context, output: str, config_path: Path, dry_run: boo
     )
     click.echo(outcome.text)
     if not outcome.succeeded:
-        context.exit(Exit.FAULT if outcome.sync_failed else Exit.FINDINGS)
+        sys.exit(Exit.FAULT if outcome.sync_failed else Exit.FINDINGS)

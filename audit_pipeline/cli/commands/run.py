@@ -1,31 +1,23 @@
 """`audit-pipeline run`"""
 
+import sys
 from datetime import date
 from pathlib import Path
 
 import click
 
-from audit_pipeline.cli.options import (
-    FAILING,
-    FOLDER,
-    Exit,
-    as_of_option,
-    config_option,
-    fail_on_option,
-    window_end_option,
-)
+from audit_pipeline.cli import options
+from audit_pipeline.cli.options import FAILING, FOLDER, Exit
 
 
 @click.command()
-@config_option
-@as_of_option
-@window_end_option
+@options.config_option
+@options.as_of_option
+@options.window_end_option
 @click.option("--out", type=FOLDER, help="A folder for a copy of the report and the findings.")
 @click.option("--refresh", is_flag=True, help="Read stored days again.")
-@fail_on_option
-@click.pass_context
+@options.fail_on_option
 def command(
-    context: click.Context,
     config_path: Path,
     as_of: date | None,
     window_end: date | None,
@@ -38,6 +30,6 @@ def command(
 
     result = audit(config_path, as_of, window_end, out, refresh)
     if result.errors:
-        context.exit(Exit.FAULT)
+        sys.exit(Exit.FAULT)
     if any(finding.severity in FAILING[fail_on] for finding in result.findings):
-        context.exit(Exit.FINDINGS)
+        sys.exit(Exit.FINDINGS)

@@ -1,5 +1,6 @@
 """`audit-pipeline sql`"""
 
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -54,4 +55,4 @@ def command(
         for fault in faults:
             click.echo(f"Error: {SourceError(fault.reason, fault.remedy)}", err=True)
             status = Exit.FAULT
-    click.get_current_context().exit(status)
+    sys.exit(status)

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.onboarding.check.remark import Remark
-from audit_pipeline.project.plan.model import EVERY_EVENT, Plan, Property
+from audit_pipeline.project.plan.model import EVERY_EVENT, Event, Plan, Property
 from audit_pipeline.project.plan.personal import is_personal_name
 from audit_pipeline.project.plan.spelling import normalized
+from audit_pipeline.rules.drift.d13_personal_data import RULE as PERSONAL_DATA
 
 T = TypeVar("T")
 
@@ -20,13 +21,25 @@ _FITS = {
 }
 
 
+@dataclass(frozen=True)
+class Remark:
+    """An error: the data cannot match the plan."""
+
+    about: Event | Property
+    text: str
+
+
+class PlanWarning(Remark):
+    """Probably a mistake, though the data can match the plan."""
+
+
 def check_plan(plan: Plan) -> Iterator[Remark]:
     active = [event for event in plan.events if event.is_active]
     for first, event in _repeats(active, lambda event: normalized(event.name)):
         yield Remark(event, f'"{event.name}" and "{first.name}" are one name in two spellings')
     for event in active:
         if event.replaced_by:
-            yield Remark(event, f'"{event.name}" has replaced_by, but is not deprecated', is_error=False)
+            yield PlanWarning(event, f'"{event.name}" has replaced_by, but is not deprecated')
 
     by_event = defaultdict(list)
     for planned in plan.properties:
@@ -49,7 +62,7 @@ def check_tool_plan(plan: ToolPlan, tool: str) -> Iterator[Remark]:
         both = f'"{event.planned.name}" and "{first.planned.name}"'
         if event.name == first.name:
             text = f'{both} are both "{event.name}" in {tool}, so the audit cannot tell them apart'
-            yield Remark(event.planned, text, is_error=False)
+            yield PlanWarning(event.planned, text)
         elif normalized(event.planned.name) != normalized(first.planned.name):
             yield Remark(event.planned, f'{both} are "{event.name}" and "{first.name}" in {tool}: one name')
     for event in active:
@@ -67,29 +80,23 @@ def _across_events(properties: Iterable[Property]) -> Iterator[Remark]:
             continue
         reported.add((planned.name, planned.type))
         if planned.name != first.name and EVERY_EVENT not in (planned.event, first.event):
-            yield Remark(
-                planned, f'"{planned.name}" is spelt "{first.name}" on "{first.event}"', is_error=False
-            )
+            yield PlanWarning(planned, f'"{planned.name}" is spelt "{first.name}" on "{first.event}"')
         elif planned.type and first.type and planned.type != first.type:
             text = f'"{planned.name}" has the type {planned.type} here, and {first.type} on "{first.event}"'
-            yield Remark(planned, text, is_error=False)
+            yield PlanWarning(planned, text)
 
 
 def _check_property(planned: Property) -> Iterator[Remark]:
     name, values = f'"{planned.name}"', planned.allowed_values
     if len(values) == 1 and "," in values[0]:
-        yield Remark(
-            planned,
-            f"{name} has one allowed value, with commas in it. Separate values with |",
-            is_error=False,
-        )
+        yield PlanWarning(planned, f"{name} has one allowed value, with commas in it. Separate values with |")
     if misfits := [value for value in values if not re.fullmatch(_FITS.get(planned.type or "", ".*"), value)]:
         yield Remark(planned, f'{name} has the type {planned.type}, which the value "{misfits[0]}" is not')
     if planned.policy and not values:
-        yield Remark(planned, f"{name} has a policy, but no allowed_values for it to guard", is_error=False)
+        yield PlanWarning(planned, f"{name} has a policy, but no allowed_values for it to guard")
     if is_personal_name(planned.name) and planned.type != "boolean":
-        yield Remark(
-            planned, f"{name} is named like personal data, and fails D13 once it is sent", is_error=False
+        yield PlanWarning(
+            planned, f"{name} is named like personal data, and fails {PERSONAL_DATA.code} once it is sent"
         )
 
 

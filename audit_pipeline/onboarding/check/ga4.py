@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.onboarding.check.remark import Remark
+from audit_pipeline.onboarding.check.consistency import Remark
 from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT
 from audit_pipeline.project.vendors import ga4 as ga4_names
 

@@ -1,20 +1,20 @@
-"""Finds the plan and its tools, runs the checks, and puts each remark at its row."""
+"""Finds the plan and its tools, runs the checks, and prints each remark with its row."""
 
 import difflib
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+import click
 from pydantic import BaseModel
 
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.events.tool_plan import plan_for_tool
-from audit_pipeline.onboarding.check.consistency import check_plan, check_tool_plan
+from audit_pipeline.onboarding.check.consistency import PlanWarning, Remark, check_plan, check_tool_plan
 from audit_pipeline.onboarding.check.ga4 import check_ga4
-from audit_pipeline.onboarding.check.remark import Remark
 from audit_pipeline.onboarding.plan_folder import PlanFolder
+from audit_pipeline.onboarding.terminal import plan_size, print_section
 from audit_pipeline.project.config.root import Config, PlanFiles
 from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT, TOOL_TYPES
 from audit_pipeline.project.config.yaml_file import UNSET_VARIABLE, YamlFile
@@ -23,6 +23,7 @@ from audit_pipeline.project.plan.load import plan_from, read_plan_tables
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.tables import Layout, SavedTable
+from audit_pipeline.wording import counted, listed
 
 
 class _Tool(BaseModel):
@@ -37,15 +38,8 @@ class _Settings(BaseModel):
     tools: dict[str, _Tool] | None = None
 
 
-@dataclass(frozen=True)
-class PlanReview:
-    plan: Plan
-    tools: list[str]
-    errors: list[Problem]
-    warnings: list[Problem]
-
-
-def review_project(path: Path) -> PlanReview:
+def review_project(path: Path) -> bool:
+    """Whether the plan has errors."""
     try:
         YamlFile(path, os.environ).validate(Config)
     except InputError as error:
@@ -57,7 +51,7 @@ def review_project(path: Path) -> PlanReview:
     return _review(settings.plan.events, settings.plan.properties, settings.tools or None)
 
 
-def review_files(path: Path) -> PlanReview:
+def review_files(path: Path) -> bool:
     """A folder with the two tables, or a workbook. The tools are those that the plan has a column for."""
     if not path.is_dir():
         return _review(path, None, None)
@@ -65,7 +59,7 @@ def review_files(path: Path) -> PlanReview:
     return _review(folder.events, folder.properties if folder.properties.exists() else None, None)
 
 
-def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] | None) -> PlanReview:
+def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] | None) -> bool:
     event_table, property_table = read_plan_tables(events, properties)
     plan = plan_from(event_table, property_table)
     named = {tool for row in _rows(plan) for tool in row.tool_names}
@@ -75,11 +69,8 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
         vendor = VENDORS[tool.type or key]
         tool_plan = plan_for_tool(plan, key, vendor)
         if plan.events and not tool_plan.events:
-            remarks.append(
-                Remark(
-                    plan.events[0], f"no event is sent to {key}, so none was checked for it", is_error=False
-                )
-            )
+            text = f"no event is sent to {key}, so none was checked for it"
+            remarks.append(PlanWarning(plan.events[0], text))
         remarks += check_tool_plan(tool_plan, key)
         if vendor.type == "ga4":
             remarks += check_ga4(tool_plan, tool.parameter_limit)
@@ -90,18 +81,24 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
     # A plan that loads has one event or property for each row, in order.
     rows = [*event_table.rows, *(property_table.rows if property_table else [])]
     positions = {id(each): index for index, each in enumerate(_rows(plan))}
-    problems: dict[Problem, bool] = {}
-    for remark in sorted(remarks, key=lambda remark: positions[id(remark.about)]):
-        row = rows[positions[id(remark.about)]]
-        problems[Problem(row.table.file, row.table.place(row.number), remark.text)] = remark.is_error
-    unread = [
+    errors: list[Problem] = []
+    warnings = [
         *_unread_columns(event_table, columns.EVENTS, [f"{tool}_name" for tool in known_tools]),
         *_unread_columns(property_table, columns.PROPERTIES, [f"{tool}_property" for tool in known_tools]),
     ]
-    errors = [problem for problem, is_error in problems.items() if is_error]
+    for remark in sorted(remarks, key=lambda remark: positions[id(remark.about)]):
+        row = rows[positions[id(remark.about)]]
+        problem = Problem(row.table.file, row.table.place(row.number), remark.text)
+        if problem not in (found := warnings if isinstance(remark, PlanWarning) else errors):
+            found.append(problem)
     if not plan.events:
         errors.append(Problem(event_table.file, "", "lists no event, so there is nothing to check"))
-    return PlanReview(plan, list(tools), errors, unread + [each for each in problems if not problems[each]])
+    totals = f"{counted(len(errors), 'error')}, {counted(len(warnings), 'warning')}"
+    subject = listed(tools) or "no tool in particular"
+    click.echo(f"Checked {plan_size(plan.events, plan.properties)} for {subject}: {totals}.")
+    print_section("Errors", list(map(str, errors)))
+    print_section("Warnings", list(map(str, warnings)))
+    return bool(errors)
 
 
 def _rows(plan: Plan) -> list[Event | Property]:
@@ -111,7 +108,7 @@ def _rows(plan: Plan) -> list[Event | Property]:
 def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:
     for row in _rows(plan):
         for tool in sorted({source.partition(":")[0] for source in row.sources if ":" in source} - known):
-            yield Remark(row, f'sources names "{tool}", which is no tool in audit.yaml', is_error=False)
+            yield PlanWarning(row, f'sources names "{tool}", which is no tool in audit.yaml')
 
 
 def _unread_columns(table: SavedTable | None, layout: Layout, per_tool: list[str]) -> Iterator[Problem]:

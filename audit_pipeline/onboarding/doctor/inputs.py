@@ -1,31 +1,37 @@
 """The files that people keep by hand: those that the project names, and those that it could."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.onboarding.doctor.line import Line
-from audit_pipeline.outputs.controls.registers import (
-    read_access_lists,
-    read_api_calendar,
-    read_owner_register,
-)
+from audit_pipeline.outputs.controls import registers
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.definitions import load_definitions
 from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline.project.plan.references import load_references
 from audit_pipeline.project.project import Project
+from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.wording import counted
 
 
 @dataclass(frozen=True)
 class _Input:
-    gives: str
-    is_useful: bool
+    purpose: str
+    evidence: tuple[str, ...] = ()
+    """The rules' parameters that are made from it."""
+    is_useful: bool = False
     """To a project that does not have it yet."""
+    read: Callable[[Path], Sized] | None = None
+    """None for a file whose reader refuses it when it is empty, or that is no table."""
+    noun: str = "row"
+
+    def __str__(self) -> str:
+        codes = [code for code, rule in all_rules().items() if rule.parameters.keys() & self.evidence]
+        return f"{', '.join(codes)}: {self.purpose}" if self.evidence else self.purpose
 
 
 def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]:
@@ -40,72 +46,82 @@ def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]
         if own:
             yield Line("failed", subject, f"{name}:", tuple(str(Problem("", p.place, p.cause)) for p in own))
         elif not any(Path(problem.file) == path for problem in problems) and subject in known:
-            size, noun = _size(project, subject, path)
-            if size == 0:
-                yield Line("warning", subject, f"{name} has no {noun}, so it gives nothing to check.")
-            else:
-                contents = f", {counted(size, noun)}" if size else ""
-                yield Line("ok", subject, f"{name}{contents}. {known[subject].gives}")
+            yield _line(subject, known[subject], path, name)
     for problem in unlisted:
         yield Line("failed", Path(problem.file).name, str(problem))
     for subject, each in known.items():
         if each.is_useful and subject not in paths:
-            yield Line("not set", subject.removesuffix(".events"), each.gives)
+            yield Line("not set", subject.removesuffix(".events"), str(each))
 
 
-def _size(project: Project, subject: str, path: Path) -> tuple[int | None, str]:
-    """What the file holds. None for one whose reader refuses it when it is empty, or that is no table."""
-    plan = project.config.plan
+def _line(subject: str, known: _Input, path: Path, name: Path) -> Line:
+    if not known.read:
+        return Line("ok", subject, f"{name}. {known}")
     try:
-        match subject.rpartition(".")[2]:
-            case "events" if plan:
-                return len(load_plan(plan.events, None).events), "event"
-            case "properties" if plan:
-                return len(load_plan(plan.events, path).properties), "row"
-            case "reference_counts":
-                return len(load_references(path)), "count"
-            case "ga4_definitions":
-                return len(load_definitions(path)), "definition"
-            case "owner_register":
-                return len(read_owner_register(path)), "output"
-            case "api_calendar":
-                return len(read_api_calendar(path, project.config.outputs)), "job"
-            case "access_lists":
-                return len(read_access_lists(path)), "grant"
+        size, noun = len(known.read(path)), known.noun
     except InputError:  # another file's problem, which has its own line
-        return 0, "row that can be read"
-    return None, ""
+        size, noun = 0, "row that can be read"
+    if not size:
+        return Line("warning", subject, f"{name} has no {noun}, so it gives nothing to check.")
+    return Line("ok", subject, f"{name}, {counted(size, noun)}. {known}")
 
 
 def _known(config: Config) -> dict[str, _Input]:
-    tools, outputs = config.tools.values(), bool(config.outputs)
-    has_ga4 = any(tool.type == "ga4" for tool in tools)
-    has_traffic = has_ga4 and config.channels.enabled
-    lacks_definitions = any(tool.type == "ga4" and not tool.ga4_definitions for tool in tools)
-    definitions = "D15: planned parameters against those registered in GA4."
+    has_tools, has_outputs = bool(config.tools), bool(config.outputs)
+    ga4_tools = [tool for tool in config.tools.values() if tool.type == "ga4"]
+    has_traffic = bool(ga4_tools) and config.channels.enabled
+    definitions = _Input(
+        "planned parameters against those registered in GA4.",
+        ("definitions",),
+        any(not tool.ga4_definitions for tool in ga4_tools),
+        load_definitions,
+        "definition",
+    )
     return {
         "plan.events": _Input(
-            "What each tool should receive. See `plan draft` and `plan import`.", bool(tools)
+            "What each tool should receive. See `plan draft` and `plan import`.",
+            is_useful=has_tools,
+            read=lambda path: load_plan(path, None).events,
+            noun="event",
         ),
-        "plan.properties": _Input("D07 to D11: the events' properties.", False),
+        "plan.properties": _Input(
+            "The events' properties, with their types and values.",
+            read=lambda path: load_plan(config.plan.events, path).properties if config.plan else (),
+        ),
         "reference_counts": _Input(
-            "D12: counts against the system of record.", bool(tools) and not config.systems_of_record
+            "counts against the system of record.",
+            ("references",),
+            has_tools and not config.systems_of_record,
+            load_references,
+            "count",
         ),
-        "ga4_definitions": _Input(definitions, lacks_definitions),
-        **{f"tools.{key}.ga4_definitions": _Input(definitions, False) for key in config.tools},
-        **{f"tools.{key}.listing": _Input("Its names.", False) for key in config.tools},
-        "channels.registry": _Input("CHN-01: traffic against the approved sources and media.", has_traffic),
+        "ga4_definitions": definitions,
+        **{f"tools.{key}.ga4_definitions": replace(definitions, is_useful=False) for key in config.tools},
+        **{f"tools.{key}.listing": _Input("Its names.") for key in config.tools},
+        "channels.registry": _Input(
+            "traffic against approved sources and media.", ("registry",), has_traffic
+        ),
         "channels.source_categories": _Input(
-            "Google's whole list of search, social and shopping sites.", has_traffic
+            "Google's whole list of search, social and shopping sites.", is_useful=has_traffic
         ),
-        "channels.warehouse_map": _Input("CHN-07: your own channels against GA4's.", False),
-        "decisions": _Input("Defects that someone has accepted.", False),
-        "dbt.target": _Input("OPS-01 to OPS-03: the tests behind each output.", outputs),
-        "owner_register": _Input("OPS-06: owners and their backups.", outputs),
+        "channels.warehouse_map": _Input("your own channels against GA4's.", ("comparison",)),
+        "decisions": _Input("Defects that someone has accepted."),
+        "dbt.target": _Input(
+            "the tests behind each output.", ("coverage", "results", "schedule"), has_outputs
+        ),
+        "owner_register": _Input(
+            "owners and their backups.", ("owners",), has_outputs, registers.read_owner_register, "output"
+        ),
         "api_calendar": _Input(
-            "OPS-07: API versions and their sunsets.", outputs and not config.api_calendar
+            "API versions and their sunsets.",
+            ("api_jobs",),
+            has_outputs and not config.api_calendar,
+            lambda path: registers.read_api_calendar(path, config.outputs),
+            "job",
         ),
-        "access_lists": _Input("OPS-08: who may read restricted data.", outputs),
+        "access_lists": _Input(
+            "who may read restricted data.", ("grants",), has_outputs, registers.read_access_lists, "grant"
+        ),
     }
 
 

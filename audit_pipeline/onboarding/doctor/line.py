@@ -2,43 +2,42 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, ParamSpec
 
-from rich.console import Console
-from rich.text import Text
+import click
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.wording import visible
 
-_STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "not set": "dim"}
+P = ParamSpec("P")
+_COLORS = {"ok": "green", "warning": "yellow", "failed": "red", "not set": "bright_black"}
 
 
 @dataclass(frozen=True)
 class Line:
-    standing: Literal["ok", "warning", "failed", "not set"]
+    status: Literal["ok", "warning", "failed", "not set"]
     subject: str
     """Its place in audit.yaml."""
     text: str
     details: tuple[str, ...] = ()
 
 
-def tried(subject: str, check: Callable[[], Line]) -> Line:
+def line_or_failure(subject: str, check: Callable[P, Line], /, *args: P.args, **kwargs: P.kwargs) -> Line:
     try:
-        return check()
+        return check(*args, **kwargs)
     except SourceError as error:
         return Line("failed", subject, error.reason, (error.remedy,) if error.remedy else ())
 
 
-def print_lines(title: str, lines: Sequence[Line]) -> None:
+def print_lines(title: str, lines: Sequence[Line]) -> int:
+    """Returns the number that failed."""
     if not lines:
-        return
-    console = Console()
-    console.print(Text(title, "bold"))
+        return 0
+    click.secho(title, bold=True)
     for line in lines:
-        standing = (f"  {line.standing:9}", _STYLES[line.standing])
-        console.print(
-            Text.assemble(standing, (line.subject, "bold"), f": {visible(line.text)}"), soft_wrap=True
-        )
+        status = click.style(f"{line.status:9}", fg=_COLORS[line.status])
+        click.echo(f"  {status}{click.style(line.subject, bold=True)}: {visible(line.text)}")
         for detail in line.details:
-            console.print(Text(" " * 11 + visible(detail)), soft_wrap=True)
-    console.print()
+            click.echo(" " * 11 + visible(detail))
+    click.echo()
+    return sum(line.status == "failed" for line in lines)

@@ -1,13 +1,12 @@
 """A line for each setting that a query reads: ads, the CRM, systems of record, and outputs' tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from audit_pipeline.audit.judging import queries_of, rules_reading
 from audit_pipeline.errors import SourceError
-from audit_pipeline.onboarding.doctor.line import Line, tried
+from audit_pipeline.onboarding.doctor.line import Line, line_or_failure
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
@@ -16,12 +15,11 @@ from audit_pipeline.warehouses.budget import size
 from audit_pipeline.wording import listed
 
 
-def table_lines(run: Run) -> Iterator[Line]:
+def table_lines(run: Run) -> list[Line]:
     by_setting = defaultdict(list)
     for query in queries_of(run.project):
         by_setting[query.setting].append(query)
-    for setting, queries in by_setting.items():
-        yield tried(setting, partial(_line, run, setting, queries))
+    return [line_or_failure(key, _line, run, key, queries) for key, queries in by_setting.items()]
 
 
 def _line(run: Run, setting: str, queries: Sequence[Query[Any]]) -> Line:

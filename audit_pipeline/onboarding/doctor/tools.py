@@ -9,7 +9,7 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import pending_batches
 from audit_pipeline.events.vendors.base import Day
-from audit_pipeline.onboarding.dates import describe_days
+from audit_pipeline.onboarding.dates import days_with_rows, describe_days
 from audit_pipeline.onboarding.doctor.line import Line
 from audit_pipeline.project.project import Project
 from audit_pipeline.project.vendors.catalog import VENDORS
@@ -21,7 +21,7 @@ from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline.wording import counted, listed
 
 
-def listing_line(run: Run, key: str) -> Line:
+def _listing_line(run: Run, key: str) -> Line:
     try:
         inventory = ToolEvidence(run, key, run.calendar.window).inventory
     except InputError:
@@ -33,8 +33,12 @@ def listing_line(run: Run, key: str) -> Line:
     )
 
 
-def tool_line(run: Run, key: str, days: Mapping[date, Day]) -> Line:
+def tool_line(run: Run, key: str, seen: set[date]) -> Line:
+    """Adds the tool's days to `seen`."""
     config, window = run.project.config, run.calendar.window
+    if config.tools[key].listing:
+        return _listing_line(run, key)
+    seen.update(days := days_with_rows(run, key))
     text = f"{VENDORS[config.tools[key].type].title}, {describe_days(days)}"
     in_window = [day for day in days if day in window]
     if not in_window:
@@ -51,7 +55,7 @@ def tool_line(run: Run, key: str, days: Mapping[date, Day]) -> Line:
 def _checks(project: Project, key: str) -> Iterator[str]:
     config = project.config
     tool = config.tools[key]
-    # By piece of evidence, the setting that it still waits for.
+    # For each piece of evidence, the setting that it needs, if that is not set.
     unset = {
         "plan": "" if project.plan.events else "plan",
         "definitions": "" if tool.ga4_definitions or config.ga4_definitions else "ga4_definitions",

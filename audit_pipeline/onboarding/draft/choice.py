@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from audit_pipeline.events.inventory.model import WITHHELD, EventStats, Inventory
 from audit_pipeline.events.tool_plan import ToolPlan
@@ -11,14 +11,14 @@ from audit_pipeline.project.plan.columns import fits_a_cell
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
 from audit_pipeline.project.vendors.catalog import VENDORS
-from audit_pipeline.rules.drift.d04_dynamic_names import Limits
-from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
+from audit_pipeline.rules.drift import d04_dynamic_names as dynamic_names
+from audit_pipeline.rules.drift import d13_personal_data as personal_data
 from audit_pipeline.rules.drift.names import EventNames, key_patterns
 
 OWN = "The tools' own events"
 VARIANT = "Other spellings of a name"
-DYNAMIC = "Names with an ID or a page in them (D04)"
-PERSONAL = "Personal data (D13)"
+DYNAMIC = f"Names with an ID or a page in them ({dynamic_names.RULE.code})"
+PERSONAL = f"Personal data ({personal_data.RULE.code})"
 OVER_LIMIT = "The rarest parameters, past GA4's limit for one event"
 UNWRITABLE = "Names that a table cannot hold as they are"
 
@@ -28,8 +28,8 @@ Spellings = dict[str, str]
 
 @dataclass
 class ChosenEvent:
-    names: Spellings = field(default_factory=dict)
-    properties: list[Spellings] = field(default_factory=list)
+    names: Spellings
+    properties: list[Spellings]
 
 
 class Choice:
@@ -38,7 +38,8 @@ class Choice:
     def __init__(self, config: Config, inventories: Mapping[str, Inventory]) -> None:
         self._tools = config.tools
         self._vendors = {tool: VENDORS[config.tools[tool].type] for tool in inventories}
-        self._pattern_names = Limits.model_validate(config.thresholds.get("D04", {})).names
+        limits = config.thresholds.get(dynamic_names.RULE.code, {})
+        self._pattern_names = dynamic_names.Limits.model_validate(limits).names
         self._key_patterns = {
             tool: key_patterns([inventory], ToolPlan(), self._vendors[tool], self._pattern_names)
             for tool, inventory in inventories.items()
@@ -73,7 +74,7 @@ class Choice:
             for (scope, key), stats in event.properties.items():
                 if scope != "event" or not stats.present:
                     continue
-                if stats.personal or stats.kind == "redacted" or is_named_personal(key, stats):
+                if stats.personal or stats.kind == "redacted" or personal_data.is_named_personal(key, stats):
                     self.left_out[PERSONAL].add(key)
                     refused.add(_letters(key))
                 elif vendor.owns_property(event.name, key):

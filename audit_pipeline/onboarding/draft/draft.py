@@ -1,9 +1,9 @@
-"""Reads every tool, and builds the draft."""
+"""Reads every tool, writes the draft, and says what it left out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+
+import click
 
 from audit_pipeline.audit.opening import check_thresholds
 from audit_pipeline.errors import SourceError, refusal
@@ -11,24 +11,17 @@ from audit_pipeline.onboarding.dates import better_as_of, days_with_rows
 from audit_pipeline.onboarding.draft.choice import Choice
 from audit_pipeline.onboarding.draft.inventories import name_inventory, value_inventory
 from audit_pipeline.onboarding.draft.rows import Rows
-from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.onboarding.plan_folder import PlanFolder
+from audit_pipeline.onboarding.terminal import plan_size, print_section, progress
+from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.root import load_config
 from audit_pipeline.project.project import Project, project_of, project_without_plan
 from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import listed
 
 
-@dataclass(frozen=True)
-class Draft:
-    rows: Rows
-    left_out: dict[str, set[str]]
-    unread_tools: list[str]
-    window: Period
-    as_of: date | None
-    """The --as-of that gives an audit the same days. None is today."""
-
-
-def draft_plan(config_path: Path, as_of: date | None, progress: Callable[[str], None]) -> Draft:
+def draft_plan(config_path: Path, as_of: date | None, folder: PlanFolder) -> date | None:
+    """Returns the --as-of that gives an audit the same days. None is today."""
     project = _project(config_path)
     project.state.check_format()
     settings = project.config.window
@@ -36,7 +29,8 @@ def draft_plan(config_path: Path, as_of: date | None, progress: Callable[[str], 
         if not as_of and (as_of := _as_of_for_the_data(run)):
             run.calendar = Calendar.of(settings, as_of)
             progress(f"The data ends on {run.calendar.window.end}, so this draft is as of {as_of}.")
-        return _draft(run, as_of)
+        _draft(run, folder)
+    return as_of
 
 
 def _project(path: Path) -> Project:
@@ -50,7 +44,7 @@ def _project(path: Path) -> Project:
     return project_of(path, config)
 
 
-def _draft(run: Run, as_of: date | None) -> Draft:
+def _draft(run: Run, folder: PlanFolder) -> None:
     tools, window = run.project.config.tools, run.calendar.window
     inventories = {tool: name_inventory(run, tool) for tool in _tools_with_events(run)}
     if not (windows := {tool: inventory for tool, inventory in inventories.items() if inventory.rows}):
@@ -67,8 +61,12 @@ def _draft(run: Run, as_of: date | None) -> Draft:
     for event in choice.events:
         rows.add(event)
     rows.share_common_properties()
-    left_out = {reason: names for reason, names in sorted(choice.left_out.items()) if names}
-    return Draft(rows, left_out, [tool for tool in tools if tool not in windows], window, as_of)
+    folder.write(rows.events, rows.properties)
+    click.echo(f"Drafted {plan_size(rows.events, rows.properties)} from {window} into {folder}.")
+    left_out = [f"{why}: {listed(sorted(names))}" for why, names in sorted(choice.left_out.items()) if names]
+    print_section("Tools left out, with no rows on those days", [key for key in tools if key not in windows])
+    print_section("Left out", left_out)
+    print_section("To decide", rows.questions, most=15)
 
 
 def _as_of_for_the_data(run: Run) -> date | None:

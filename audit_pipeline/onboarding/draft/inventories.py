@@ -29,7 +29,7 @@ def name_inventory(run: Run, tool: str) -> Inventory:
 
 
 def value_inventory(run: Run, tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> Inventory:
-    """Gaps, values and repeated keys, which only a plan makes the statement count. The recent days too.
+    """Missing properties, values and repeated keys, up to today. The statement counts them only for a plan.
 
     Most of these values will not be in the draft, so they are stored in a state that is thrown away.
     """

@@ -31,7 +31,7 @@ class Rows:
     detailed: Mapping[str, Inventory]
     events: list[Cells] = field(default_factory=list)
     properties: list[Cells] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)
     """What a person should decide."""
 
     def add(self, event: ChosenEvent) -> None:
@@ -92,9 +92,9 @@ class Rows:
             present >= FEWEST_ROWS and (present >= rows or bool(senders))
         )
         if not kind:
-            self.doubts.append(f"{event}, {name}: its values are of several types. Give it the right one")
+            self.questions.append(f"{event}, {name}: its values are of several types. Give it the right one")
         if rows >= FEWEST_ROWS and not is_required and present >= NEARLY_ALWAYS * rows:
-            self.doubts.append(
+            self.questions.append(
                 f"{event}, {name}: on {percent(present, rows)} of rows. Should it be required?"
             )
         is_renamed = any(vendors[tool].key_of(name) != key for tool, key in spellings.items())

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty, LeftOut
-from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
+from audit_pipeline.onboarding.importers.json_schema import property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
@@ -31,11 +31,11 @@ def from_table(table: SavedTable) -> Imported:
     groups = {rows[0]["object_name"]: rows for rows in entities if "group" in rows[0]["object_type"].lower()}
     for rows in entities:
         first = rows[0]
-        if first["object_type"].lower() not in ("event", ""):
-            if "group" not in first["object_type"].lower():
-                imported.left_out.append(
-                    LeftOut("object", first["object_name"], f"of the type {first['object_type']}")
-                )
+        kind = first["object_type"]
+        if "group" in kind.lower():
+            continue
+        if kind.lower() not in ("event", ""):
+            imported.left_out.append(LeftOut("object", first["object_name"], f"of the type {kind}"))
         elif _is_dropped(first) and (not first["event_property_name"] or all(map(_is_dropped, rows))):
             imported.left_out.append(LeftOut("event", first["object_name"], _mark(first, "event")))
         else:
@@ -56,8 +56,8 @@ def from_user_table(table: SavedTable) -> Imported:
 
 def _event(rows: list[Row], groups: dict[str, list[Row]]) -> ImportedEvent:
     first = rows[0]
-    event = ImportedEvent(first["object_name"])
-    event.more |= {"owner": first["object_owner"], "description": first["object_description"]}
+    about = {"owner": first["object_owner"], "description": first["object_description"]}
+    event = ImportedEvent(first["object_name"], about)
     event.label(comma_list(first["tags"]))
     event.sent_from(comma_list(first["event_source"]))
     group_names = dict.fromkeys(name for row in rows for name in comma_list(row["property_group_names"]))
@@ -97,4 +97,4 @@ def _property(row: Row, name: str) -> ImportedProperty:
     if row["array_unique_items"].lower() == "true":
         schema["uniqueItems"] = True
     required = bool(row.parse("property_required", cells.yes_no))
-    return property_from(name, Schema.model_validate(schema), required=required)
+    return property_from(name, schema, required=required)

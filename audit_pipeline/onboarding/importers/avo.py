@@ -11,15 +11,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from audit_pipeline.onboarding.importers import json_schema
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
-from audit_pipeline.onboarding.importers.json_schema import (
-    Document,
-    NameMapping,
-    Schema,
-    add_properties,
-    payload_of,
-    validated,
-)
+from audit_pipeline.onboarding.importers.json_schema import Document, NameMapping, Schema, add_properties
 from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.plan.columns import sources_named_in
 from audit_pipeline.storage.tables.files import unpadded
@@ -77,7 +71,7 @@ def is_avo(document: Any) -> bool:
 
 
 def from_json(path: Path, document: Any) -> Imported:
-    workspace = validated(_Workspace, document, path)
+    workspace = json_schema.validated(_Workspace, document, path)
     of_events = [
         found for event in workspace.events for source in event.sources for found in source.destinations
     ]
@@ -92,8 +86,7 @@ def from_json(path: Path, document: Any) -> Imported:
         event = ImportedEvent(found.name, {"description": found.description.strip()})
         event.label(found.tags)
         event.sent_from(platforms.get(source.id) or source.name or source.id for source in found.sources)
-        payload = payload_of(found.rules, event)
-        add_properties(event, payload)
+        payload = add_properties(event, found.rules)
         event.more |= _mapped([found, found.rules], tools, "_name", event.not_carried.append)
         for key, planned in event.properties.items():
             lost = list(planned.not_carried)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from audit_pipeline.onboarding.plan_folder import Cells
@@ -12,6 +12,7 @@ from audit_pipeline.storage.tables import cells
 from audit_pipeline.storage.tables.files import unpadded
 from audit_pipeline.wording import counted, listed
 
+SourceParser = Callable[[str], Sequence[str]]
 _LABELS: dict[str, Callable[[str], object]] = {"tier": columns.tier, "status": columns.status, "owner": str}
 
 
@@ -38,6 +39,9 @@ class ImportedProperty:
     """Further cells, by column."""
     not_carried: tuple[str, ...] = ()
 
+    def noting(self, *notes: str) -> "ImportedProperty":
+        return replace(self, not_carried=(*self.not_carried, *notes))
+
     def either(self, other: "ImportedProperty") -> "ImportedProperty":
         """What holds for a row that may follow this definition or the other."""
         types = {self.type, other.type}
@@ -59,13 +63,17 @@ class ImportedEvent:
     properties: dict[tuple[str, str], ImportedProperty] = field(default_factory=dict)
     not_carried: list[str | LeftOut] = field(default_factory=list)
 
+    @property
+    def notes(self) -> list[str | LeftOut]:
+        return list(dict.fromkeys(self.not_carried))
+
     def add(self, found: ImportedProperty) -> None:
         name = unpadded(found.name.strip())
         if not columns.fits_a_cell(name):
             self.not_carried.append(f"the property {found.name!r}, whose name a table cannot hold")
             return
         if name != found.name:
-            found = replace(found, name=name, not_carried=(*found.not_carried, "the spaces around its name"))
+            found = replace(found, name=name).noting("the spaces around its name")
         earlier = self.properties.get((name, found.scope))
         self.properties[name, found.scope] = earlier.either(found) if earlier else found
 
@@ -87,18 +95,17 @@ class ImportedEvent:
         earlier = self.more.get(column)
         self.more[column] = min(earlier, cell) if column == "tier" and earlier and cell else earlier or cell
 
-    def note_unclear_source(self, name: str) -> None:
-        self.not_carried.append(f"its sources, as {name!r} is not clearly web, ios, android or server")
-
-    def sent_from(self, names: Iterable[str]) -> None:
+    def sent_from(self, names: Iterable[str], parse: SourceParser = columns.sources_named_in) -> list[str]:
         """Sources are compared only when all are known: a partial list would report the rest as unplanned."""
-        found = {name: columns.sources_named_in(name) for name in names}
-        if unknown := [name for name, sources in found.items() if not sources]:
-            self.note_unclear_source(unknown[0])
-        else:
-            self.more["sources"] = cells.joined(
-                dict.fromkeys(s for sources in found.values() for s in sources)
+        found = {name: parse(name) for name in names}
+        if unclear := [repr(name) for name, sources in found.items() if not sources]:
+            self.not_carried.append(
+                f"its sources, as {unclear[0]} is not clearly web, ios, android or server"
             )
+            return []
+        sources = list(dict.fromkeys(source for each in found.values() for source in each))
+        self.more["sources"] = cells.joined(sources)
+        return sources
 
 
 @dataclass
@@ -135,6 +142,10 @@ class Imported:
         known, added = (cells.items(each.more.get("sources", "")) for each in (first, event))
         first.more["sources"] = cells.joined(dict.fromkeys(known + added)) if known else ""
 
+    def leave_out_call(self, kind: str, name: str = "") -> None:
+        named = f" named {name}" if name else ""
+        self.left_out.append(f"the rules for {kind} calls{named}: the plan holds track events")
+
     def not_carried(self) -> list[str]:
         return [f"{subject}: {what}" if subject else str(what) for subject, what in self._notes()]
 
@@ -157,19 +168,15 @@ class Imported:
     def _notes(self) -> Iterator[tuple[str, str | LeftOut]]:
         yield from (("", what) for what in self.left_out)
         for event in self.events.values():
-            yield from ((event.name, what) for what in dict.fromkeys(event.not_carried))
+            yield from ((event.name, what) for what in event.notes)
             for found in event.properties.values():
                 yield from ((f"{event.name}, {found.name}", what) for what in found.not_carried)
 
     def event_rows(self) -> list[Cells]:
         return [
-            {
-                "event": event.name,
-                **event.more,
-                "not_carried": "; ".join(map(str, dict.fromkeys(event.not_carried))),
-            }
-            for event in self.events.values()
-            if event.name != EVERY_EVENT
+            {"event": name, **event.more, "not_carried": "; ".join(map(str, event.notes))}
+            for name, event in self.events.items()
+            if name != EVERY_EVENT
         ]
 
     def property_rows(self) -> list[Cells]:

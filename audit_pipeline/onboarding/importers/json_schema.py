@@ -61,10 +61,6 @@ class Schema(Document):
         others = (self.model_extra or {}).items()
         return {key: value for key, value in others if key not in _ANNOTATIONS and value not in ({}, [], "")}
 
-    def requires(self, name: str) -> bool:
-        listed = isinstance(self.required, list) and name in self.required
-        return listed or (name in self.properties and self.properties[name].required is True)
-
 
 def validated(model: type[T], data: Any, path: Path) -> T:
     try:
@@ -75,7 +71,7 @@ def validated(model: type[T], data: Any, path: Path) -> T:
         ) from None
 
 
-def payload_of(message: Schema, event: ImportedEvent) -> Schema:
+def _payload_of(message: Schema, event: ImportedEvent) -> Schema:
     """The schema of an event's own properties, given that or the schema of the whole message."""
     inner = message.properties.get("properties")
     is_message = message.properties.keys() <= {"context", "traits", "properties"} and all(
@@ -90,16 +86,19 @@ def payload_of(message: Schema, event: ImportedEvent) -> Schema:
     return inner or Schema()
 
 
-def add_properties(event: ImportedEvent, payload: Schema) -> None:
-    only_required = payload.required if isinstance(payload.required, list) else []
-    for name in dict.fromkeys([*payload.properties, *only_required]):
-        event.add(
-            property_from(name, payload.properties.get(name, Schema()), required=payload.requires(name))
-        )
+def add_properties(event: ImportedEvent, message: Schema) -> Schema:
+    """Returns the part of the schema that describes them."""
+    payload = _payload_of(message, event)
+    required_names = payload.required if isinstance(payload.required, list) else []
+    for name in dict.fromkeys([*payload.properties, *required_names]):
+        schema = payload.properties.get(name, Schema())
+        event.add(property_from(name, schema, required=name in required_names or schema.required is True))
     event.not_carried += _described(payload.constraints)
+    return payload
 
 
-def property_from(name: str, schema: Schema, *, required: bool) -> ImportedProperty:
+def property_from(name: str, rules: Schema | dict[str, Any], *, required: bool) -> ImportedProperty:
+    schema = Schema.model_validate(rules)
     lost = _described(schema.constraints)
     values = schema.enum if schema.const is None else [schema.const]
     kind = _type_of(schema, lost)

@@ -1,7 +1,7 @@
 """Mixpanel's Lexicon export."""
 
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, LeftOut
-from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
+from audit_pipeline.onboarding.importers.json_schema import property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
 
@@ -12,13 +12,11 @@ LAYOUT = Layout(required=("entity_type", "entity_name"), exact_when=("entity_nam
 def from_table(table: SavedTable) -> Imported:
     imported = Imported(VENDOR)
     for rows in grouped(table, "entity_name", "entity_type"):
-        first = rows[0]
-        if first["entity_type"].lower() not in ("event", ""):
-            imported.left_out.append(
-                f"the {first['entity_type']} entity {first['entity_name']}: it is no event"
-            )
-        elif first.parse("event_dropped", cells.yes_no):
-            imported.left_out.append(LeftOut("event", first["entity_name"], "which Mixpanel drops"))
+        kind, name = rows[0]["entity_type"], rows[0]["entity_name"]
+        if kind.lower() not in ("event", ""):
+            imported.left_out.append(f"the {kind} entity {name}: it is no event")
+        elif rows[0].parse("event_dropped", cells.yes_no):
+            imported.left_out.append(LeftOut("event", name, "which Mixpanel drops"))
         else:
             imported.add(_event(rows))
     return imported
@@ -39,5 +37,5 @@ def _event(rows: list[Row]) -> ImportedEvent:
             "sensitive": row.parse("property_sensitive", cells.yes_no) or None,
         }
         required = bool(row.parse("property_required", cells.yes_no))
-        event.add(property_from(name, Schema.model_validate(schema), required=required))
+        event.add(property_from(name, schema, required=required))
     return event

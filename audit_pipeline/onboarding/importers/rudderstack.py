@@ -12,7 +12,7 @@ from pydantic import AliasChoices, Field
 
 from audit_pipeline.errors import Problems, refusal
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty
-from audit_pipeline.onboarding.importers.json_schema import ALLOWS_OTHERS, Document, Schema, property_from
+from audit_pipeline.onboarding.importers.json_schema import ALLOWS_OTHERS, Document, property_from
 from audit_pipeline.project.config.base import OneOrMany
 from audit_pipeline.project.config.yaml_file import YamlFile
 from audit_pipeline.storage.tables.files import read_bytes
@@ -130,7 +130,7 @@ class _Project:
             return
         entry = self.find("event", rule.event if isinstance(rule.event, str) else rule.event.ref)
         if entry.event_type != "track":
-            imported.left_out.append(f"the rules for {entry.event_type} calls: the plan holds track events")
+            imported.leave_out_call(entry.event_type)
             return
         event = ImportedEvent(entry.name, {"description": entry.description.strip()})
         if rule.additional_properties or (not isinstance(rule.event, str) and rule.event.allow_unplanned):
@@ -166,7 +166,7 @@ class _Project:
             "properties": self._nested([*shape.properties, *use.properties]),
             "variants": [f"by {self.find('property', each.discriminator).name}" for each in shape.variants],
         }
-        return property_from(entry.name, Schema.model_validate(schema), required=use.required)
+        return property_from(entry.name, schema, required=use.required)
 
     def _nested(self, uses: list[_Use]) -> dict[str, Any]:
         return {

@@ -6,15 +6,9 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
+from audit_pipeline.onboarding.importers import json_schema
 from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
-from audit_pipeline.onboarding.importers.json_schema import (
-    Document,
-    Schema,
-    add_properties,
-    payload_of,
-    property_from,
-    validated,
-)
+from audit_pipeline.onboarding.importers.json_schema import Document, Schema, add_properties, property_from
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
@@ -76,16 +70,16 @@ def has_next_page(document: Any) -> bool:
 def from_json(path: Path, rules: list[Any]) -> Imported:
     imported = Imported(VENDOR)
     versions: _Versions = defaultdict(list)
-    for rule in validated(list[_SegmentRule], rules, path):
+    for rule in json_schema.validated(list[_SegmentRule], rules, path):
         event = ImportedEvent(EVERY_EVENT if rule.type.upper() == "COMMON" else rule.key)
         if rule.type.upper() not in ("TRACK", "COMMON"):
-            imported.left_out.append(_not_a_track_call(rule.type, rule.key))
+            imported.leave_out_call(rule.type.lower(), rule.key)
             continue
         event.more["description"] = (rule.description or rule.message.description).strip()
         if rule.deprecatedAt and not rule.deprecatedAt.startswith("0001"):
             event.more["status"] = "deprecated"
         event.label(f"{key}:{value}" for key, value in rule.message.labels.items())
-        add_properties(event, payload_of(rule.message, event))
+        add_properties(event, rule.message)
         versions[event.name].append((rule.version, event))
     return _with_newest(imported, versions)
 
@@ -103,7 +97,7 @@ def from_table(table: SavedTable) -> Imported:
         first = rows[0]
         kind = first["event_type"].lower() or "track"
         if kind not in ("track", "common"):
-            imported.left_out.append(_not_a_track_call(kind, first["event_name"]))
+            imported.leave_out_call(kind, first["event_name"])
             continue
         event = ImportedEvent(EVERY_EVENT if kind == "common" else first["event_name"])
         event.more["description"] = next((row["description"] for row in rows if not row["property_name"]), "")
@@ -129,25 +123,15 @@ def _add_property(event: ImportedEvent, row: Row, names: set[str]) -> None:
         "pattern": row["allowed_property_values"],
         "description": row["description"],
     }
-    event.add(property_from(name, Schema.model_validate(schema), required=required))
+    event.add(property_from(name, schema, required=required))
 
 
 def _with_newest(imported: Imported, versions: _Versions) -> Imported:
     for definitions in versions.values():
         newest = max(version for version, _ in definitions)
-        older = [
-            f"version {version:g}: only the newest is imported"
-            for version, _ in definitions
-            if version < newest
-        ]
+        older = [f"version {one:g}: only the newest is imported" for one, _ in definitions if one < newest]
         for version, event in definitions:
             if version == newest:
                 event.not_carried += older
                 imported.add(event)
     return imported
-
-
-def _not_a_track_call(kind: str, name: str) -> str:
-    return (
-        f"the rules for {kind.lower()} calls{f' named {name}' if name else ''}: the plan holds track events"
-    )

@@ -5,9 +5,11 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+import click
 import yaml
 from jinja2 import Environment, StrictUndefined
 from pydantic import BaseModel
@@ -16,6 +18,7 @@ from audit_pipeline.errors import InputError
 from audit_pipeline.onboarding.plan_folder import PlanFolder, write_or_refuse
 from audit_pipeline.onboarding.setup.recognize import Found
 from audit_pipeline.onboarding.setup.schema import SCHEMA_FILE, config_schema
+from audit_pipeline.onboarding.terminal import print_section
 from audit_pipeline.project.config.root import PlanFiles
 from audit_pipeline.project.config.yaml_file import YamlFile
 from audit_pipeline.warehouses.engines import ENGINES
@@ -82,24 +85,22 @@ def plan_line(config_path: Path, plan: PlanFolder) -> str:
     return f"plan: {_scalar({'events': events, 'properties': properties})}"
 
 
-def fill_in_plan(config_path: Path, plan: PlanFolder) -> bool:
-    """Only the line that `init` left for it is replaced: the rest of the file is the user's."""
-    content = config_path.read_bytes() if config_path.is_file() else b""
+def adopt_plan(config_path: Path, plan: PlanFolder) -> bool:
+    """Whether the project now uses the plan. The user is told how to, where it does not."""
+    content, line = config_path.read_bytes() if config_path.is_file() else b"", plan_line(config_path, plan)
+    # Only the line that `init` left for it is replaced: the rest of the file is the user's.
     waiting = re.search(rb"(?m)^" + re.escape(_NO_PLAN_YET.encode()), content)
-    if not waiting or re.search(rb"(?m)^plan\s*:", content):
-        return False
-    line = plan_line(config_path, plan).encode()
-    write_or_refuse(config_path.resolve(), content[: waiting.start()] + line + content[waiting.end() :])
-    return True
-
-
-def names_plan(config_path: Path, plan: PlanFolder) -> bool:
-    """Reads that one section, so it needs none of the file's secrets."""
-    try:
-        named = YamlFile(config_path).validate(_PlanSection).plan
-    except InputError:
-        return False
-    return named is not None and named.events.resolve() == plan.events.resolve()
+    if waiting and not re.search(rb"(?m)^plan\s*:", content):
+        content = content[: waiting.start()] + line.encode() + content[waiting.end() :]
+        write_or_refuse(config_path.resolve(), content)
+        click.echo(f"\n{config_path} now names this plan.")
+        return True
+    with suppress(InputError):
+        named = YamlFile(config_path).validate(_PlanSection).plan  # needs none of the file's secrets
+        if named and named.events.resolve() == plan.events.resolve():
+            return True
+    print_section(f"To audit against it, set this in {config_path}", [line])
+    return False
 
 
 def _scalar(value: object) -> str:

@@ -10,14 +10,8 @@ from pathlib import Path
 
 from audit_pipeline.errors import SourceError, refusal
 from audit_pipeline.events.vendors.segment.roles import roles_of
-from audit_pipeline.onboarding.setup.recognize import (
-    TABLE_PER_EVENT,
-    Found,
-    SectionName,
-    Survey,
-    connectors,
-    tool_type,
-)
+from audit_pipeline.onboarding.setup import recognize
+from audit_pipeline.onboarding.setup.recognize import TABLE_PER_EVENT, Found, SectionName, Survey
 from audit_pipeline.storage.tables.table import column_name
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -50,8 +44,7 @@ def survey_files(root: Path, project: Path, survey: Survey) -> None:
     skipped: dict[Path, str] = {}
     for path in _files(root):
         if _DATA_FILE.fullmatch(path.name):
-            parts = path.parent.relative_to(base).parts
-            dated = map(_folder_glob, parts)
+            dated = map(_folder_glob, path.parent.relative_to(base).parts)
             folders[Path(glob.escape(str(shown)), *dated).as_posix()].append(path)
         else:
             skipped[path] = _UNOPENED_ARCHIVE if _ARCHIVE.fullmatch(path.name) else _UNKNOWN_NAME
@@ -101,8 +94,7 @@ def _in_folder(
     for path in paths:
         stem, extension = _split(path)
         kinds[_stem_glob(stem) if is_folder else glob.escape(stem), extension].append(path)
-    of_connectors = connectors({_split(path)[0] for path in paths})
-    for section, name in of_connectors:
+    for section, name in recognize.connectors({_split(path)[0] for path in paths}):
         yield section, name, sorted({f"*{extension}" for _, extension in kinds})
 
     globs: dict[str, set[str]] = defaultdict(set)
@@ -138,13 +130,12 @@ def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:
             faults[path] = f"{error.reason.replace(str(path), 'it')} {error.remedy}"
             continue
         role = roles_of([table]).get(table)
-        if found := tool_type(role.slug if role else table.name, names):
+        if found := recognize.tool_type(role.slug if role else table.name, names):
             reasons |= dict.fromkeys(paths, "the folder's other tables have another format.")
             return found
         faults[path] = _UNKNOWN_COLUMNS if names else "empty."
-    reasons |= (
-        dict.fromkeys(paths, "not opened, being named like another file that was skipped over.") | faults
-    )
+    reasons |= dict.fromkeys(paths, "not opened, being named like another file that was skipped over.")
+    reasons |= faults
     return None
 
 

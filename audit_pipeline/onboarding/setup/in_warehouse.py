@@ -1,18 +1,14 @@
 """Finds the exports in a warehouse, from its metadata alone."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.ga4.export import copy_and_day
-from audit_pipeline.onboarding.setup.recognize import (
-    TABLE_PER_EVENT,
-    Found,
-    Survey,
-    connectors,
-    may_hold_events,
-    tool_type,
-)
+from audit_pipeline.onboarding.setup.recognize import TABLE_PER_EVENT, Found, Survey, connectors, tool_type
+from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
+from audit_pipeline.project.vendors.vendor import JsonTable
 from audit_pipeline.warehouses.base import Table, Warehouse
 
 MOST_DATASETS = 200
@@ -57,7 +53,14 @@ def _in_dataset(warehouse: Warehouse, dataset: str) -> Iterator[Found]:
     if found in TABLE_PER_EVENT:
         yield Found("tools", found, location)
         return
-    others = [t for name, t in tables.items() if may_hold_events(name) and not (is_ga4 and name in dated)]
+    others = [t for name, t in tables.items() if _may_hold_events(name) and not (is_ga4 and name in dated)]
     for table in others[:MOST_TABLES_OPENED]:
         if (found := type_of(table)) and found not in TABLE_PER_EVENT:
             yield Found("tools", found, location | {"table": table.name})
+
+
+def _may_hold_events(table: str) -> bool:
+    """Whether a table's lower-case name makes it worth opening."""
+    usual = {name: v.export.table_pattern for name, v in VENDORS.items() if isinstance(v.export, JsonTable)}
+    patterns = [r"events?(_\d+)?|analytics_\d+", *usual.values()]
+    return any(name in table for name in usual) or any(re.fullmatch(pattern, table) for pattern in patterns)

@@ -9,7 +9,6 @@ from audit_pipeline.marketing.ads.connectors import PLATFORMS
 from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
-from audit_pipeline.project.vendors.vendor import JsonTable
 from audit_pipeline.wording import counted, listed
 
 MOST_REASONS = 12
@@ -54,7 +53,7 @@ class Survey:
     remarks: list[str] = field(default_factory=list)
     """What could not be read."""
     passed_over: dict[str, list[str]] = field(default_factory=dict)
-    """Files, by the reason why no entry takes them in."""
+    """Files, by the reason why no entry matches them."""
 
     def passed_over_lines(self) -> list[str]:
         lines = [f"{listed(files, 5)}: {reason}" for reason, files in self.passed_over.items()]
@@ -64,7 +63,7 @@ class Survey:
 
 
 def tool_type(table: str, columns: Collection[str]) -> str | None:
-    # Only in `tracks`, which has no custom properties, can `channel` be nobody's but RudderStack's.
+    # `tracks` has no custom properties, so a `channel` column in it must be RudderStack's.
     if table.lower() == "tracks" and "channel" in columns and "received_at" in columns:
         return "rudderstack"
     if table.lower() in PAGE_TABLES:  # their rows name no event
@@ -74,15 +73,6 @@ def tool_type(table: str, columns: Collection[str]) -> str | None:
             if all(any(column in columns for column in either.split("|")) for either in signature.split()):
                 return name
     return None
-
-
-def may_hold_events(table: str) -> bool:
-    """Whether a table's lower-case name makes it worth opening."""
-    exports = (vendor.export for vendor in VENDORS.values())
-    usual = [export.table_pattern for export in exports if isinstance(export, JsonTable)]
-    return bool(re.fullmatch("|".join([r"events?(_\d+)?|analytics_\d+", *usual]), table)) or any(
-        name in table for name, vendor in VENDORS.items() if isinstance(vendor.export, JsonTable)
-    )
 
 
 def connectors(tables: Collection[str]) -> list[tuple[SectionName, str]]:

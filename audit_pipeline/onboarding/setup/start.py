@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 from pydantic import TypeAdapter, ValidationError
@@ -96,17 +98,9 @@ def _usual_state(project: Path) -> State:
 
 
 def _survey_warehouse(project: Path, settings: dict[str, str], places: Places, survey: Survey) -> None:
-    try:
-        config: WarehouseConfig = TypeAdapter(WarehouseConfig).validate_python(
-            settings, context={"folder": project}
-        )
-    except ValidationError as error:
-        raise click.BadParameter(_cause(error)) from None
-    connections = Connections({WAREHOUSE_KEY: config}, _usual_state(project))
-    try:
+    config: WarehouseConfig = _validated(WarehouseConfig, settings, folder=project)
+    with closing(Connections({WAREHOUSE_KEY: config}, _usual_state(project))) as connections:
         survey_warehouse(connections.warehouse(WAREHOUSE_KEY), places.datasets, survey, progress)
-    finally:
-        connections.close()
 
 
 def _print_summary(path: Path, survey: Survey) -> None:
@@ -123,7 +117,7 @@ def _print_summary(path: Path, survey: Survey) -> None:
             except SourceError as error:
                 remarks.append(f"{found.key}: {error}")
             lines.append(line)
-        failed = [line for line in table_lines(run) if line.standing == "failed"]
+        failed = [line for line in table_lines(run) if line.status == "failed"]
         remarks += [" ".join([f"{line.subject}:", line.text, *line.details]) for line in failed]
     print_section("Found", lines)
     print_section("Passed over", survey.passed_over_lines())
@@ -152,11 +146,11 @@ def _existing(text: str) -> Path:
 
 
 def _zone(text: str) -> str:
+    return str(_validated(TimeZone, text.strip()))
+
+
+def _validated(kind: Any, value: object, **context: Path) -> Any:
     try:
-        return TypeAdapter(TimeZone).validate_python(text.strip())
+        return TypeAdapter(kind).validate_python(value, context=context)
     except ValidationError as error:
-        raise click.BadParameter(_cause(error)) from None
-
-
-def _cause(error: ValidationError) -> str:
-    return error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise click.BadParameter(error.errors()[0]["msg"].removeprefix("Value error, ")) from None

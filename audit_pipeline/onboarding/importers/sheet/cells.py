@@ -12,21 +12,8 @@ from audit_pipeline.storage.tables import cells
 
 MOST_WORDS_IN_A_NAME = 6
 
-_REQUIRED = {"req", "r", "m", "mandatory", "always", "must", "yes", "required", "☑"}
-_OPTIONAL = {
-    "opt",
-    "o",
-    "c",
-    "optional",
-    "recommended",
-    "sometimes",
-    "never",
-    "no",
-    "not",
-    "nullable",
-    "☐",
-    "❌",
-}
+_REQUIRED = "req|r|m|mandatory|always|must|yes|required|☑"
+_OPTIONAL = "opt|o|c|optional|recommended|sometimes|never|no|not|nullable|☐|❌"
 _CONDITION = re.compile(r"\b(if|when|where|unless|only|for|conditional(ly)?)\b", re.IGNORECASE)
 _STATUSES: dict[Status, str] = {
     "proposed": "planned draft spec todo backlog not_started not_implemented",
@@ -166,10 +153,10 @@ def is_type(text: str) -> bool:
 def flag(text: str) -> bool:
     """Yes and no, Req and Opt. What holds only on a condition is a no."""
     first = re.findall(r"\w+|\S", text.lower())[0]
-    if is_conditional(text) and (first in _REQUIRED or _CONDITION.match(text)):
+    if re.fullmatch(_REQUIRED, first):
+        return not is_conditional(text)
+    if re.fullmatch(_OPTIONAL, first) or _CONDITION.match(text):
         return False
-    if first in _REQUIRED | _OPTIONAL:
-        return first in _REQUIRED
     return cells.yes_no(first)
 
 

@@ -17,18 +17,8 @@ from audit_pipeline.storage.tables import Row
 from audit_pipeline.storage.tables.cells import joined
 from audit_pipeline.storage.tables.table import column_name
 
-_CONVERTED = {
-    "event",
-    "sources",
-    "labels",
-    "type",
-    "required",
-    "optional",
-    "array",
-    "allowed_values",
-    "scope",
-    "ignore",
-}
+_PROPERTY_RULES = {"type", "required", "optional", "array", "allowed_values", "scope"}
+_NOT_COPIED = {"event", "sources", "labels", "ignore", *_PROPERTY_RULES}
 _CODE_NAME = r"[a-z$]\S*"
 
 
@@ -66,7 +56,9 @@ class EventReader:
         self.event = ImportedEvent(name)
 
     def read(self, groups: list[Group]) -> ImportedEvent:
-        event, sources = self.event, self._sources(groups)
+        event = self.event
+        written = [group.block.cell(row, "sources") for group in groups for row in group.rows]
+        sources = event.sent_from((cell for cell in written if not cells.is_blank(cell)), sources_in)
         sent_by: dict[tuple[str, str], set[str]] = defaultdict(set)
         lists: list[set[tuple[str, str]]] = []
         for group in groups:
@@ -89,40 +81,27 @@ class EventReader:
                 event.properties[key] = replace(planned, more=more)
             elif planned.required and 0 < sum(key in names for names in lists) < len(lists):
                 note = "required in only some of its event's rows: imported as optional"
-                event.properties[key] = replace(
-                    planned, required=False, not_carried=(*planned.not_carried, note)
-                )
+                event.properties[key] = replace(planned, required=False).noting(note)
         return event
-
-    def _sources(self, groups: list[Group]) -> list[str]:
-        written = [group.block.cell(row, "sources") for group in groups for row in group.rows]
-        found = {cell: sources_in(cell) for cell in written if not cells.is_blank(cell)}
-        if unclear := [cell for cell, sources in found.items() if not sources]:
-            self.event.note_unclear_source(unclear[0])
-            return []
-        sources = list(dict.fromkeys(source for each in found.values() for source in each))
-        self.event.more["sources"] = joined(sources)
-        return sources
 
     def _describe(self, block: SheetBlock, row: Row, *, has_properties: bool) -> None:
         if labels := block.cell(row, "labels"):
             self.event.label(comma_list(labels))
         for column in block.columns:
-            is_of_property = column.meaning in columns.PROPERTIES.optional or column.meaning.endswith(
-                "_property"
-            )
+            meaning = column.meaning
+            is_of_property = meaning in columns.PROPERTIES.optional or meaning.endswith("_property")
             if column.key in block.of_properties and (has_properties or is_of_property):
                 continue
             for name, cell in self._carried(column, row, self.event.not_carried.append).items():
                 self.event.fill(name, cell)
-                is_rule = name in columns.EVENTS.optional or column.meaning.endswith("_name")
+                is_rule = name in columns.EVENTS.optional or meaning.endswith("_name")
                 if is_rule and (kept := self.event.more[name]) != cell:
                     self.event.not_carried.append(f'the {name} "{cell}", as another row says "{kept}"')
 
     def _carried(self, column: SheetColumn, row: Row, note: Callable[[str], None]) -> dict[str, str]:
-        """The cell under its name in the plan. A column that is not read must not be read there either."""
+        """The cell by its column in the plan. An unread column gets a prefix if the plan knows its name."""
         cell, meaning = row[column.key], column.meaning
-        if cells.is_blank(cell) or meaning in _CONVERTED or column.names_properties:
+        if cells.is_blank(cell) or meaning in _NOT_COPIED or column.names_properties:
             return {}
         if meaning in PARSERS:
             try:
@@ -195,11 +174,11 @@ class EventReader:
             type=("array",) if parsed("array") else cells.types(kind) or mention.types,
             enum=_values(values, notes),
         )
-        is_optional = parsed("optional")
+        from_optional = None if parsed("optional") is None else _is_required(cell("optional"))
         said = [
             mention.required,
             parsed("required"),
-            None if is_optional is None else _is_required(cell("optional")),
+            from_optional,
             Mention("", kind).required,
             column.meaning == "required_property",
         ]
@@ -209,23 +188,17 @@ class EventReader:
         for each in group.block.columns:
             if each.key in group.block.of_properties:
                 more |= self._carried(each, row, notes.append)
-        found = property_from(
-            mention.name, schema, required=bool(next(each for each in said if each is not None))
-        )
+        required = next(each for each in said if each is not None)
+        found = property_from(mention.name, schema, required=bool(required))
         is_of_users = group.is_of_users or column.meaning == "user_property"
         scope = "user" if is_of_users else cells.scope(cell("scope")) if parsed("scope") else "event"
-        return replace(
-            found, scope=scope, more={**found.more, **more}, not_carried=(*found.not_carried, *notes)
-        )
+        return replace(found, scope=scope, more={**found.more, **more}).noting(*notes)
 
 
 def _is_required(optional: str) -> bool:
     """Under the heading "Optional", yes means optional, and the words mean what they say."""
-    return (
-        cells.flag(optional)
-        if optional.lower().startswith(("req", "opt", "mand", "null"))
-        else not cells.flag(optional)
-    )
+    is_word = optional.lower().startswith(("req", "opt", "mand", "null"))
+    return cells.flag(optional) if is_word else not cells.flag(optional)
 
 
 def _values(text: str, notes: list[str]) -> list[str]:

@@ -35,6 +35,7 @@ _NOUNS = {
 _BY_NOUN = {noun: meaning for meaning, nouns in _NOUNS.items() for noun in nouns.split()}
 _FILLERS = {"name", "names", "key", "keys", "list", "is", "the", "sent", "tracked", "captured", "included"}
 _CLOSED = {"allowed", "possible", "accepted", "valid", "permitted", "enum"}
+_YES_OR_NO = {"yes", "no", "y", "n", "x", "true", "false"}
 _PLAN_COLUMNS = (*columns.EVENTS.optional, *columns.PROPERTIES.optional)
 _NAMING = ("property", "required_property", "optional_property", "user_property")
 
@@ -124,13 +125,9 @@ def proposed(heading: str) -> str:
         return ""
     meanings = [_BY_NOUN.get(noun, "") for noun in nouns]
     if nouns[-1] in ("value", "values"):
-        return (
-            "allowed_values"
-            if _CLOSED & set(nouns)
-            else "property"
-            if "/" in phrase and "property" in meanings
-            else ""
-        )
+        if _CLOSED & set(nouns):
+            return "allowed_values"
+        return "property" if "/" in phrase and "property" in meanings else ""
     if meanings[-1] == "property":
         said = {*map(_BY_NOUN.get, _words(heading)), *nouns}
         kinds = [kind for kind in ("required", "optional", "user") if kind in said]
@@ -148,18 +145,14 @@ def read_columns(headings: Mapping[str, str], rows: Sequence[Row], choices: Choi
     }
     found = [SheetColumn(key, heading) for key, heading in headings.items() if heading or filled[key]]
     chosen = {column.key: choices[key] for column in found if (key := heading_key(column.heading)) in choices}
-    meanings = {
-        column.key: chosen.get(column.key) or _confirmed(column, filled[column.key]) for column in found
-    }
     result: dict[str, SheetColumn] = {}
     # Where two columns could be the same thing, the user's choice wins, then the plainer heading.
     for column in sorted(
         found, key=lambda c: (c.key not in chosen, len(set(c.words) - _FILLERS), not filled[c.key])
     ):
-        column = replace(column, meaning=meanings[column.key])
-        if column.key not in chosen:
-            column = replace(column, meaning=_resolved(column, list(result.values())))
-        result[column.key] = column
+        confirmed = replace(column, meaning=_confirmed(column, filled[column.key]))
+        meaning = chosen.get(column.key) or _resolved(confirmed, list(result.values()))
+        result[column.key] = replace(column, meaning=meaning)
     return [result[column.key] for column in found]
 
 
@@ -183,15 +176,7 @@ def _parses(meaning: str, cell: str) -> bool:
     if not cell:
         return False
     if meaning == "event" or meaning.endswith("property"):
-        return bool(re.search(r"[^\W\d]", cell)) and cell.lower() not in (
-            "yes",
-            "no",
-            "y",
-            "n",
-            "x",
-            "true",
-            "false",
-        )
+        return bool(re.search(r"[^\W\d]", cell)) and cell.lower() not in _YES_OR_NO
     if meaning == "type":
         return cells.is_type(cell.splitlines()[0])
     if meaning == "sources":

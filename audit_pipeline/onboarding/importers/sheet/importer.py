@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from textwrap import shorten
 
@@ -10,7 +11,15 @@ from audit_pipeline.onboarding.importers.imported import Imported
 from audit_pipeline.onboarding.importers.sheet.cells import is_blank
 from audit_pipeline.onboarding.importers.sheet.events import EventReader, names_in, per_property
 from audit_pipeline.onboarding.importers.sheet.headings import SheetColumn, SheetLayout, heading_key
-from audit_pipeline.onboarding.importers.sheet.rows import Group, SheetBlock, blocks, outline
+from audit_pipeline.onboarding.importers.sheet.rows import (
+    BARE,
+    HEADINGS,
+    ORPHANS,
+    Group,
+    SheetBlock,
+    blocks,
+    outline,
+)
 from audit_pipeline.storage.tables import NoHeader, Row, SavedTable, read_tables
 from audit_pipeline.wording import did_you_mean, listed
 
@@ -30,10 +39,11 @@ def from_file(path: Path, named: Sequence[tuple[str, str]]) -> Imported:
     _check_choices(path, named, found)
     imported = Imported(VENDOR, reading=defaultdict(list))
     _report_columns(imported, found)
+    imported.reading |= {title: [] for title in (HEADINGS, BARE, ORPHANS)}
     _add_events(imported, found)
     imported.reading["Read as properties, though named unlike the rest"] += _odd_names(imported)
     for table in tables:
-        imported.reading["Rows read as headings or notes"] += map(table.place, table.skipped)
+        imported.reading[HEADINGS] += map(table.place, table.skipped)
     if not imported.property_rows() and ("property", "") not in named:
         _refuse_unread(path, tables, found)
     return imported
@@ -43,14 +53,11 @@ def _add_events(imported: Imported, found: list[SheetBlock]) -> None:
     """Each block adds to the same events, so one may list them and another their properties."""
     groups: dict[str, list[Group]] = defaultdict(list)
     for block in found:
-        rows = outline(block)
-        block.of_properties = per_property(block, rows.groups)
-        for group in rows.groups:
+        own = outline(block, report=partial(_report_row, imported))
+        block.of_properties = per_property(block, own)
+        for group in own:
             for name in names_in(group.title):
                 groups[name].append(group)
-        imported.reading["Rows read as headings or notes"] += _quoted(rows.headings)
-        imported.reading["Rows read as events, though they hold only a name"] += _quoted(rows.bare)
-        imported.reading["Rows not read, as they belong to no event"] += _quoted(rows.orphans)
     for name, own in groups.items():
         imported.add(EventReader(name).read(own))
 
@@ -102,14 +109,11 @@ def _refuse_unread(path: Path, tables: list[SavedTable], found: list[SheetBlock]
 
 
 def _title(column: SheetColumn) -> str:
-    return (
-        f'"{column.heading}"' if column.heading else f"{column.key.replace('_', ' ')}, which has no heading"
-    )
+    number = column.key.replace("_", " ")
+    return f'"{column.heading}"' if column.heading else f"{number}, which has no heading"
 
 
-def _quoted(rows: Iterable[Row]) -> list[str]:
-    lines = []
-    for row in rows:
-        if text := ", ".join(cell for cell in row.cells.values() if not is_blank(cell)):
-            lines.append(f"{row.table.place(row.number)}: {shorten(text, _LONGEST_QUOTE, placeholder='…')}")
-    return lines
+def _report_row(imported: Imported, title: str, row: Row) -> None:
+    if text := ", ".join(cell for cell in row.cells.values() if not is_blank(cell)):
+        quote = shorten(text, _LONGEST_QUOTE, placeholder="…")
+        imported.reading[title].append(f"{row.table.place(row.number)}: {quote}")

@@ -1,7 +1,7 @@
 """Which event each row of a sheet belongs to, and which rows are only headings or notes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
@@ -16,6 +16,10 @@ from audit_pipeline.onboarding.importers.sheet.headings import (
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.storage.tables import Row, SavedTable
+
+HEADINGS = "Rows read as headings or notes"
+BARE = "Rows read as events, though they hold only a name"
+ORPHANS = "Rows not read, as they belong to no event"
 
 _DECORATION = re.compile(r"^(?:[^\w\s$%\[({<*`\"'/@.]+\s*|\*+\s+|\d+[.)]\s+)+|\s+[^\w\s)\]}>]{2,}$")
 _ALL_EVENTS = re.compile(
@@ -60,17 +64,6 @@ class Group:
     """The text beside the event's name in a banner row."""
 
 
-@dataclass
-class Outline:
-    groups: list[Group] = field(default_factory=list)
-    headings: list[Row] = field(default_factory=list)
-    """Section headings and notes."""
-    orphans: list[Row] = field(default_factory=list)
-    """Rows with properties and no event."""
-    bare: list[Row] = field(default_factory=list)
-    """Read as events, though they could be section headings."""
-
-
 def blocks(table: SavedTable, choices: Choices) -> Iterator[SheetBlock]:
     headings, rows = dict(table.headings), list[Row]()
     for row in table.rows:
@@ -89,8 +82,9 @@ def blocks(table: SavedTable, choices: Choices) -> Iterator[SheetBlock]:
     yield SheetBlock(table, read_columns(headings, rows, choices), rows)
 
 
-def outline(block: SheetBlock) -> Outline:
-    result, groups = Outline(), _runs(block)
+def outline(block: SheetBlock, report: Callable[[str, Row], None]) -> list[Group]:
+    """The events' groups. Each row that is left out or in doubt is reported under its title."""
+    result, groups = [], _runs(block)
     _read_banners(block, groups)
     full = [group for group in groups if group.title and any(map(block.names_properties, group.rows))]
     names = {_bare(group.title) for group in full}
@@ -101,10 +95,11 @@ def outline(block: SheetBlock) -> Outline:
         has_properties = any(map(block.names_properties, group.rows))
         if not group.title:
             for row in group.rows:
-                (result.orphans if block.names_properties(row) else result.headings).append(row)
+                report(ORPHANS if block.names_properties(row) else HEADINGS, row)
             continue
         notes = {row.number: row for row in group.rows[1:] if not _continues_event(block, row)}
-        result.headings += notes.values()
+        for row in notes.values():
+            report(HEADINGS, row)
         group.rows = [row for row in group.rows if row.number not in notes]
         if has_properties:
             group.is_of_users = bool(_USER_PROPERTIES.fullmatch(group.title))
@@ -115,11 +110,12 @@ def outline(block: SheetBlock) -> Outline:
         elif name in names or group.banner or (_mark(group.title) and _mark(group.title) in banners):
             group.title = name
         elif _is_section(group, styles):
-            result.headings += group.rows
+            for row in group.rows:
+                report(HEADINGS, row)
             continue
-        elif _filled(first) == 1 and full and name not in names:
-            result.bare.append(first)
-        result.groups.append(group)
+        elif _filled(first) == 1 and full:
+            report(BARE, first)
+        result.append(group)
     return result
 
 

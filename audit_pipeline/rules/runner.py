@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, Finding
-from audit_pipeline.rules.rule import Rule
-from audit_pipeline.rules.rule import not_checked as not_checked
+from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.runs.evidence import Evidence, Missing
 
 

@@ -50,8 +50,7 @@ class Query(Generic[T]):
     """Its place in audit.yaml, such as `ads.google`."""
     description: str
     location: Location
-    checks: tuple[str, ...] = ()
-    feeds: tuple[str, ...] = ()
+    feeds: tuple[str, ...]
     """The attributes of evidence that are made from it. The rules that take one of them read this query."""
     result: type[T]
     """Stored as JSON between steps, so it holds only aggregates and salted hashes."""

@@ -35,7 +35,7 @@ def records_query(key: tuple[str, ...], system: SystemOfRecord, zone: str) -> Qu
         setting=f"systems_of_record.{key[0]}",
         description=f"The records that should each have caused a {system.event} event: their count and hashed keys.",
         location=system,
-        checks=("D12",),
+        feeds=("references",),
         result=Recorded,
         prepare=lambda run, period: prepare_records(
             run.connections.dataset(system), system, period, zone, run.project.state.salt

@@ -10,6 +10,7 @@ import pytest
 
 from audit_pipeline.audit import step_store
 from audit_pipeline.audit.conclusion import deliver
+from audit_pipeline.audit.judging import rules_reading
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.audit.step_runner import InputsNotStored, StepRunner
 from audit_pipeline.audit.steps import step_graph
@@ -211,3 +212,11 @@ def test_an_unreadable_source_reaches_the_findings_through_the_state(leads):
     result = [step(leads, key, "night") for key in keys_of(leads)][-1]
     assert "lead.csv" in json.dumps(result.errors)
     assert [one.severity for one in result.findings if one.rule == "CHN-08"] == ["NOT CHECKED"]
+
+
+def test_the_rules_that_read_a_setting_follow_from_the_evidence_that_they_take(shop):
+    project = open_project(shop)
+    assert rules_reading(project, "ads.costs") == ["CHN-02", "CHN-05", "CHN-06"]
+    assert rules_reading(project, "crm.salesforce") == ["CHN-08"]  # its leads name no campaign
+    assert rules_reading(project, "systems_of_record.orders") == ["D12"]
+    assert rules_reading(project, "outputs.upload.reads[1]") == ["OPS-08", "SRC-03", "SRC-04", "SRC-07"]

@@ -43,7 +43,7 @@ def meta_query(key: str, ads: Ads) -> Query[MetaReports]:
         setting=f"ads.{key}",
         description="The rows of Meta's reports that have a value in a removed attribution window.",
         location=ads,
-        checks=("SRC-05",),
+        feeds=("reports",),
         result=MetaReports,
         prepare=prepare,
     )

@@ -56,7 +56,7 @@ def spend_query(key: str, ads: Ads) -> Query[Spend]:
         setting=f"ads.{key}",
         description="Q18: spend by campaign.",
         location=ads,
-        checks=("CHN-06",),
+        feeds=("spend", "campaigns_with_spend"),
         result=Spend,
         prepare=lambda run, period: prepare_spend(
             run.connections.dataset(ads), key, ads, period, run.calendar.span

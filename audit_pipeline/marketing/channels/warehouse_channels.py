@@ -75,7 +75,7 @@ def model_query(model: ChannelModel) -> Query[WarehouseChannels]:
         setting="channels.warehouse_model",
         description="Q16: the channel that the warehouse's model gives each source and medium.",
         location=model,
-        checks=("CHN-07",),
+        feeds=("comparison",),
         result=WarehouseChannels,
         prepare=lambda run, period: prepare_model(run.connections.dataset(model), model, period),
     )

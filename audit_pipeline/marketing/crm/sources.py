@@ -54,7 +54,7 @@ def crm_query(key: str, crm: Crm) -> Query[CrmSources]:
         setting=f"crm.{key}",
         description="Q17: contacts and deals, by what became of their original source.",
         location=crm,
-        checks=("CHN-08",),
+        feeds=("crm", "spend"),
         result=CrmSources,
         prepare=lambda run, period: prepare_crm(run.connections.dataset(crm), crm, period, run.calendar.span),
     )

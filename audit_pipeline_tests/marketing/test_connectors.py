@@ -10,7 +10,8 @@ from audit_pipeline.marketing.ads.connectors import PLATFORMS, Platform, report
 from audit_pipeline.marketing.ads.spend import prepare_spend
 from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
-from audit_pipeline.project.config.marketing import Ads, AdsType, Crm, SystemOfRecord
+from audit_pipeline.project.config.marketing import Ads, AdsType, Crm
+from audit_pipeline.project.config.systems_of_record import SystemOfRecord
 from audit_pipeline.systems_of_record.counts import prepare_records
 from audit_pipeline.warehouses.base import Column, Table
 from audit_pipeline.warehouses.dataset import Dataset

@@ -8,7 +8,8 @@ from audit_pipeline.errors import SourceError
 from audit_pipeline.marketing.ads.spend import prepare_spend
 from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.project.config.marketing import Ads, Crm, SystemOfRecord
+from audit_pipeline.project.config.marketing import Ads, Crm
+from audit_pipeline.project.config.systems_of_record import SystemOfRecord
 from audit_pipeline.systems_of_record.counts import prepare_records
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB

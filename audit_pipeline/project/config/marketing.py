@@ -1,4 +1,4 @@
-"""`channels`, `ads`, `crm` and `systems_of_record`: what the marketing checks read."""
+"""`channels`, `ads` and `crm`: what the marketing checks read."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -12,8 +12,8 @@ from audit_pipeline.project.config.base import (
     OneOrMany,
     ProjectPath,
     Section,
-    TimeZone,
 )
+from audit_pipeline.project.config.systems_of_record import SystemOfRecord
 
 AdsType = Literal["google_ads", "meta", "linkedin", "microsoft_ads", "table"]
 
@@ -35,15 +35,8 @@ def _currency(value: str) -> str:
     return value.upper()
 
 
-def _result_column(value: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_]\w*(\.[\w-]+)?", value, re.ASCII):
-        raise ValueError(f'"{value}" is not a plain column name, such as order_id')
-    return value
-
-
 Currency = Annotated[str, AfterValidator(_currency)]
 Heading = Annotated[str, Field(min_length=1)]
-ResultColumn = Annotated[str, AfterValidator(_result_column)]
 
 
 class CustomRule(Section):
@@ -175,48 +168,6 @@ class Crm(Location):
     """Your rule for a deal's source: that of its oldest contact, of any of them, or set on the deal."""
 
 
-class SystemOfRecord(Location):
-    type: Literal["sql", "stripe"]
-    """Defaults to the key, or to `sql` when `sql` is given."""
-    event: Annotated[str, Field(min_length=1)]
-    """The canonical name of the event that each record should have caused."""
-    route: Literal["server", "browser"]
-    """How the event reaches the tools, which decides how much loss D12 allows."""
-    tools: OneOrMany[str] = ()
-    """The keys of the tools to compare with. Default: all."""
-    band_low: PositiveFloat | None = None
-    """The lowest documented ratio of events to records."""
-    band_high: PositiveFloat | None = None
-    """The highest documented ratio."""
-    key: ResultColumn | None = None
-    """The column with the ID that the event carries as its occurrence key. Stripe: or `metadata.NAME`."""
-    sql: ProjectPath | None = None
-    """A file with one SELECT, bounded by `:start_date` and `:end_date`, or `:start_time` and `:end_time`."""
-    count: ResultColumn | None = None
-    """SQL, in place of `key`: the column to add up."""
-    timezone: TimeZone | None = None
-    """SQL: the zone in which the query cuts its days."""
-    object: Literal["charge", "invoice", "refund"] = "charge"
-    """Stripe: what is counted."""
-    amount: Identifier | None = None
-    """Stripe: the amount that must be above zero. Default: `amount`, or an invoice's `amount_paid`."""
-    date: Identifier | None = None
-    """Stripe: the column that dates a record. Default: `created`, or when an invoice was paid."""
-
-    def check(self) -> None:
-        if not (self.type == "sql" and self.warehouse and not self.files):  # a query names its own tables
-            super().check()
-        foreign = {"sql": {"object", "amount", "date"}, "stripe": {"sql", "count", "timezone"}}[self.type]
-        if given := sorted(foreign & self.model_fields_set):
-            raise ValueError(f"type `{self.type}` does not take `{given[0]}`")
-        if self.type == "sql" and not (self.sql and bool(self.key) != bool(self.count)):
-            raise ValueError("give `sql`, and either the `key` column of its rows or their `count` column")
-        if "." in (self.count or "") or ("." in (self.key or "") and self.type == "sql"):
-            raise ValueError("name a column of the query's result, without its table")
-        if self.band_low and self.band_high and self.band_low > self.band_high:
-            raise ValueError("`band_low` is above `band_high`")
-
-
 class MarketingSections(Section):
     channels: Channels = Channels()
     """How traffic is tagged and classified."""
@@ -225,7 +176,7 @@ class MarketingSections(Section):
     crm: dict[Key, Crm] = Field(default_factory=dict)
     """CHN-08: the CRM's tables."""
     systems_of_record: dict[Key, SystemOfRecord] = Field(default_factory=dict)
-    """D12: where to count what really happened."""
+    """D12 and REC-01: where to count what really happened."""
 
     def has_marketing_sources(self) -> bool:
         return self.channels.enabled and bool(self.ads or self.crm or self.channels.has_own_logic)

@@ -21,9 +21,27 @@ from audit_pipeline.project.config.yaml_file import UNSET_VARIABLE, YamlFile
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.load import plan_from, read_plan_tables
 from audit_pipeline.project.plan.model import Event, Plan, Property
+from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.tables import Layout, SavedTable
 from audit_pipeline.wording import counted, listed
+
+_RULE_WORDS = {
+    *("min", "minimum", "max", "maximum", "range", "limit", "limits", "length", "multiple", "precision"),
+    *("pattern", "regex", "regexp", "format", "enum", "const", "allowed", "accepted", "valid", "values"),
+    *(
+        "required",
+        "mandatory",
+        "optional",
+        "nullable",
+        "null",
+        "unique",
+        "condition",
+        "conditions",
+        "depends",
+    ),
+    *("rule", "rules", "constraint", "constraints", "validation", "schema"),
+}
 
 
 class _Tool(BaseModel):
@@ -112,12 +130,17 @@ def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:
 
 
 def _unread_columns(table: SavedTable | None, layout: Layout, per_tool: list[str]) -> Iterator[Problem]:
-    """People may add columns, so a misspelt one is otherwise ignored without a warning."""
+    """People may add columns, so one that is misspelt or holds a rule is otherwise ignored without a warning."""
     if table:
         known = [*layout.required, *layout.optional, *per_tool]
         absent = [column for column in known if column not in table.headings]
         for column, heading in table.headings.items():
-            if column not in known and (near := difflib.get_close_matches(column, absent, n=1, cutoff=0.75)):
-                yield Problem(
-                    table.file, "", f'the column "{heading}" is not read. Did you mean "{near[0]}"?'
-                )
+            if column in known:
+                continue
+            if near := difflib.get_close_matches(column, absent, n=1, cutoff=0.75):
+                advice = f'Did you mean "{near[0]}"?'
+            elif _RULE_WORDS & set(normalized(heading).split("_")) and any(row[column] for row in table.rows):
+                advice = "Rules go in type, required, required_if, allowed_values, pattern, min and max"
+            else:
+                continue
+            yield Problem(table.file, "", f'the column "{heading}" is not read. {advice}')

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar, get_args
 
-from audit_pipeline.project.plan.model import SOURCES, Identifier, Policy, PropertyType, Role, Scope, Status
+from audit_pipeline.project.plan.model import (
+    SOURCES,
+    Condition,
+    Identifier,
+    Policy,
+    PropertyType,
+    Role,
+    Scope,
+    Status,
+)
 from audit_pipeline.storage.tables import Layout, SavedTable, cells
 from audit_pipeline.storage.tables.files import unpadded
 
@@ -18,7 +27,7 @@ EVENTS = Layout(
     required=("event",),
     optional=(
         *("status", "tier", "sources", "identifiers", "occurrence_key"),
-        *("delivery_path", "owner", "consumers", "replaced_by"),
+        *("delivery_path", "owner", "consumers", "replaced_by", "added_on"),
     ),
     aliases={
         "event_name": "event",
@@ -27,6 +36,8 @@ EVENTS = Layout(
         "source": "sources",
         "identifier": "identifiers",
         "owners": "owner",
+        "added": "added_on",
+        "date_added": "added_on",
     },
     exact_when=_GENERATED,
 )
@@ -35,6 +46,7 @@ PROPERTIES = Layout(
     optional=(
         *("type", "required", "role", "unit", "allowed_values", "policy"),
         *("ga4_parameter", "sources", "scope", "excluded_destinations"),
+        *("pattern", "min", "max", "required_if"),
     ),
     aliases={
         "event_name": "event",
@@ -43,6 +55,12 @@ PROPERTIES = Layout(
         "property_type": "type",
         "is_required": "required",
         "enum_values": "allowed_values",
+        "regex": "pattern",
+        "minimum": "min",
+        "min_value": "min",
+        "maximum": "max",
+        "max_value": "max",
+        "required_when": "required_if",
         "source_system": "sources",
         "source": "sources",
     },
@@ -165,6 +183,15 @@ def occurrence_key(text: str) -> str:
     if len(cells.items(text, LIST_MARKS + "+")) > 1:
         raise ValueError("names several properties, and a key is one")
     return name(unless_none(text))
+
+
+def condition(text: str) -> Condition:
+    """`value`, `method=post` or `method=post|courier`."""
+    other, *written = re.split(r"\s*==?\s*", text, maxsplit=1)
+    values = tuple(re.sub(r"""^["'“‘](.+)["'”’]$""", r"\1", value) for value in cells.items("".join(written)))
+    if not other or re.search("[<>!≠|&]", other) or (written and not values):
+        raise ValueError('is not a condition such as "coupon", "method=post" or "method=post|courier"')
+    return Condition(name(other), values)
 
 
 def is_not_sent(text: str) -> bool:

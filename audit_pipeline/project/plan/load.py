@@ -1,6 +1,8 @@
 """Reads the plan's two tables into a Plan, and reports all their mistakes in one go."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cache
 from pathlib import Path
 
 from audit_pipeline.errors import MOST_PROBLEMS_SHOWN, InputError, Problems, refusal
@@ -77,8 +79,10 @@ def _choose(path: Path, stem: str, tables: list[SavedTable]) -> SavedTable | Non
 def _events(table: SavedTable) -> dict[str, Event]:
     events: dict[str, Event] = {}
     rows: dict[str, Row] = {}
+    dates = {row["added_on"] for row in table.rows}
+    day = cache(lambda text: cells.day(text, dates))
     for row in table.rows:
-        event = _event(row)
+        event = _event(row, day)
         if event.name in events:
             row.reject(f'the event "{event.name}" is already in row {rows[event.name].number}')
         elif event.name == EVERY_EVENT:
@@ -93,7 +97,7 @@ def _events(table: SavedTable) -> dict[str, Event]:
     return events
 
 
-def _event(row: Row) -> Event:
+def _event(row: Row, day: Callable[[str], date]) -> Event:
     name = row.parse("event", columns.name, needed=True) or ""
     return Event(
         name=name,
@@ -106,6 +110,7 @@ def _event(row: Row) -> Event:
         owner=row["owner"],
         consumers=cells.items(columns.unless_none(row["consumers"])),
         replaced_by=columns.unless_none(row["replaced_by"]),
+        added_on=row.parse("added_on", columns.optional(day)),
         tool_names={
             tool: None if columns.is_not_sent(row[column]) else row.parse(column, columns.name) or name
             for column, tool in columns.tool_columns(row.table, "_name").items()
@@ -124,8 +129,9 @@ def _replaces_itself(event: Event, events: dict[str, Event]) -> bool:
 def _properties(table: SavedTable, events: dict[str, Event]) -> list[Property]:
     properties = []
     first_rows: dict[tuple[str, str, str], int] = {}
+    limit = columns.optional(cells.numbers(row[column] for row in table.rows for column in ("min", "max")))
     for row in table.rows:
-        prop = _property(row)
+        prop = _property(row, limit)
         if not row["event"]:
             row.reject(
                 f'event is empty. Repeat its name in every row, or write "{EVERY_EVENT}" for all events'
@@ -140,7 +146,7 @@ def _properties(table: SavedTable, events: dict[str, Event]) -> list[Property]:
     return properties
 
 
-def _property(row: Row) -> Property:
+def _property(row: Row, limit: Callable[[str], float | None]) -> Property:
     names = {tool: row[column] for column, tool in columns.tool_columns(row.table, "_property").items()}
     if row["ga4_parameter"]:
         names["ga4"] = row["ga4_parameter"]
@@ -161,6 +167,10 @@ def _property(row: Row) -> Property:
         sources=row.parse("sources", columns.sources) or (),
         scope=row.parse("scope", columns.scope) or "event",
         excluded_destinations=tuple(dict.fromkeys([*excluded, *withheld])),
+        pattern=columns.unless_none(row["pattern"]),
+        min=row.parse("min", limit),
+        max=row.parse("max", limit),
+        required_if=row.parse("required_if", columns.optional(columns.condition)),
     )
 
 

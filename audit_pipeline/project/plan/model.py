@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -37,6 +38,7 @@ class Event:
     owner: str = ""
     consumers: tuple[str, ...] = ()
     replaced_by: str = ""
+    added_on: date | None = None
     tool_names: Mapping[str, str | None] = field(default_factory=dict)
     """One entry per `<tool>_name` column, by lower-case tool. None is "not sent"; an empty cell
     gives the canonical name."""
@@ -44,6 +46,18 @@ class Event:
     @property
     def is_active(self) -> bool:
         return self.status not in ("deprecated", "retired")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Another property of the event is present, with one of `values` if any are given."""
+
+    property: str
+    """Its canonical name."""
+    values: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.property} is {' or '.join(self.values) or 'present'}"
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,12 @@ class Property:
     scope: Scope = "event"
     excluded_destinations: tuple[str, ...] = ()
     """Keys or types of tools, in lower case."""
+    pattern: str = ""
+    """As in JSON Schema: found anywhere in the value, unless anchored."""
+    min: float | None = None
+    max: float | None = None
+    """Both are included."""
+    required_if: Condition | None = None
 
 
 @dataclass(frozen=True)

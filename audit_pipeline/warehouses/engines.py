@@ -50,6 +50,8 @@ class Engine:
     """What a console must run first to behave as the audit's own session does."""
     is_billed: bool = True
     has_wildcard_tables: bool = False
+    has_unicode_classes: bool = True
+    """Its patterns are RE2's, with `\\p{L}`, and not only POSIX's."""
     nests_in_json: bool = False
     """Records are stored as JSON, so the catalog does not list their fields."""
     init_options: tuple[InitOption, ...]
@@ -106,6 +108,7 @@ SNOWFLAKE = Engine(
     text_literal=with_backslashes,
     timestamp_type="TIMESTAMP_TZ",
     session_setup="ALTER SESSION SET\n" + ",\n".join(f"  {k} = '{v}'" for k, v in SNOWFLAKE_SESSION.items()),
+    has_unicode_classes=False,
     nests_in_json=True,
     init_options=(
         InitOption(

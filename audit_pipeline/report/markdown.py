@@ -25,8 +25,8 @@ def summary_markdown(result: AuditResult) -> str:
 
 def _blocks(result: AuditResult) -> Iterator[str]:
     verdict, calendar = verdict_of(result), result.calendar
-    yield f"## {_text(result.name or 'Data audit')}: {verdict.headline.lower()}"
-    yield f"**{scoreline(verdict.counts)}** for {calendar.window}. {verdict.coverage} {_text(result.scope)}".strip()
+    yield f"## {escaped(result.name or 'Data audit')}: {verdict.headline.lower()}"
+    yield f"**{scoreline(verdict.counts)}** for {calendar.window}. {verdict.coverage} {escaped(result.scope)}".strip()
     if result.previous_as_of:
         yield f"Since the audit of {result.previous_as_of}: {change_summary(result)}."
     yield from _table("Could not be read", ["Cause"], [[error] for error in result.errors])
@@ -55,12 +55,12 @@ def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> 
     if not rows:
         return
     yield f"### {title}"
-    lines = [header, ["---"] * len(header), *([_text(cell) for cell in row] for row in rows[:MOST_ROWS])]
+    lines = [header, ["---"] * len(header), *([escaped(cell) for cell in row] for row in rows[:MOST_ROWS])]
     yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
     if len(rows) > MOST_ROWS:
         yield f"And {len(rows) - MOST_ROWS:,} more in `report.html`."
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     line = shortened(visible(text), LONGEST_TEXT)
     return _MARKUP.sub(r"\\\g<0>", _AUTOLINK.sub(_WORD_JOINER, line))

@@ -41,19 +41,30 @@ class SystemOfRecord(Location):
     object: Literal["charge", "invoice", "refund"] = "charge"
     """Stripe: what is counted."""
     amount: Identifier | None = None
-    """Stripe: the amount that must be above zero. Default: `amount`, or an invoice's `amount_paid`."""
+    """The column of the amount. Stripe's default: what was captured, or an invoice's `amount_paid`."""
     date: Identifier | None = None
-    """Stripe: the column that dates a record. Default: `created`, or when an invoice was paid."""
+    """The column that dates a record. Stripe's default: `created`, or when an invoice was paid."""
+    currency: Identifier | None = None
+    """SQL: the column of the currency's code."""
+    minor_units: bool = False
+    """SQL: `amount` is in the currency's smallest unit, as Stripe's amounts are."""
+    property: str | None = None
+    """REC-01: the event's property that holds the amount. Default: its only money property."""
+    currency_property: str | None = None
+    """REC-01: the event's property that holds the currency's code. Default: `currency`."""
 
     def check(self) -> None:
         if not (self.type == "sql" and self.warehouse and not self.files):  # a query names its own tables
             super().check()
-        foreign = {"sql": {"object", "amount", "date"}, "stripe": {"sql", "count", "timezone"}}[self.type]
+        foreign = (
+            {"object"} if self.type == "sql" else {"sql", "count", "timezone", "currency", "minor_units"}
+        )
         if given := sorted(foreign & self.model_fields_set):
             raise ValueError(f"type `{self.type}` does not take `{given[0]}`")
         if self.type == "sql" and not (self.sql and bool(self.key) != bool(self.count)):
             raise ValueError("give `sql`, and either the `key` column of its rows or their `count` column")
-        if "." in (self.count or "") or ("." in (self.key or "") and self.type == "sql"):
+        columns = (self.key, self.count, self.amount, self.date, self.currency) if self.type == "sql" else ()
+        if not all(re.fullmatch(r"[A-Za-z_]\w*", column, re.ASCII) for column in columns if column):
             raise ValueError("name a column of the query's result, without its table")
         if self.band_low and self.band_high and self.band_low > self.band_high:
             raise ValueError("`band_low` is above `band_high`")

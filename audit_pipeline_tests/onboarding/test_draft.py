@@ -139,6 +139,49 @@ def test_the_recent_days_count_against_a_demand_and_a_shared_property_is_one_row
     assert "c, seats: on 96.77% of rows" in output
 
 
+def test_a_sale_is_tier_1_with_its_key_amount_and_items_and_what_has_ended_is_left_out(tmp_path):
+    items = [{"item_id": "SKU-1001", "price": 5.5, "coupon": "FALL"}, {"item_id": "SKU-1002", "price": 2.0}]
+    rows = [
+        *deal(27, "purchase", DAYS, transaction_id=lambda n: f"T{n}", value=7.5, items=items),
+        *deal(3, "purchase", DAYS, items=items),
+        *deal(30, "searched", DAYS, layout="grid", value=cycle(1, None)),
+        *deal(30, "searched", date(2025, 3, 9), value=cycle(1, None)),
+    ]
+    path = make_project(
+        tmp_path,
+        tools={"ga4": write_ga4(tmp_path / "ga4", rows)},
+        window=WINDOW,
+        thresholds={"D08": {"rows": 30}},
+    )
+
+    output, events, properties = drafted(path, "--as-of", AS_OF)
+
+    assert cells(events, "event", "tier") == [("purchase", "1"), ("searched", "2")]
+    assert cells(properties, "event", "property", "scope", "required") == [
+        ("purchase", "transaction_id", "", "yes"),
+        ("purchase", "value", "", "yes"),
+        ("purchase", "items", "", "yes"),
+        ("purchase", "coupon", "item", "no"),
+        ("purchase", "item_id", "item", "yes"),
+        ("purchase", "price", "item", "yes"),
+        ("searched", "value", "", "no"),
+    ]
+    assert "searched.layout" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Order Completed", True),
+        ("Placed Order", True),
+        ("purchase_started", False),
+        ("Order Refunded", False),
+    ],
+)
+def test_sales(name, expected):
+    assert guesses.is_sale(name) == expected
+
+
 @pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
 def test_in_a_warehouse(loader, tmp_path):
     rows = deal(30, "paid", DAYS, method=cycle("card", "cash"))

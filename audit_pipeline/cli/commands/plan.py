@@ -9,7 +9,7 @@ import click
 from audit_pipeline.cli.options import FOLDER, Exit, as_of_option, config_option
 from audit_pipeline.onboarding.terminal import command_line, print_section
 
-_NEXT_STEP = "Give tier 1 to the events that money or a sync depends on. Then"
+_NEXT_STEP = "Check that tier 1 is on every event that money or a sync depends on. Then"
 
 out_option = click.option(
     "--out", type=FOLDER, required=True, help="The folder for events.csv and properties.csv."

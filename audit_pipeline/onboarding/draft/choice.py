@@ -11,7 +11,9 @@ from audit_pipeline.project.plan.columns import fits_a_cell
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
 from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.project.vendors.ga4 import EXPORTED_ITEM_FIELDS, ITEM_FIELDS
 from audit_pipeline.rules.drift import d04_dynamic_names as dynamic_names
+from audit_pipeline.rules.drift import d08_optional_unseen as optional_unseen
 from audit_pipeline.rules.drift import d13_personal_data as personal_data
 from audit_pipeline.rules.drift.names import EventNames, key_patterns
 
@@ -20,6 +22,9 @@ VARIANT = "Other spellings of a name"
 DYNAMIC = f"Names with an ID or a page in them ({dynamic_names.RULE.code})"
 PERSONAL = f"Personal data ({personal_data.RULE.code})"
 OVER_LIMIT = "The rarest parameters, past GA4's limit for one event"
+UNSEEN = (
+    f"Properties that are not sent on both the window's days and the later ones ({optional_unseen.RULE.code})"
+)
 UNWRITABLE = "Names that a table cannot hold as they are"
 
 Spellings = dict[str, str]
@@ -30,6 +35,8 @@ Spellings = dict[str, str]
 class ChosenEvent:
     names: Spellings
     properties: list[Spellings]
+    item_fields: dict[str, list[str]]
+    """Those to look for, by each tool that has items."""
 
 
 class Choice:
@@ -51,7 +58,11 @@ class Choice:
             for event in self._events(tool, inventory):
                 alike[normalized(event.name)][tool] = event
         self.events = [
-            ChosenEvent({tool: event.name for tool, event in copies.items()}, self._properties(copies))
+            ChosenEvent(
+                {tool: event.name for tool, event in copies.items()},
+                self._properties(copies),
+                self._item_fields(copies),
+            )
             for _, copies in sorted(alike.items())
         ]
 
@@ -92,6 +103,18 @@ class Choice:
             for key in [*keys, *sorted(own)]:
                 alike[_letters(key)].setdefault(tool, key)
         return [alike[name] for name in sorted(custom - refused)]
+
+    def _item_fields(self, copies: Mapping[str, EventStats]) -> dict[str, list[str]]:
+        def custom(event: EventStats) -> set[str]:
+            return {
+                key
+                for (scope, key), stats in event.properties.items()
+                if scope == "item" and key and stats.kind == "plain" and key not in EXPORTED_ITEM_FIELDS
+                if self._is_writable(key)
+            }
+
+        with_items = (tool for tool in copies if "item" in self._vendors[tool].scopes)
+        return {tool: sorted(ITEM_FIELDS | custom(copies[tool])) for tool in with_items}
 
     def _is_writable(self, name: str) -> bool:
         if name == WITHHELD or ID_MASK in name:

@@ -57,7 +57,7 @@ def _draft(run: Run, folder: PlanFolder) -> None:
         for tool, inventory in windows.items()
         if any(tool in event.names for event in choice.events)
     }
-    rows = Rows(tools, windows, detailed)
+    rows = Rows(run.project.config, window, windows, detailed, choice.left_out)
     for event in choice.events:
         rows.add(event)
     rows.share_common_properties()

@@ -20,9 +20,18 @@ LONGEST_VALUE = 36
 
 OCCURRENCE_KEYS = ("transaction_id", "order_id", "event_id")
 
+AMOUNTS = ("value", "revenue", "total", "amount", "order_total", "order_value", "price")
+"""A sale's amount is the first of these that it has."""
+
+_SALE = re.compile(
+    r"(ecommerce_)?purchased?|transaction|sale"
+    r"|(order|purchase|checkout|transaction|payment|booking)_(completed?|placed|confirmed|succeeded|success(ful)?)"
+    r"|(completed?|placed?)_(order|purchase|checkout|payment|booking)"
+)
 _IDENTIFIER = re.compile(r"(^|_)(id|uuid|guid)$")
 _MONEY = re.compile(
-    r"(^|_)(amount|price|revenue|subtotal|tax|cost|fee|mrr|arr)$|^(value|total|shipping|discount)$"
+    r"(^|_)(amount|price|revenue|subtotal|tax|cost|fee|mrr|arr)$"
+    r"|^(order_)?(value|total|shipping|discount)$"
 )
 _FLAG = re.compile(r"^(is|has|was|can)_|_enabled$")
 # Lists that grow without anyone deciding it, and values that may be about a person.
@@ -35,6 +44,10 @@ _OPEN_ENDED = re.compile(
 )
 _PERSON = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 _SERIAL = re.compile(r"\d{5}|://")
+
+
+def is_sale(event: str) -> bool:
+    return bool(_SALE.fullmatch(normalized(event)))
 
 
 def role_of(name: str, kind: PropertyType | None) -> Role | None:

@@ -62,4 +62,5 @@ def _query_plan(tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> P
             # Any list at all makes the statement name the values outside it.
             values = ("other",) if may_be_enum(key, first.events[name].properties["event", key]) else ()
             properties.append(Property(name, key, required=True, allowed_values=values))
+        properties += [Property(name, key, scope="item") for key in event.item_fields.get(tool, ())]
     return Plan(tuple(events), tuple(properties))

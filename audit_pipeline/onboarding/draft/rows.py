@@ -1,19 +1,23 @@
-"""The draft's rows. Apart from the occurrence key, a constraint is drafted only if every row seen meets it."""
+"""The draft's rows. Apart from keys and a sale's amount, a constraint is drafted only if every row meets it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
+from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyKey, PropertyStats
 from audit_pipeline.events.inventory.wanted import is_entity_id
 from audit_pipeline.onboarding.draft import guesses
-from audit_pipeline.onboarding.draft.choice import ChosenEvent, Spellings
+from audit_pipeline.onboarding.draft.choice import PERSONAL, UNSEEN, ChosenEvent, Spellings
 from audit_pipeline.onboarding.draft.inventories import key_candidate
 from audit_pipeline.onboarding.plan_folder import Cells
-from audit_pipeline.project.config.tools import Tool
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.model import EVERY_EVENT, SOURCES, Event
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.rules.drift import d08_optional_unseen as optional_unseen
+from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
+from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.storage.tables import cells
 from audit_pipeline.wording import percent
 
@@ -21,14 +25,16 @@ FEWEST_ROWS = 20
 """Of an event, before anything is required of it."""
 NEARLY_ALWAYS = 0.9
 FEWEST_EVENTS_TO_SHARE = 3
-_SALES = ("purchase", "order_completed")
 
 
 @dataclass
 class Rows:
-    tools: Mapping[str, Tool]
+    config: Config
+    window: Period
     windows: Mapping[str, Inventory]
     detailed: Mapping[str, Inventory]
+    left_out: Mapping[str, set[str]]
+    """Names, by the reason."""
     events: list[Cells] = field(default_factory=list)
     properties: list[Cells] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
@@ -38,13 +44,20 @@ class Rows:
         name = _canonical(event.names)
         copies = {tool: self.detailed[tool].events[own] for tool, own in event.names.items()}
         key = _occurrence_key(event, copies)
-        properties = [self._property(name, spellings, copies, key) for spellings in event.properties]
-        self.properties += properties
+        is_sale = guesses.is_sale(name)
+        essential = {key, _amount(event) if is_sale else ""}
+        properties = [
+            self._property(name, spellings, copies, _canonical(spellings) in essential)
+            for spellings in event.properties
+            if _canonical(spellings) in essential
+            or not any(self._is_unseen(name, copies[tool], ("event", own)) for tool, own in spellings.items())
+        ]
+        self.properties += [*properties, *self._items(event, copies)]
         self.events.append(
             {
                 "event": name,
                 "status": Event.status,
-                "tier": str(Event.tier),
+                "tier": str(1 if is_sale else Event.tier),
                 "sources": self._sources(event),
                 "identifiers": cells.joined(_identifiers(list(copies.values()), properties)),
                 "occurrence_key": key,
@@ -59,14 +72,68 @@ class Rows:
         for row in self.properties:
             alike[tuple(cell for cell in row.items() if cell[0] not in ("event", "present_on"))].append(row)
         shared = {
-            rows[0]["property"]: dict(same) | {"event": EVERY_EVENT}
+            (rows[0].get("scope"), rows[0]["property"]): dict(same) | {"event": EVERY_EVENT}
             for same, rows in alike.items()
             if len(rows) == len(self.events) >= FEWEST_EVENTS_TO_SHARE
         }
         self.properties = [
             *shared.values(),
-            *(row for row in self.properties if row["property"] not in shared),
+            *(row for row in self.properties if (row.get("scope"), row["property"]) not in shared),
         ]
+
+    def _is_unseen(self, name: str, event: EventStats, slot: PropertyKey) -> bool:
+        """Whether an audit of these days would say that the property is never sent. If so, it is left out."""
+        stats, total = event.properties[slot], event.rows.total
+        settings = self.config.thresholds.get(optional_unseen.RULE.code, {})
+        enough = optional_unseen.Limits.model_validate(settings).rows
+        earlier = event.rows.within(self.window)
+        later = total - earlier
+        has_ended = stats.last_day is not None and stats.last_day <= self.window.end
+        is_late = stats.first_day is not None and stats.first_day > self.window.end
+        is_unseen = (is_late and earlier >= enough) or (
+            has_ended and later >= enough and later * stats.present >= CHANCE_ROWS * earlier
+        )
+        if is_unseen:
+            self.left_out[UNSEEN].add(f"{name}.{slot[1]}")
+        return is_unseen
+
+    def _items(self, event: ChosenEvent, copies: Mapping[str, EventStats]) -> Iterator[Cells]:
+        """`items` where every row has it, and the fields that its entries have."""
+        name = _canonical(event.names)
+        tools = [tool for tool in event.item_fields if copies[tool].items]
+        own = [copies[tool] for tool in tools]
+        shared = {
+            "event": name,
+            "excluded_destinations": cells.joined(t.lower() for t in copies if t not in tools),
+        }
+        rows, items = sum(copy.rows.total for copy in own), sum(sum(copy.items.values()) for copy in own)
+        has_own_row = any(_canonical(spellings) == "items" for spellings in event.properties)
+        with_items = sum(copy.stats_of(("event", "items")).present for copy in own)
+        if with_items >= max(rows, FEWEST_ROWS) and not has_own_row:
+            yield shared | {
+                "property": "items",
+                "type": "array",
+                "required": "yes",
+                "present_on": percent(1, 1),
+            }
+        for key in sorted({key for tool in tools for key in event.item_fields[tool]}):
+            stats = [copy.stats_of(("item", key)) for copy in own]
+            present = sum(each.present for each in stats)
+            if not all(each.present for each in stats):
+                continue
+            if any(each.personal or is_named_personal(key, each) for each in stats):
+                self.left_out[PERSONAL].add(key)
+            elif not any(self._is_unseen(name, copy, ("item", key)) for copy in own):
+                vendor = VENDORS[self.config.tools[tools[0]].type]
+                kind = guesses.type_of(key, [(vendor, each) for each in stats])
+                yield shared | {
+                    "property": key,
+                    "scope": "item",
+                    "type": kind or "",
+                    "required": "yes" if present >= max(items, FEWEST_ROWS) else "no",
+                    "role": guesses.role_of(key, kind) or "",
+                    "present_on": percent(min(present, items), items),
+                }
 
     def _sources(self, event: ChosenEvent) -> str:
         by_tool = {
@@ -79,18 +146,16 @@ class Rows:
         return cells.joined(f"{tool.lower()}:{source}" for tool, own in by_tool.items() for source in own)
 
     def _property(
-        self, event: str, spellings: Spellings, copies: Mapping[str, EventStats], occurrence_key: str
+        self, event: str, spellings: Spellings, copies: Mapping[str, EventStats], is_essential: bool
     ) -> Cells:
         name = _canonical(spellings)
-        vendors = {tool: VENDORS[self.tools[tool].type] for tool in spellings}
+        vendors = {tool: VENDORS[self.config.tools[tool].type] for tool in spellings}
         stats = {tool: copies[tool].properties["event", key] for tool, key in spellings.items()}
         kind = guesses.type_of(name, [(vendors[tool], stats[tool]) for tool in stats])
         present = sum(each.present for each in stats.values())
         rows = sum(copies[tool].rows.total for tool in stats)
         senders = _senders([(copies[tool], stats[tool]) for tool in stats])
-        is_required = name == occurrence_key or (
-            present >= FEWEST_ROWS and (present >= rows or bool(senders))
-        )
+        is_required = is_essential or (present >= FEWEST_ROWS and (present >= rows or bool(senders)))
         if not kind:
             self.questions.append(f"{event}, {name}: its values are of several types. Give it the right one")
         if rows >= FEWEST_ROWS and not is_required and present >= NEARLY_ALWAYS * rows:
@@ -105,7 +170,7 @@ class Rows:
             "required": "yes" if is_required else "no",
             "role": guesses.role_of(name, kind) or "",
             "allowed_values": cells.joined(guesses.allowed_values(list(stats.values()))),
-            "sources": cells.joined(senders if is_required else ()),
+            "sources": cells.joined(senders if is_required and not is_essential else ()),
             **{_property_column(tool): key for tool, key in spellings.items() if is_renamed},
             "excluded_destinations": cells.joined(tool.lower() for tool in copies if tool not in spellings),
             "present_on": percent(min(present, rows), rows),
@@ -114,6 +179,11 @@ class Rows:
 
 def _canonical(spellings: Spellings) -> str:
     return next(iter(spellings.values()))
+
+
+def _amount(sale: ChosenEvent) -> str:
+    names = {normalized(name): name for name in map(_canonical, sale.properties)}
+    return next((names[amount] for amount in guesses.AMOUNTS if amount in names), "")
 
 
 def _property_column(tool: str) -> str:
@@ -155,5 +225,5 @@ def _occurrence_key(event: ChosenEvent, copies: Mapping[str, EventStats]) -> str
         return ""
     counts = [copy.occurrences for copy in copies.values()]
     is_unique = all(each and each.total >= FEWEST_ROWS and not each.repeats for each in counts)
-    must_be_unique = normalized(_canonical(event.names)) in _SALES or names == {"event_id"}
+    must_be_unique = guesses.is_sale(_canonical(event.names)) or names == {"event_id"}
     return _canonical(keys) if is_unique or must_be_unique else ""

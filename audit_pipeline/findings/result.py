@@ -16,6 +16,8 @@ class Bar:
     label: str
     value: float
     is_defect: bool = False
+    detail: str = ""
+    is_estimate: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Chart:
     unit: str
     bars: tuple[Bar, ...]
     note: str = ""
+    is_waterfall: bool = False
+    """The first and last bars are totals, and those between are the signed steps from one to the other."""
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from audit_pipeline.report import daily_chart, text
 from audit_pipeline.report.brief import brief_words
 from audit_pipeline.report.sections import Sections, other_subjects
 from audit_pipeline.report.verdict import subject_of, verdict_of
+from audit_pipeline.report.waterfall import waterfall
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.classify import is_channel
 
-STYLES = ("base.css", "overview.css", "findings.css", "print.css")
+STYLES = ("base.css", "overview.css", "findings.css", "waterfall.css", "print.css")
 HEAD_SCRIPT = 'document.documentElement.className = "loading"'
 """Keeps the browser from laying out thousands of rows that report.js is about to page."""
 
@@ -55,6 +56,7 @@ def _templates() -> Environment:
     )
     templates.globals |= {severity.name: severity for severity in Severity} | {
         "all_rules": all_rules,
+        "waterfall": waterfall,
         "is_channel": is_channel,
         "daily_chart": daily_chart.daily_chart,
         "finding_chart": daily_chart.finding_chart,

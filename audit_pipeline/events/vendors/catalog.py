@@ -8,6 +8,7 @@ from audit_pipeline.events.vendors.segment.tables import SegmentTables
 from audit_pipeline.events.vendors.single_table import SingleTable
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.vendors.catalog import VENDORS
+from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
 from audit_pipeline.warehouses.dataset import Dataset
@@ -18,5 +19,9 @@ _READERS: dict[object, Callable[[str, Tool, Dataset, State], Source]] = {
 }
 
 
+def reader_of(vendor: Vendor) -> Callable[[str, Tool, Dataset, State], Source]:
+    return _READERS.get(vendor.export, SingleTable)
+
+
 def open_source(key: str, tool: Tool, connections: Connections, state: State) -> Source:
-    return _READERS.get(VENDORS[tool.type].export, SingleTable)(key, tool, connections.dataset(tool), state)
+    return reader_of(VENDORS[tool.type])(key, tool, connections.dataset(tool), state)

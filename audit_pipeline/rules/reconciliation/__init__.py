@@ -1,0 +1,1 @@
+"""Revenue, spend and conversions against their sources."""

@@ -60,10 +60,19 @@ SESSION_PARTS = (
         ("touches",),
     ),
 )
+ORDERS = Part(
+    "orders",
+    _columns(
+        "event property currency",
+        "order_group group_hundredths key_hash message_hash amount_hash occurrences",
+    )
+    | {"has_amount": "boolean"},
+)
+"""Read only for the events whose amounts are compared with a system of record."""
 _REPEATS = Part("repeats", _columns("event source", "row_count"), (*_READS, "parts/keys"))
 """It spans days, so it is not stored: sql/merge/tallies.sql computes it from the stored keys."""
 
-_STORED = (*LIGHT_PARTS, *DETAILED_PARTS, *SESSION_PARTS)
+_STORED = (*LIGHT_PARTS, *DETAILED_PARTS, *SESSION_PARTS, ORDERS)
 PARTS = {part.name: part for part in (*_STORED, _REPEATS)}
 
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from audit_pipeline.events.inventory.money import Money
 from audit_pipeline.events.inventory.parts import (
     COLUMNS,
     DETAILED_PARTS,
     LIGHT_PARTS,
+    ORDERS,
     PARTS,
     SESSION_PARTS,
     Caps,
@@ -30,6 +32,7 @@ class Reader:
     source: Source
     wanted: QueryParameters
     salt: str
+    money: tuple[Money, ...] = ()
 
     @cached_property
     def settings(self) -> str:
@@ -48,6 +51,8 @@ class Reader:
     def detail(self) -> str:
         """A change here makes the window and the recent days stale."""
         code = code_of("inventory/", f"dialects/{self.source.warehouse.dialect}") + PERSONAL_KEY_PATTERN
+        if self.money:
+            code += code_of("sources/one_property.sql", "sources/records/macros.sql") + repr(self.money)
         tool = self.source.tool
         return _digest(code, vars(self.wanted), vars(Caps()), tool.parameter_limit, tool.key_cap, self.salt)
 
@@ -57,6 +62,7 @@ class Reader:
 
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[Statement]:
         extra = DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())
+        extra += (ORDERS,) if self.money else ()
         statements = []
         for shards in self.source.statements(detailed, light):
             parts = [*LIGHT_PARTS, *(extra if any(shard.is_detailed for shard in shards) else ())]
@@ -98,6 +104,7 @@ class Reader:
             shards=shards,
             detailed_days=sorted({day for shard in shards if shard.is_detailed for day in shard.days}),
             wanted=self.wanted,
+            money=self.money,
             salt=self.salt,
             caps=Caps(),
             personal_key_pattern=PERSONAL_KEY_PATTERN,

@@ -1,4 +1,4 @@
-"""Q20: when a table that an output reads was last loaded, whether it keeps its grain, and its profile."""
+"""Q20: when a table that an output reads was last loaded, whether it keeps its rules, and its profile."""
 
 import glob
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.outputs.column_rules import ColumnTests, Violations, as_written
 from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.profile import ColumnProfile, Profile, Profiles, is_plain_name, is_quantity
 from audit_pipeline.outputs.query_keys import query_key
@@ -45,6 +46,9 @@ class Load:
     is_history: bool = False
     """It is in Fivetran's history mode, so only its active rows were counted."""
     profile: Profile = field(default_factory=lambda: Profile(0), compare=False)
+    violations: tuple[Violations, ...] = ()
+    """One for each rule of `columns`, broken or not."""
+    tested_rows: int = 0
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,20 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
     active, since = columns.get("_fivetran_active"), run.calendar.lookback_start if dated_by else None
     today = run.now.date()
     recent = [today + timedelta(days=offset) for offset in range(-PROFILED_DAYS, 2)]
+    written, texts = as_written(table, {column.name.lower(): column for column in digested})
+    tests = ColumnTests(table, texts, dataset.warehouse.dialect, run.now, CLOCK_SLACK).of(
+        read.columns if with_profile else {}
+    )
+    # Rows that are too old would be the very ones that the lookback leaves out.
+    is_whole = not dated_by or any(
+        test.kind == "min_time" and test.about.column.lower() == dated_by.name.lower() for test in tests
+    )
+    tested = {
+        "table": written,
+        "tests": tests,
+        "active": active,
+        "dated_by": None if is_whole else dated_by and texts.get(dated_by.name.lower(), dated_by),
+    }
     select = Select.of(
         dataset.warehouse,
         "checks/q20_load_and_grain.sql",
@@ -122,6 +140,7 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
         profiled=profiled,
         quantities=quantities,
         dated_by=dated_by,
+        tested=tests and tested,
         since=since,
         recent=(recent[0] - _EPOCH.date()) // _MICROSECOND,
         horizon=(run.now + CLOCK_SLACK - _EPOCH) // _MICROSECOND,
@@ -153,6 +172,11 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
             since=since,
             is_history=active is not None,
             profile=profile,
+            violations=tuple(
+                replace(test.about, rows=int(row[f"broken_{number}"]) if test.kind else None)
+                for number, test in enumerate(tests, 1)
+            ),
+            tested_rows=int(row.get("tested_rows", 0)),
         )
 
     return Prepared([table], [select], execute)

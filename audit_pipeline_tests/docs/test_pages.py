@@ -26,6 +26,7 @@ SECTIONS = {
     "outputs": "gate.md#output-settings",
     "outputs.build": "gate.md#the-build",
     "outputs.reads": "gate.md#the-tables",
+    "outputs.reads.columns": "output-tables.md#the-rules",
     "outputs.requires": "gate.md#required-rules",
     "outputs.sync": "syncs.md#settings",
     "outputs.sync.hightouch": "syncs.md#hightouch-and-census",

@@ -1,13 +1,10 @@
--- Q20: the latest load of a table that an output reads, the rows that break its grain, and its profile.
+-- Q20: the latest load of a table that an output reads, the rows that break its grain or its
+-- `columns`, and its profile.
 -- Aggregates only: one row for the table, and one for each day.
 -- A table with a date or partition column is read for the lookback. Any other is read whole, as the
 -- sync will read it.
 {% import 'sources/flat.sql' as flat %}
-{% macro load_time(column) %}
-{#- Snowflake unloads a time with a space before its offset. -#}
-{% if column.type == 'text' %}REPLACE(REPLACE(REPLACE({{ sql.column(column) }}, ' +', '+'), ' -', '-'), ' Z', 'Z')
-{%- else %}{{ sql.column(column) }}{% endif %}
-{%- endmacro %}
+{% import 'checks/column_rules.sql' as rules %}
 {% set is_keyless %}FALSE{% for column in grain %} OR key_{{ loop.index }} IS NULL{% endfor %}{% endset %}
 {% set profile %}
     {% for column in profiled %}
@@ -43,7 +40,7 @@ WITH table_rows AS (
     LN(CASE WHEN {{ size }} BETWEEN 1e-300 AND 1e300 THEN {{ size }} END) AS log_size_{{ loop.index }},
     {% endif %}
     {% endfor %}
-    {{ sql.micros(sql.as_timestamp(load_time(loaded_at))) if loaded_at else sql.null('integer') }} AS load_micros,
+    {{ sql.micros(sql.as_timestamp(rules.load_time(loaded_at))) if loaded_at else sql.null('integer') }} AS load_micros,
     {% if dated_by %}
     CASE WHEN NOT {{ flat.is_bad_day(dated_by) }} THEN {{ flat.digits_of_day(dated_by) }} ELSE '' END AS row_day,
     {% else %}
@@ -97,6 +94,20 @@ repeats AS (
   {% endif %}
 ),
 
+{% if tested %}
+violations AS (
+  SELECT
+    {% for test in tested.tests %}
+    {% if test.kind %}
+    COUNT(CASE WHEN {{ rules.is_broken(test) }} THEN 1 END) AS broken_{{ loop.index }},
+    {% endif %}
+    {% endfor %}
+    COUNT(*) AS tested_rows
+  FROM {{ sql.table(tested.table) }}
+  WHERE {{ flat.is_active(tested) }}{{ ' AND ' ~ flat.since(tested.dated_by, since) if tested.dated_by }}
+),
+
+{% endif %}
 profiles AS (
   SELECT
     TRUE AS is_total,
@@ -119,4 +130,4 @@ profiles AS (
 )
 
 SELECT *
-FROM profiles CROSS JOIN loads CROSS JOIN repeats
+FROM profiles CROSS JOIN loads CROSS JOIN repeats{{ ' CROSS JOIN violations' if tested }}

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from audit_pipeline.project.config.base import (
     Cron,
@@ -15,6 +15,7 @@ from audit_pipeline.project.config.base import (
     Section,
     Span,
 )
+from audit_pipeline.project.config.columns import ColumnRules
 from audit_pipeline.project.config.controls import OutputControls
 from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.project.config.steps import Build, Sync
@@ -39,6 +40,11 @@ class Read(Location):
     """The columns that tell one row from every other."""
     dated_by: Identifier | None = None
     """Only rows whose date in this column is in the lookback are read. Defaults to the partition column."""
+    columns: dict[Identifier, ColumnRules] = Field(default_factory=dict)
+    """By column, what every row must hold."""
+
+    def __hash__(self) -> int:
+        return hash((self.files, self.warehouse, self.table))  # `columns` has no hash
 
     @property
     def is_static(self) -> bool:

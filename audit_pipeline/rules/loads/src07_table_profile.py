@@ -1,4 +1,4 @@
-"""SRC-07: a table that an output reads is unlike those that were sent before."""
+"""SRC-07: a table that an output reads breaks its `columns`, or is unlike those that were sent before."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +22,7 @@ from audit_pipeline.outputs.profile import (
 )
 from audit_pipeline.outputs.read_tables import ReadTable
 from audit_pipeline.project.config.base import Percent
+from audit_pipeline.rules.loads.src07_columns import broken_columns, kept_columns
 from audit_pipeline.rules.loads.src07_usual import SIGMAS, chance_of_split, is_fewer, is_first_weekend, usual
 from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
 from audit_pipeline.runs.evidence import Missing
@@ -197,13 +198,15 @@ def check(
             yield replace(not_checked(table.load), property=table.name)
             continue
         found = Comparison(table.name, table.load.profile, sent_profiles.get(table.name, []), now, thresholds)
-        if found.defects:
-            yield from (finding for finding, _ in found.defects)
+        defects = [*broken_columns(table.name, table.load), *(finding for finding, _ in found.defects)]
+        summary = found.summary + kept_columns(table.load)
+        if defects:
+            yield from defects
         elif found.sends:
-            yield Finding(PASS, found.summary, property=table.name)
+            yield Finding(PASS, summary, property=table.name)
         else:
             remedy = "Nothing to do: the first send sets what is usual."
-            yield Finding(NOT_CHECKED, found.summary, property=table.name, disposition=remedy)
+            yield Finding(NOT_CHECKED, summary, property=table.name, disposition=remedy)
 
 
 RULE = Rule(
@@ -211,12 +214,14 @@ RULE = Rule(
     name="Table profile",
     evidence=PublicationEvidence,
     check=check,
-    summary="Each table that an output reads is like those that were sent before.",
+    summary="Each table that an output reads keeps the rules of its `columns`, and is like those sent before.",
     why="A build can succeed on time and still lose most of its rows, or turn dollars into cents.",
     verdicts=(
+        "FAIL for any row that breaks a rule of `columns`, from the first send on. "
         "FAIL for an empty table, far fewer or more rows than usual, a column that is gone or has gone null, "
         "amounts that have gone to zero, or numbers on another scale. A difference that could be chance in a "
-        "small table does not count. NOT CHECKED before the first send, or when the table cannot be read."
+        "small table does not count. NOT CHECKED when the table cannot be read or a rule cannot be tested, "
+        "and for the comparison before the first send."
     ),
     bad_example="Order values are typically 4,100, and were typically 41 in every earlier send.",
     good_example="Yesterday's upload had 49 orders, and today's has 12 and a new column.",

@@ -13,6 +13,7 @@ from audit_pipeline.events.inventory.listing_file import load_listing
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
 from audit_pipeline.events.references import record_queries, recorded_references, validate_systems
+from audit_pipeline.events.series import DailySeries
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
 from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.project.calendar import Period
@@ -114,6 +115,12 @@ class ToolEvidence(Evidence):
         if isinstance(self.inventory, Missing):
             return self.inventory
         return Volumes.of(self.inventory, self.calendar, self.period)
+
+    @cached_property
+    def series(self) -> DailySeries | Missing:
+        if isinstance(merge := self._merge, Missing):
+            return merge
+        return DailySeries(self.run, self.subject, merge, self.optional_plan, self.focus)
 
     @cached_property
     def sessions(self) -> Sessions | Missing:

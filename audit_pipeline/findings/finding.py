@@ -8,6 +8,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Literal
 
+from audit_pipeline.findings.band import Band
 from audit_pipeline.findings.tally import Course, Tally
 
 
@@ -68,9 +69,13 @@ class Finding:
     """The rows that have the defect."""
     base: Tally | None = None
     """The rows that they are a share of; for a stop, the rows that did arrive."""
+    band: Band | None = None
+    """A monitor's series. The monitor also sets `since` and `still_happening`."""
 
     # Added after the rules, from the plan, the days, the decisions and the history.
     tier: int | None = None
+    is_money_or_key: bool = False
+    """Its property is the event's amount or occurrence key."""
     owner: str = ""
     consumers: tuple[str, ...] = ()
     since: date | None = None

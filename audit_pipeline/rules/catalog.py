@@ -13,6 +13,7 @@ TITLES = {
     "D": "Tracking plan drift",
     "SRC": "Sources",
     "VOL": "Volume",
+    "MON": "Monitors",
     "CHN": "Channels and spend",
     "OPS": "Controls and ownership",
 }

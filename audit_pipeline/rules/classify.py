@@ -40,7 +40,8 @@ def is_against_status(finding: Finding) -> bool:
 
 def is_by_day(finding: Finding) -> bool:
     """A day either has the defect or not, and the rule says when it began."""
-    return is_volume_change(finding) or finding.unit == "days"
+    is_monitored = is_volume_change(finding) or kind_of(finding).defect is Defect.CHANGED
+    return is_monitored or finding.unit == "days"
 
 
 def is_channel(finding: Finding) -> bool:
@@ -55,6 +56,8 @@ def is_channel_detail(finding: Finding) -> bool:
 def is_worth_alerting(finding: Finding) -> bool:
     """A decided finding is known already, and a warning about a few stray rows can wait in the report."""
     if finding.citation or not finding.severity.is_defect:
+        return False
+    if finding.band and finding.band.is_new_usual:
         return False
     if is_channel_detail(finding):  # its headline covers it, unless the traffic itself is new
         return finding.since is not None

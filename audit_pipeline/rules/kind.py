@@ -22,6 +22,8 @@ class Defect(Enum):
     """Rows lack a planned property."""
     INVALID = auto()
     """A planned property has values that the plan does not allow."""
+    CHANGED = auto()
+    """A monitored series has left its usual band."""
     OTHER = auto()
 
 

@@ -1,0 +1,66 @@
+"""What a monitor asks of the detector, and what it gets back."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from audit_pipeline.findings.band import Point
+from audit_pipeline.findings.dating import Direction
+
+LEAST_HISTORY_DAYS = 7
+"""A day is judged once this many days before it have rows."""
+NEW_USUAL_DAYS = 14
+"""A level that has held this long is the usual one."""
+SPREADS = 5.0
+"""By default, a change is this many times the ordinary spread from the usual level."""
+KEYS = ["event", "property", "dimension", "segment"]
+"""With the measure, the columns that name a series."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    family: str
+    """Its query is sql/series/<family>.sql."""
+    name: str
+    """In that query's `measure` column."""
+    form: Literal["share", "ratio", "level"] = "share"
+    """The numerator is a part of the denominator, another count, or a positive value times the denominator."""
+    direction: Direction | Literal["both"] = "both"
+    factor: float = 2
+    """A change multiplies or divides the value by at least this. For a share, the rest of the whole will do."""
+    points: float = 0
+    """And moves it by at least this much."""
+    least_rows: float = 4
+    """And affects at least this many rows."""
+    on_partial_days: bool = False
+    """It does not depend on the time of day, so a day that is still loading can be judged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A series that left its usual band in one direction. The figures are of the latest time that it did."""
+
+    measure: Measure
+    event: str
+    """The tool's name for it."""
+    property: str
+    dimension: str
+    segment: str
+    direction: Direction
+    since: date
+    last_day: date
+    is_ongoing: bool
+    is_new_usual: bool
+    usual: float
+    now: float
+    rows: float
+    """The denominator on a changed day, on average."""
+    excess: float
+    """How far the numerator is from the usual on such a day. For a level, the same as `rows`."""
+    is_overwhelming: bool
+    """Far beyond chance, and half of all rows for a share or five times over for any other form."""
+    excess_by_day: dict[date, int]
+    """On the period's changed days."""
+    rows_by_day: dict[date, int]
+    """On all the period's days: what the excess is a part of."""
+    points: dict[date, Point]

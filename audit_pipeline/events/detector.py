@@ -1,0 +1,319 @@
+"""Finds the days on which daily series leave their usual band. docs/monitors.md explains the method.
+
+Every series of a measure is a row of one array, with a column for each day. Days are judged in order,
+each against the ordinary days before it.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from audit_pipeline.events.changes import KEYS, LEAST_HISTORY_DAYS, NEW_USUAL_DAYS, SPREADS, Change, Measure
+from audit_pipeline.findings.band import Point
+from audit_pipeline.findings.dating import Direction, step_day
+from audit_pipeline.project.calendar import Period
+
+Floats = NDArray[np.float64]
+BASELINE_DAYS = 28
+MOST_POOLED_DAYS = 7
+"""Where a day has too few rows to tell, up to this many are judged together."""
+RECOVERY_DEVIANCE = 6
+"""A change ends when later days fit the usual level better than the changed one by this much."""
+OVERWHELMING_POINTS, OVERWHELMING_FACTOR, OVERWHELMING_SCORE = 0.5, 5, 6
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A measure's arithmetic. Each day is `hits` out of `size`, and their quotient is its mean.
+
+    A ratio is judged as the numerator's share of both counts, and a level by its logarithm.
+    """
+
+    measure: Measure
+
+    def counts(self, numerator: Floats, denominator: Floats) -> tuple[Floats, Floats]:
+        size = np.where(denominator > 0, denominator, 0)
+        if self.measure.form == "level":
+            size = np.where(numerator > 0, size, 0)
+            return np.where(size > 0, size * np.log(numerator / size), 0), size
+        hits = np.where(size > 0, numerator, 0)
+        return (hits, hits + size) if self.measure.form == "ratio" else (np.minimum(hits, size), size)
+
+    def value(self, mean: Floats) -> Floats:
+        if self.measure.form == "level":
+            return np.exp(mean)
+        return mean / (1 - mean) if self.measure.form == "ratio" else mean
+
+    def deviance(self, mean: Floats, size: Floats, usual: Floats, usual_size: Floats) -> Floats:
+        """The square of the distance between two samples, in standard errors of chance."""
+        if self.measure.form == "level":
+            return (mean - usual) ** 2 * size * usual_size / (size + usual_size)
+        both = (mean * size + usual * usual_size) / (size + usual_size)
+        return 2 * (size * _divergence(mean, both) + usual_size * _divergence(usual, both))
+
+    def matters(self, mean: Floats, usual: Floats) -> NDArray[np.bool_]:
+        measure, now, before = self.measure, self.value(mean), self.value(usual)
+        low, high = np.minimum(now, before), np.maximum(now, before)
+        is_large = high >= measure.factor * low
+        if measure.form == "share":
+            is_large |= 1 - low >= measure.factor * (1 - high)
+        return is_large & (high > low) & (high - low >= measure.points)
+
+    def excess(self, mean: Floats, size: Floats, usual: Floats) -> Floats:
+        if self.measure.form == "level":
+            return size
+        denominator = size * (1 - mean) if self.measure.form == "ratio" else size
+        return np.abs(self.value(mean) - self.value(usual)) * denominator
+
+
+def _divergence(share: Floats, expected: Floats) -> Floats:
+    terms = (a * np.log(a / b) for a, b in ((share, expected), (1 - share, 1 - expected)))
+    return np.maximum(0, np.add(*(np.where(np.isfinite(term), term, 0) for term in terms)))
+
+
+class Detection:
+    """Every series of one measure, judged on every day of `span`."""
+
+    def __init__(
+        self, table: pd.DataFrame, measure: Measure, span: Period, partial: Collection[date], spreads: float
+    ) -> None:
+        self.measure, self.scale, self.days, self.spreads = measure, Scale(measure), span.days, spreads
+        self.is_whole = np.array([day not in partial for day in self.days])
+        column = (table["day"] - pd.Timestamp(span.start)).dt.days
+        is_kept = (table["measure"] == measure.name) & column.between(0, len(span) - 1)
+        table, column = table[is_kept], column[is_kept]
+        row = table.groupby(KEYS, sort=False).ngroup()
+        keys = table[KEYS].drop_duplicates()
+        numerator, denominator = np.zeros((2, len(keys), len(span)))
+        np.add.at(numerator, (row, column), table["numerator"].to_numpy())
+        np.add.at(denominator, (row, column), table["denominator"].to_numpy())
+        if not measure.on_partial_days:
+            denominator *= self.is_whole
+        with np.errstate(all="ignore"):
+            hits, size = self.scale.counts(numerator, denominator)
+            mean, has_rows = hits / size, size > 0
+            earlier = np.cumsum(has_rows & self.is_whole, axis=1) - (has_rows & self.is_whole)
+            self._keys, self._has_rows = keys, has_rows
+            self._is_judged = has_rows & (earlier >= LEAST_HISTORY_DAYS)
+            # Most series never move enough to matter, and need no more work.
+            moves = self.scale.matters(np.fmax.reduce(mean, axis=1), np.fmin.reduce(mean, axis=1))
+            self.keys = list(keys[moves].itertuples(index=False, name=None))
+            self.numerator, self.denominator = numerator[moves], denominator[moves]
+            self.hits, self.size, self.mean = hits[moves], size[moves], mean[moves]
+            self._judge()
+
+    def coverage(self, period: Period) -> pd.DataFrame:
+        """The series with rows in the period, and in `is_judged` whether they had enough history."""
+        within = np.array([day in period for day in self.days])
+        judged = self._keys.assign(is_judged=self._is_judged[:, within].any(axis=1))
+        return judged[self._has_rows[:, within].any(axis=1)]
+
+    def changes(self, period: Period) -> list[Change]:
+        """Those with a changed day in the period."""
+        within = np.array([day in period for day in self.days])
+        with np.errstate(all="ignore"):
+            rows = np.flatnonzero(self.sign[:, within].any(axis=1))
+            return [change for row in rows for change in self._changes_of(int(row), within)]
+
+    def _judge(self) -> None:
+        shape = self.mean.shape
+        self.is_ordinary = (self.size > 0) & self.is_whole
+        self.usual, self.usual_size, self.dispersion, self.low, self.high = np.full((5, *shape), np.nan)
+        self.sign = np.zeros(shape, int)
+        """1 or -1 on a changed day."""
+        self.start = np.full(shape, -1)
+        """The first day of the change that is open on each day."""
+        self.became_usual = np.zeros(shape, bool)
+        """On the first day of such a change."""
+        self._doubt = np.zeros(shape[0])
+        for day in range(LEAST_HISTORY_DAYS, shape[1]) if self.keys else ():
+            self.start[:, day] = self.start[:, day - 1]
+            self._move_on(day)
+            self._learn(day)
+            self._follow(day)
+            self._open(day)
+            self.is_ordinary[:, day] &= self.start[:, day] < 0
+
+    def _move_on(self, day: int) -> None:
+        start = self.start[:, day]
+        for row in np.flatnonzero((start >= 0) & (day - start >= NEW_USUAL_DAYS)):
+            first = start[row]
+            self.is_ordinary[row, :first] = False
+            self.is_ordinary[row, first:day] = (self.size[row, first:day] > 0) & self.is_whole[first:day]
+            self.became_usual[row, first], start[row] = True, -1
+
+    def _learn(self, day: int) -> None:
+        """The usual level and spread before `day`. The oddest day is left out: it may be an incident."""
+        days = slice(max(0, day - BASELINE_DAYS), day)
+        size = self.size[:, days] * self.is_ordinary[:, days]
+        mean, rows = np.where(size > 0, self.mean[:, days], np.nan), np.arange(len(size))
+        count = (size > 0).sum(axis=1)
+        middle = np.sort(mean, axis=1)[rows, count // 2, None]
+        oddest = np.nan_to_num(self.scale.deviance(mean, size, middle, size), nan=-1).argmax(axis=1)
+        size[rows, oddest], mean[rows, oddest] = 0, np.nan
+        total = size.sum(axis=1)
+        usual = np.where(count >= LEAST_HISTORY_DAYS, np.nansum(mean * size, axis=1) / total, np.nan)
+        deviance = np.nansum(self.scale.deviance(mean, size, usual[:, None], total[:, None]), axis=1)
+        # A few days, less the oddest, understate the spread.
+        self.dispersion[:, day] = np.maximum(1, deviance / (count - 2) * (1 + 12 / count))
+        self.usual[:, day], self.usual_size[:, day] = usual, total
+        self.low[:, day], self.high[:, day] = np.fmin.reduce(mean, axis=1), np.fmax.reduce(mean, axis=1)
+
+    def _follow(self, day: int) -> None:
+        """An open change goes on while days are nearer to its level than to the usual one."""
+        rows = np.flatnonzero((self.start[:, day] >= 0) & (self.size[:, day] > 0))
+        first = self.start[rows, day]
+        is_changed = (self.sign[rows] != 0) & (np.arange(len(self.days)) >= first[:, None])
+        changed_size = (self.size[rows] * is_changed).sum(axis=1)
+        level = (self.hits[rows] * is_changed).sum(axis=1) / changed_size
+        mean, size, usual = self.mean[rows, day], self.size[rows, day], self.usual[rows, first]
+        sign, weight = np.sign(level - usual), self.usual_size[rows, first]
+        doubt = self.scale.deviance(mean, size, level, weight) - self.scale.deviance(
+            mean, size, usual, weight
+        )
+        self.sign[rows, day] = np.where(doubt < 0, sign, 0)
+        self._doubt[rows] = np.maximum(0, self._doubt[rows] + doubt / self.dispersion[rows, first])
+        self.start[rows[(doubt >= 0) & (self._doubt[rows] > RECOVERY_DEVIANCE)], day] = -1
+
+    def _open(self, day: int) -> None:
+        """A change begins on the day, of the last few, from which the series stands out most."""
+        best, start = np.full(len(self.keys), self.spreads), np.full(len(self.keys), -1)
+        is_free = (self.start[:, day] < 0) & (self.size[:, day] > 0)
+        signs = np.zeros(len(self.keys), int)
+        for first in range(day, max(day - MOST_POOLED_DAYS, LEAST_HISTORY_DAYS - 1), -1):
+            is_free &= self.start[:, first] < 0
+            score, sign = self._score(first, day)
+            is_best = is_free & (score >= best)
+            best[is_best], start[is_best], signs[is_best] = score[is_best], first, sign[is_best]
+        for row in np.flatnonzero(start >= 0):
+            days = slice(start[row], day + 1)
+            self.sign[row, days] = signs[row] * (self.size[row, days] > 0)
+            self.start[row, days], self.is_ordinary[row, days], self._doubt[row] = start[row], False, 0
+
+    def _score(self, first: int, last: int) -> tuple[Floats, NDArray[np.int_]]:
+        """How many spreads these days are from the usual, or 0 where that is no change; and which way."""
+        scale, days, usual = self.scale, slice(first, last + 1), self.usual[:, first]
+        size = self.size[:, days].sum(axis=1)
+        mean = self.hits[:, days].sum(axis=1) / size
+        sign = np.where(mean > usual, 1, -1)
+        is_change = scale.matters(mean, usual) & (scale.excess(mean, size, usual) >= self.measure.least_rows)
+        is_change &= (self.size[:, first] > 0) & (sign * (self.mean[:, last] - usual) > 0)
+        if self.measure.direction != "both":
+            is_change &= sign == (1 if self.measure.direction == "up" else -1)
+        if first == last:
+            is_change &= (mean < self.low[:, first]) | (mean > self.high[:, first])
+            is_change &= ~self._recurs(first, sign)
+        # Pooling days averages out chance, but not a busy week.
+        dispersion = 1 + (self.dispersion[:, first] - 1) * (last - first + 1)
+        score = np.sqrt(scale.deviance(mean, size, usual, self.usual_size[:, first]) / dispersion)
+        return np.where(is_change, score, 0), sign
+
+    def _recurs(self, day: int, sign: NDArray[np.int_]) -> NDArray[np.bool_]:
+        """The same weekday was about as far out last week, and passed."""
+        usual, earlier = self.usual[:, day], day - 7
+        is_as_far = sign * (self.mean[:, earlier] - usual) >= 0.7 * sign * (self.mean[:, day] - usual)
+        return np.asarray(self.is_ordinary[:, earlier] & is_as_far)
+
+    def _changes_of(self, row: int, within: NDArray[np.bool_]) -> Iterator[Change]:
+        directions: dict[Direction, int] = {"up": 1, "down": -1}
+        for direction, sign in directions.items():
+            changed = np.flatnonzero((self.sign[row] == sign) & within)
+            if len(changed) and not self._is_return(row, self.start[row, changed[-1]]):
+                yield self._change(row, direction, changed, within)
+
+    def _is_return(self, row: int, first: int) -> bool:
+        """Back to the level from before a change that had become usual: a fix, not a break."""
+        earlier = np.flatnonzero(self.became_usual[row, :first])
+        if not len(earlier):
+            return False
+        mean, usual, former = self.mean[row, first], self.usual[row, first], self.usual[row, earlier[-1]]
+        return bool(abs(mean - former) < abs(usual - former) / 2)
+
+    def _change(
+        self, row: int, direction: Direction, changed: NDArray[np.intp], within: NDArray[np.bool_]
+    ) -> Change:
+        scale, days, size = self.scale, self.days, self.size[row]
+        first = int(self.start[row, changed[-1]])
+        run = np.flatnonzero((self.start[row] == first) & (self.sign[row] != 0))
+        seen = [*np.flatnonzero(self.is_ordinary[row, :first])[-BASELINE_DAYS:], *run]
+        counts, totals = (
+            {days[i]: float(of[row, i]) for i in seen} for of in (self.numerator, self.denominator)
+        )
+        step = step_day(counts, totals, direction) or days[first]
+        run = np.array([day for day in run if days[day] >= step])
+        usual, mean = self.usual[row, first], self.hits[row, run].sum() / size[run].sum()
+        before, now = float(scale.value(usual)), float(scale.value(mean))
+        if self.measure.form == "share":
+            is_vast = abs(now - before) >= OVERWHELMING_POINTS
+        else:
+            is_vast = max(now, before) >= OVERWHELMING_FACTOR * min(now, before)
+        deviance = scale.deviance(mean, size[run].sum(), usual, self.usual_size[row, first])
+        usuals = self.usual[row, np.maximum(0, self.start[row])]
+        excess = np.nan_to_num(scale.excess(self.mean[row], size, usuals))
+        rows = self.denominator[row]
+        if self.measure.form == "ratio":
+            rows = self.numerator[row] + excess * (self.sign[row] < 0)
+        return Change(
+            measure=self.measure,
+            **dict(zip(KEYS, self.keys[row], strict=True)),
+            direction=direction,
+            since=days[run[0]],
+            last_day=days[run[-1]],
+            is_ongoing=bool(self.start[row, -1] == first),
+            is_new_usual=bool(self.became_usual[row, first]),
+            usual=before,
+            now=now,
+            rows=float(self.denominator[row, run].mean()),
+            excess=float(excess[run].mean()),
+            is_overwhelming=is_vast and bool(deviance / self.dispersion[row, first] >= OVERWHELMING_SCORE**2),
+            excess_by_day={days[i]: round(excess[i]) for i in changed},
+            rows_by_day={days[i]: round(rows[i]) for i in np.flatnonzero(within & (size > 0))},
+            points=self._points(row),
+        )
+
+    def _points(self, row: int) -> dict[date, Point]:
+        """The band is what would have passed on each day, found by trying values on both sides."""
+        columns = np.where(self.start[row] >= 0, self.start[row], np.arange(len(self.days)))
+        usual, weight, dispersion = (
+            of[row, columns] for of in (self.usual, self.usual_size, self.dispersion)
+        )
+        edges = []
+        for limit in (usual - 20, usual + 20) if self.measure.form == "level" else (0, 1 - 1e-9):
+            near, far = usual, limit + np.zeros_like(usual)
+            for _ in range(24):
+                mean = (near + far) / 2
+                deviance = self.scale.deviance(mean, self.size[row], usual, weight)
+                is_out = self.scale.matters(mean, usual) & (deviance >= dispersion * self.spreads**2)
+                near, far = np.where(is_out, near, mean), np.where(is_out, mean, far)
+            edges.append([None if np.isnan(edge) else float(edge) for edge in self.scale.value(near)])
+        values = self.scale.value(self.mean[row])
+        return {
+            self.days[i]: Point(float(values[i]), edges[0][i], edges[1][i], bool(self.sign[row, i]))
+            for i in np.flatnonzero(self.size[row] > 0)
+        }
+
+
+def changes_in(
+    counts: Mapping[date, float],
+    totals: Mapping[date, float],
+    measure: Measure,
+    partial: Collection[date] = (),
+) -> list[Change]:
+    """Of one series: `counts` out of `totals`, on the days that have a total."""
+    if not totals:
+        return []
+    table = pd.DataFrame(
+        {
+            "measure": measure.name,
+            **dict.fromkeys(KEYS, ""),
+            "day": pd.to_datetime(list(totals)),
+            "numerator": [counts.get(day, 0) for day in totals],
+            "denominator": list(totals.values()),
+        }
+    )
+    span = Period(min(totals), max(totals))
+    return Detection(table, measure, span, partial, SPREADS).changes(span)

@@ -1,0 +1,103 @@
+"""A tool's stored days as daily series. Each family of measures is a query in sql/series/."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from audit_pipeline.events.changes import KEYS, SPREADS, Change, Measure
+from audit_pipeline.events.days import tool_plan
+from audit_pipeline.events.inventory.merge import Merge
+from audit_pipeline.events.inventory.parts import Caps
+from audit_pipeline.events.tool_plan import Focus, ToolPlan
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.duckdb import embedded
+from audit_pipeline.warehouses.statement import render
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from audit_pipeline.events.detector import Detection
+
+
+@dataclass(frozen=True)
+class DailySeries:
+    run: Run
+    tool: str
+    merge: Merge
+    plan: ToolPlan
+    """Narrowed to `focus`."""
+    focus: Focus
+
+    @property
+    def period(self) -> Period:
+        return self.merge.period
+
+    def table(self, family: str) -> "pd.DataFrame":
+        """Measure, event, property, dimension, segment, day, numerator and denominator, on every stored day."""
+        return self.run.once(("series", *self._scope, family), lambda: self._read(family))
+
+    def changes(self, measure: Measure, spreads: float = SPREADS) -> list[Change]:
+        """Those with a changed day in the period."""
+        found = self._detection(measure, spreads).changes(self.period)
+        return [change for change in found if self._is_in_focus(change.event, change.property)]
+
+    def coverage(self, measures: Iterable[Measure], spreads: float = SPREADS) -> tuple[int, int]:
+        """How many series had rows in the period, and how many of those had enough history to be judged."""
+        judged = [
+            is_judged
+            for measure in measures
+            for event, key, *_, is_judged in self._detection(measure, spreads)
+            .coverage(self.period)
+            .to_numpy()
+            if self._is_in_focus(event, key)
+        ]
+        return len(judged), sum(judged)
+
+    @property
+    def _scope(self) -> tuple[object, ...]:
+        return self.tool, self.merge.sources, self.merge.any_source_events
+
+    def _read(self, family: str) -> "pd.DataFrame":
+        calendar, merge = self.run.calendar, self.merge
+        files = {
+            name: [str(merge.refreshed.file(day)) for day in sorted(merge.refreshed.labels) if day >= first]
+            for name, first in (("stored", calendar.lookback_start), ("detailed", calendar.window.start))
+        }
+        statement = render(
+            "duckdb",
+            f"series/{family}.sql",
+            files=files,
+            sources=merge.sources,
+            any_source_events=merge.any_source_events,
+            plan=tool_plan(self.run, self.tool),
+            caps=Caps(),
+        )
+        with embedded() as connection:
+            table = connection.execute(statement.sql, dict(statement.parameters)).df()
+        names = table.reindex(columns=["measure", *KEYS]).astype(object).fillna("")
+        counts = table[["numerator", "denominator"]].astype(float).fillna(0)
+        return names.join(table["day"].astype("datetime64[s]")).join(counts)
+
+    def _detection(self, measure: Measure, spreads: float) -> "Detection":
+        # Imported here because pandas is slow to load.
+        from audit_pipeline.events.detector import Detection
+
+        # The window is judged without the days after it, so that its verdicts stay frozen.
+        end = self.period.end if self.period.kind == "window" else self.run.calendar.as_of
+        table, partial = self.table(measure.family), self.merge.refreshed.export.partial_days
+        start = min(table["day"].min().date(), end) if len(table) else end
+        key = ("detection", *self._scope, measure, spreads, end)
+        return self.run.once(key, lambda: Detection(table, measure, Period(start, end), partial, spreads))
+
+    def _is_in_focus(self, event: str, key: str) -> bool:
+        """A series of the whole tool, or of a whole event, bears on whatever is in focus."""
+        plan, wanted = self.plan, self.focus.properties
+        if event and self.focus.events and event not in plan.by_name and event not in plan.by_canonical_name:
+            return False
+        if not (key and wanted) or key in wanted:
+            return True
+        return any(
+            key in planned.keys.values() or any(key == found.key for found in planned.properties)
+            for planned in plan.events
+        )

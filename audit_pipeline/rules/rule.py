@@ -71,7 +71,7 @@ class Rule:
     def threshold_parameters(self) -> dict[str, tuple[str, type[Thresholds]]]:
         """The rule's code and the model, for each parameter that takes thresholds."""
         return {
-            name: (name.rpartition("_")[0].upper() or self.code, hint)
+            name: (name.rpartition("_")[0].upper().replace("_", "-") or self.code, hint)
             for name, hint in get_type_hints(self.check).items()
             if name.endswith("thresholds")
         }

@@ -8,13 +8,14 @@ from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.runs.evidence import Evidence
 
-FAMILIES = ("drift", "loads", "monitors", "channels", "ops")
+FAMILIES = ("drift", "loads", "monitors", "channels", "reconciliation", "ops")
 TITLES = {
     "D": "Tracking plan drift",
     "SRC": "Sources",
     "VOL": "Volume",
     "MON": "Monitors",
     "CHN": "Channels and spend",
+    "REC": "Reconciliation",
     "OPS": "Controls and ownership",
 }
 """By the letters of a code. Any other letters are their own title."""

@@ -12,6 +12,7 @@ from audit_pipeline.outputs.records import Reason
 from audit_pipeline.rules.loads import src03_load_freshness as src03
 from audit_pipeline.rules.loads import src04_table_grain as src04
 from audit_pipeline.rules.loads import src07_table_profile as src07
+from audit_pipeline.rules.loads.src07_columns import broken_columns, kept_columns
 from audit_pipeline.rules.rule import not_checked
 from audit_pipeline.runs.evidence import Missing
 
@@ -53,7 +54,7 @@ def check_tables(draft: VerdictDraft) -> None:
 
 
 def check_profiles(draft: VerdictDraft) -> None:
-    """A first build has nothing to be compared with, and need only have rows."""
+    """A first build has nothing to be compared with, and need only have rows that keep its `columns`."""
     rule, run = src07.RULE, draft.run
     limits = src07.Limits.model_validate(run.project.config.thresholds.get(rule.code, {}))
     earlier = draft.records.sent_profiles(run.now)
@@ -64,7 +65,11 @@ def check_profiles(draft: VerdictDraft) -> None:
             continue
         sends = earlier.get(table.name, [])
         found = src07.Comparison(table.name, table.load.profile, sends, run.now, limits)
-        draft.compared.append(found.summary)
+        draft.compared.append(found.summary + kept_columns(table.load))
+        for finding in broken_columns(table.name, table.load):
+            draft.close(
+                replace(finding, rule=rule.code, property="", aspect=f"{table.name}, {finding.aspect}")
+            )
         # The last send is part of the finding's ID, so an override does not cover a later change.
         usual = found.sends[-1].at.isoformat() if found.sends else ""
         for finding, size in found.defects:

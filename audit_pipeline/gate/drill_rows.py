@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
-TableFault = Literal["stale", "grain", "empty", "collapse", "null", "scale"]
+TableFault = Literal["stale", "grain", "empty", "collapse", "null", "scale", "value"]
 EventFault = Literal["rule", "some rows", "bad day", "fall"]
 
 TABLE_ROWS = 200
@@ -16,6 +16,8 @@ _YESTERDAY = {"rule": (100, 100), "some rows": (100, 30), "bad day": (25, 25), "
 def table_rows(fault: str, loaded: datetime) -> Iterator[dict[str, Any]]:
     for number in range({"empty": 0, "collapse": 2}.get(fault, TABLE_ROWS)):
         amount = (20 + number % 30) * (100 if fault == "scale" else 1)
+        if fault == "value" and not number:
+            amount = -amount
         yield {
             "id": number // 2 if fault == "grain" else number,
             "amount": "" if fault == "null" else amount,

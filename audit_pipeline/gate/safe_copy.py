@@ -95,6 +95,7 @@ class SafeCopy:
                     "loaded_at": read.loaded_at and "loaded_at",
                     "sla": self._sla(read),
                     "grain": ["id"] if read.grain else [],
+                    "columns": {"amount": {"min": 0}} if read.columns else {},
                 }
                 for number, read in enumerate(output.reads)
             ],

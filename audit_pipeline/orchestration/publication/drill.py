@@ -102,6 +102,8 @@ class _Scenarios:
             yield case("a failed build over a good table", bad, self._failed_build)
         if any(read.grain for read in output.reads):
             yield case("a repeated key", bad, lambda: self._publish("grain"))
+        if any(read.columns for read in output.reads):
+            yield case("one row that breaks a column's rule", bad, lambda: self._publish("value"))
         for fault, name in _TABLE_FAULTS.items() if output.reads else ():
             # The others are found by comparing with earlier sends, which a dashboard need not have.
             if fault == "empty" or not is_dashboard:

@@ -8,9 +8,10 @@ from audit_pipeline.project.config.root import Config
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.runs.evidence import Evidence
 
-FAMILIES = ("drift", "loads", "monitors", "channels", "reconciliation", "ops")
+FAMILIES = ("drift", "values", "loads", "monitors", "channels", "reconciliation", "ops")
 TITLES = {
     "D": "Tracking plan drift",
+    "VAL": "Values",
     "SRC": "Sources",
     "VOL": "Volume",
     "MON": "Monitors",

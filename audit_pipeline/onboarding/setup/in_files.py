@@ -125,7 +125,7 @@ def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:
     for path in dict.fromkeys([paths[len(paths) // 2], paths[0], paths[-1]]):
         try:
             table = find_files([glob.escape(str(path))])[0]
-            names = _column_names(table)
+            names = column_names(table)
         except SourceError as error:
             faults[path] = f"{error.reason.replace(str(path), 'it')} {error.remedy}"
             continue
@@ -139,7 +139,7 @@ def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:
     return None
 
 
-def _column_names(table: Table) -> set[str]:
+def column_names(table: Table) -> set[str]:
     if not table.size:
         return set()
     if table.format == "json":

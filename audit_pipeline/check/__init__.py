@@ -1,0 +1,1 @@
+"""`check`: judges a few test events against the plan, with the audit's own SQL and rules."""

@@ -1,0 +1,83 @@
+"""The calls that Segment's and RudderStack's SDKs send, rewritten as one table of events."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from audit_pipeline.errors import refusal
+from audit_pipeline.project.vendors.segment import SEGMENT
+from audit_pipeline.project.vendors.vendor import JsonTable
+from audit_pipeline.storage.tables.files import read_text
+
+CALLS = replace(
+    SEGMENT,
+    export=JsonTable(
+        table_pattern="calls",
+        time="time",
+        properties="properties",
+        fields={
+            name: name for name in ("event_name", "user_id", "device_id", "message_key", "library", "os")
+        },
+    ),
+    scopes=("event",),
+    key_of=str,
+    reserved_keys=frozenset(),
+    has_typed_columns=False,
+)
+"""No loader has turned keys into columns yet, so they keep their spelling and each value its type."""
+
+_EVENT_NAMES = {"page": "pages", "screen": "screens"}
+_SPACE = re.compile(r"\s*")
+
+
+def are_calls(keys: set[str]) -> bool:
+    """`keys` are a JSON file's, in lower case. An export writes `user_id` where a call has `userId`."""
+    is_call = {"type", "event"} <= keys or not keys.isdisjoint({"anonymousid", "userid", "messageid"})
+    return "batch" in keys or is_call
+
+
+def as_rows(path: Path) -> Iterator[dict[str, Any]]:
+    """A row for each track, page and screen call."""
+    for number, call in enumerate(_calls(path), 1):
+        if not isinstance(call, dict):
+            raise refusal(path, "is not a JSON object", f"call {number}")
+        kind = str(call.get("type") or ("track" if "event" in call else "identify")).lower()
+        if kind == "track" and not (isinstance(call.get("event"), str) and call["event"].strip()):
+            raise refusal(path, "is a track call with no event name", f"call {number}")
+        if kind == "track" or kind in _EVENT_NAMES:
+            yield {
+                "time": "2000-01-01",  # a call needs no timestamp
+                "event_name": _EVENT_NAMES.get(kind) or call["event"],
+                "properties": call.get("properties"),
+                "user_id": call.get("userId"),
+                "device_id": call.get("anonymousId"),
+                "message_key": call.get("messageId"),
+                "library": _at(call, "context", "library", "name"),
+                "os": _at(call, "context", "os", "name"),
+            }
+
+
+def _calls(path: Path) -> Iterator[object]:
+    """Calls come one after another, in a list, or in a batch that may hold their `context`."""
+    text, position, decoder = read_text(path).strip(), 0, json.JSONDecoder()
+    while position < len(text):
+        try:
+            value, end = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise refusal(path, f"is not valid JSON: {error.msg}", f"line {error.lineno}") from None
+        position = space.end() if (space := _SPACE.match(text, end)) else end
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(batch := _at(item, "batch"), list):
+                shared = {"context": item.get("context")}
+                yield from (shared | call if isinstance(call, dict) else call for call in batch)
+            else:
+                yield item
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

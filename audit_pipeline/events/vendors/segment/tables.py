@@ -45,6 +45,12 @@ _FIELDS = {
     "app": "context_app_namespace",
     "stream_id": "context_source_id",
     "sent_version": "context_app_version",
+    "sent_browser": "",
+    "sent_device": "",
+    "user_agent": "context_user_agent",
+    "country": "context_location_country",
+    "sent_session_id": "context_session_id",
+    "consent": "context_consent_category_preferences_analytics",
 }
 """The table's column for each text column of the `columns` CTE."""
 

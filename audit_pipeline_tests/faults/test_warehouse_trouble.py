@@ -73,6 +73,8 @@ def test_a_lost_page_stores_no_day_and_the_next_run_reads_them_all_though_thrott
 @on_the_rigs
 def test_a_hang_closes_the_gate_and_no_stored_day_stands_in(loader, tmp_path):
     output = {"requires": [{"rules": ["D10"], "events": ["purchase"]}], "sync": {"command": ["true"]}}
+    (tmp_path / "orders.csv").write_text("id\n1\n")
+    output["reads"] = {"files": "orders.csv", "sla": "none"}
     rows, sections = purchases(WINDOW), {"outputs": {"upload": output}}
 
     def verdict(**settings):

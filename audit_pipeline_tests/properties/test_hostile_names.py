@@ -21,7 +21,7 @@ PIECES = (
     *("'); DROP TABLE t; --", '" OR ""="', "\\'", "/* $1 ? :x %s $$"),
     *("{{ 1234*5 }}", "{% raw %}{#", "${HOME}", "{0}{x}"),
     *("</script><zz onload=x>", "<!--", "&lt;", "[zz](http://zz.test)", "```", "![zz](x) **zz**"),
-    *("<!channel>", "<@U123>", "[bold red]zz[/zz]", ":smile:"),
+    *("<!channel>", "<#C123>", "[bold red]zz[/zz]", ":smile:"),
     *("\x1b]0;zz\x07\x1b[2J", "\x9b1m", "\u202ezz"),
 )
 COMMANDS = {
@@ -86,7 +86,7 @@ def test_sql_that_people_paste_runs_and_counts_the_same(told, names):
         assert scripts
         for script in scripts[:3]:
             kinds = [one.type.name for one in duckdb.extract_statements(script)]
-            assert [kind for kind in kinds if kind != "SET"] == ["SELECT"]
+            assert [kind for kind in kinds if kind != "SET"] == ["SELECT", "SELECT"], "one for each tool"
             assert console.execute(script).fetchall()
 
 

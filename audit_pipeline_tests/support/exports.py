@@ -83,7 +83,9 @@ GA4_SCHEMA = pa.schema(
         user_properties=_PAIRS,
         items=pa.list_(_ITEM),
         app_info=_record("id", "version"),
-        device=_record(web_info=_record("hostname")),
+        device=_record("category", web_info=_record("hostname", "browser")),
+        geo=_record("country"),
+        privacy_info=_record("analytics_storage"),
         collected_traffic_source=_record("gclid", "dclid", *(f"manual_{name}" for name in _CAMPAIGN)),
         session_traffic_source_last_click=_record(
             cross_channel_campaign=_record(*_CAMPAIGN, "default_channel_group"),

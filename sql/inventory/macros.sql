@@ -5,6 +5,10 @@
 {% set placeholders = sentinels + ['0', '-1', 'guest', 'anonymous', 'none', 'nil', 'unknown', 'na', '{}', 'lmy47d',
                                    '00000000-0000-0000-0000-000000000000'] %}
 
+{# The staged column of each dimension that rows are divided by. #}
+{% set dimensions = {'browser': 'browser', 'device': 'device_type', 'system': 'os_name', 'host': 'hostname',
+                     'country': 'country', 'version': 'app_version'} %}
+
 {# For this file's own words. A user's are bound, with sql.in_list. #}
 {% macro is_one_of(text, words) %}LOWER(TRIM({{ text }})) IN ('{{ words | join("', '") }}'){% endmacro %}
 
@@ -24,4 +28,12 @@ CASE WHEN {{ id }} IS NULL THEN 'null'
      WHEN LENGTH({{ id }}) BETWEEN 16 AND 23 AND {{ sql.matches(id, "'^[1-9][0-9]*$'") }}
           AND (LENGTH({{ id }}) > 16 OR {{ id }} > '9007199254740992') THEN 'above_2_53'
      ELSE 'fine' END
+{%- endmacro %}
+
+{# These staged columns of every detailed row, less test traffic. #}
+{% macro detailed_rows(shards, columns) -%}
+{% for shard in shards %}{% if shard.is_detailed %}
+SELECT {{ columns }} FROM staged_{{ loop.index0 }} WHERE NOT is_excluded
+{{ 'UNION ALL' if shards[loop.index:] | selectattr('is_detailed') | list }}
+{% endif %}{% endfor %}
 {%- endmacro %}

@@ -66,7 +66,11 @@ parameters AS (
 ),
 
 common_rows AS (
-  SELECT *,{% if tool.exclude.hostnames %} COALESCE(web_hostname, {{ hostname('page') }}) AS hostname,{% endif +%}
+  SELECT *,{% if shard.is_detailed or tool.exclude.hostnames %} COALESCE(web_hostname, {{ hostname('page') }}) AS hostname,{% endif +%}
+         {% if shard.is_detailed %}
+         -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
+         NULLIF({{ sql.replace_all('sent_session_id', "'^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$'", "''") }}, '') AS session_id,
+         {% endif %}
          CASE UPPER(platform) WHEN 'WEB' THEN 'web'
                               WHEN 'IOS' THEN 'ios'
                               WHEN 'ANDROID' THEN 'android'

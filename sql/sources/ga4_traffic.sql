@@ -1,8 +1,6 @@
 -- Each row's session and attribution. `basis` is the best of GA4's three records that the row has.
-SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, event_time, basis,
+SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, session_id, event_time, basis,
        cross_default_channel_group AS channel,
-       -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
-       NULLIF({{ sql.replace_all('sent_session_id', "'^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$'", "''") }}, '') AS session_id,
        CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN 'google'
                                               WHEN is_cross_channel THEN cross_source
                                               ELSE manual_source END

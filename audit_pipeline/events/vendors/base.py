@@ -68,7 +68,7 @@ class Shard:
         names = {"event_name", "event_text", "event_slug", "platform", "library", "os"}
         names |= {name for name, _, _ in exclude.by_column} | exclude.property_columns.keys()
         names |= {"page", "web_hostname"} if exclude.hostnames else set()
-        unused = {"stream_id", "app", "web_hostname"} - names
+        unused = {"stream_id", "app"} - names
         return {
             n: field for n, field in fields.items() if n in names or (self.is_detailed and n not in unused)
         }

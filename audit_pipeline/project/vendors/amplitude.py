@@ -43,6 +43,10 @@ AMPLITUDE = Vendor(
             "page": "properties.[Amplitude] Page Domain",
             "app": "app",
             "sent_version": "version_name",
+            "sent_browser": "os_name",
+            "sent_device": "device_family",
+            "country": "country",
+            "sent_session_id": "session_id",
         },
     ),
 )

@@ -38,6 +38,9 @@ MIXPANEL = Vendor(
             "page": "current_url|properties.$current_url",
             "sent_version": "app_version_string|properties.$app_version_string"
             "|app_version|properties.$app_version",
+            "sent_browser": "browser|properties.$browser",
+            "sent_device": "device|properties.$device",
+            "country": "mp_country_code|properties.mp_country_code",
         },
     ),
 )

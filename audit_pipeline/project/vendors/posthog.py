@@ -33,6 +33,10 @@ POSTHOG = Vendor(
             "page": "properties.$host|properties.$current_url",
             "app": "properties.$app_namespace",
             "sent_version": "properties.$app_version",
+            "sent_browser": "properties.$browser",
+            "sent_device": "properties.$device_type",
+            "country": "properties.$geoip_country_name",
+            "sent_session_id": "properties.$session_id",
         },
     ),
 )

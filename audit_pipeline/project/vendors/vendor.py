@@ -60,7 +60,10 @@ class JsonTable:
     """A loader writes an empty column where it left the value in the properties."""
 
 
-OPTIONAL_FIELDS = ("platform", "library", "os", "page", "app", "stream_id", "sent_version")
+OPTIONAL_FIELDS = (
+    *("platform", "library", "os", "page", "app", "stream_id", "sent_version"),
+    *("sent_browser", "sent_device", "user_agent", "country", "sent_session_id", "consent"),
+)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,9 @@ _EVENT = _record(
     user_properties=_PAIRS,
     items=[_record(*sorted(ITEM_FIELDS), price="number", quantity="integer", item_params=_PAIRS)],
     app_info=_record("id", "version"),
-    device=_record(web_info=_record("hostname")),
+    device=_record("category", "operating_system", web_info=_record("hostname", "browser")),
+    geo=_record("country"),
+    privacy_info=_record("analytics_storage"),
     collected_traffic_source=_record("gclid", "dclid", *(f"manual_{field}" for field in _CAMPAIGN)),
     session_traffic_source_last_click=_record(
         cross_channel_campaign=_record(*_CAMPAIGN, "default_channel_group"),
@@ -65,6 +67,11 @@ TEXT_FIELDS = {
     "app": "app_info.id",
     "sent_version": "app_info.version",
     "web_hostname": "device.web_info.hostname",
+    "browser": "device.web_info.browser",
+    "device_type": "device.category",
+    "os_name": "device.operating_system",
+    "country": "geo.country",
+    "consent": "privacy_info.analytics_storage",
     "item_count": "item_count",
     **{
         f"cross_{n}": f"{_LAST_CLICK}.cross_channel_campaign.{n}"

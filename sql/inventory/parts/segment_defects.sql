@@ -1,0 +1,88 @@
+{% set slot = 'day, event, source, scope, property' %}
+-- The segments in which a property is missing or wrong. This is a pass of its own: in `value_groups`, each value
+-- would be matched once per segment. The vendors' queries pass `app_version` on, so here it stands for all segments.
+{% for shard in shards %}{% if shard.is_detailed %}
+segmented_{{ loop.index0 }} AS {{ sql.streamed() }}(
+  SELECT * REPLACE ({{ sql.digest(inventory.dimensions.values()) }} AS app_version) FROM staged_{{ loop.index0 }}
+),
+{% endif %}{% endfor %}
+
+segmented_values AS (
+  SELECT {{ slot }}, segment_key, value_type, value, COUNT(*) AS row_count
+  FROM (
+    SELECT {{ slot }}, app_version AS segment_key,
+           CASE WHEN value_type <> 'string' THEN value_type
+                WHEN CASE WHEN LENGTH(value) <= 20 THEN {{ inventory.is_one_of('value', inventory.sentinels) }} END THEN 'sentinel'
+                WHEN CASE WHEN {{ sql.contains('value', "'@'") }} OR {{ sql.contains('value', "CHR(37) || '40'") }}
+                          THEN {{ personal.is_email('value') | indent(31) }} END THEN 'email'
+                ELSE 'string' END AS value_type,
+           CASE WHEN {{ sql.in_list('property', wanted.allowed_values | map(attribute=2) | unique(true) | list, 'enum_keys') }} THEN value END AS value
+    FROM (
+      {% for shard in shards %}{% if shard.is_detailed %}
+      {{ vendor.properties('segmented_' ~ loop.index0, shard, wanted) | trim | indent(6) }}
+      {{ 'UNION ALL' if shards[loop.index:] | selectattr('is_detailed') | list }}
+      {% endif %}{% endfor %}
+    ) AS segmented_properties
+    WHERE NOT is_excluded AND value_type <> 'null' AND scope <> 'unread'
+      -- The vendor's own keys are most of the rows, and are read only if planned.
+      AND ({{ sql.in_list('property', wanted.keys, 'planned_property') }}
+           OR NOT ({{ sql.in_list('property', own_keys.exact | reject('eq', 'items') | sort(case_sensitive=true), 'own_keys') }}
+                   {%- for prefix in own_keys.prefixes %} OR SUBSTR(property, 1, {{ prefix | length }}) = {{ prefix | bind('own_prefix') }}{% endfor %}))
+  ) AS described
+  GROUP BY {{ slot }}, segment_key, value_type, value
+),
+
+-- Types are compared only as text, number and so on, which is how one segment's rows come to differ.
+segmented_counts AS (
+  SELECT v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment, SUM(v.row_count) AS present,
+         SUM(CASE WHEN v.value_type = 'email' THEN v.row_count ELSE 0 END) AS personal,
+         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL THEN v.row_count ELSE 0 END) AS outside,
+         SUM(CASE WHEN NOT {{ sql.contains('p.accepted_types', "CASE v.value_type WHEN 'email' THEN 'string' ELSE v.value_type END") }}
+                  THEN v.row_count ELSE 0 END) AS mistyped
+  FROM segmented_values AS v
+  JOIN segment_rows AS s ON s.day = v.day AND s.raw_event = v.event AND s.source = v.source AND s.segment_key = v.segment_key
+  LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property
+  LEFT JOIN allowed_values AS a ON a.event = v.event AND a.scope = v.scope AND a.property = v.property AND a.value = v.value
+  WHERE (v.value_type <> 'sentinel' OR a.value_status IS NOT NULL) AND s.event = s.raw_event
+  GROUP BY v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment
+  {{ sql.held('segmented_counts') }}
+),
+
+-- A property is expected on each event, or on each item. One with no name stands for an item.
+segment_bases AS (
+  SELECT day, event, source, dimension, segment, FALSE AS is_item, row_count AS base_count FROM part_segments
+  UNION ALL
+  SELECT day, event, source, dimension, segment, TRUE, present FROM segmented_counts WHERE scope = 'item' AND property = ''
+),
+
+segment_defects AS (
+  SELECT w.day, w.event, w.source, w.scope, n.name AS property, b.dimension, b.segment, b.base_count, defect,
+         COALESCE(CASE defect WHEN 'missing' THEN GREATEST(b.base_count - COALESCE(c.present, 0), 0)
+                              WHEN 'mistyped' THEN c.mistyped WHEN 'outside' THEN c.outside ELSE c.personal END, 0) AS row_count
+  FROM segmented_counts AS w
+  JOIN property_names AS n ON n.day = w.day AND n.raw_name = w.property AND n.name = n.raw_name
+  JOIN segment_bases AS b ON b.day = w.day AND b.event = w.event AND b.source = w.source AND b.is_item = (w.scope = 'item')
+  LEFT JOIN segmented_counts AS c
+    ON c.day = w.day AND c.event = w.event AND c.source = w.source AND c.scope = w.scope AND c.property = w.property
+   AND c.dimension = b.dimension AND c.segment = b.segment
+  CROSS JOIN (SELECT 'missing' AS defect UNION ALL SELECT 'mistyped' UNION ALL SELECT 'outside' UNION ALL SELECT 'personal') AS defects
+  WHERE w.dimension = '' AND w.property <> ''
+),
+
+-- The whole event's count comes back, and the segments that exceed its rate the most: two of each dimension.
+part_segment_defects AS (
+  SELECT {{ slot }}, defect, dimension, segment, row_count, base_count
+  FROM (
+    SELECT *, ROW_NUMBER() OVER (PARTITION BY {{ slot }}, defect, dimension ORDER BY excess DESC, segment) AS place
+    FROM (
+      SELECT *, row_count - base_count * MAX(CASE WHEN dimension = '' THEN {{ sql.as_number('row_count') }} / base_count END)
+                                         OVER (PARTITION BY {{ slot }}, defect) AS excess
+      FROM segment_defects
+      WHERE row_count > 0 OR (dimension = '' AND defect = 'missing')
+    ) AS compared
+  ) AS ranked
+  WHERE dimension = '' OR (place <= 2 AND excess > 0.001)
+  QUALIFY ROW_NUMBER() OVER (
+    PARTITION BY day ORDER BY dimension <> '', excess DESC, base_count DESC, event, source, scope, property, defect, dimension, segment
+  ) <= {{ caps.segment_defects }}
+)

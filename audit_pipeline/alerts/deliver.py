@@ -133,7 +133,7 @@ def _pending_message(
 
 
 def _is_for(route: Route, notice: Notice) -> bool:
-    is_wanted = notice.finding.severity is FAIL if route.severity == "FAIL" else not notice.follows_warning
+    is_wanted = notice.finding.severity is FAIL or route.severity != "FAIL"
     return is_wanted and route.serves(notice.finding.owner)
 
 

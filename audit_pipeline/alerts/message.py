@@ -9,6 +9,7 @@ from audit_pipeline.findings.finding import FAIL, WARN, Finding
 from audit_pipeline.findings.history import Notice, Turn
 from audit_pipeline.findings.result import GateSummary
 from audit_pipeline.rules.classify import is_channel, kind_of
+from audit_pipeline.rules.cost import cost_order, is_urgent
 from audit_pipeline.wording import counted, gist, listed, moment, sentences
 
 MOST_BLOCKS, MOST_REASONS = 8, 3
@@ -142,8 +143,13 @@ def _shared_fields(finding: Finding) -> tuple[object, ...]:
 
 def _urgency(notice: Notice) -> tuple[object, ...]:
     finding = notice.finding
-    rank = (notice.turn == "fixed", finding.severity.rank, finding.tier or 4, not finding.priority)
-    return (*rank, -(finding.affected or 0), finding.id)
+    return (
+        notice.turn == "fixed",
+        not is_urgent(finding),
+        finding.severity.rank,
+        cost_order(finding),
+        finding.id,
+    )
 
 
 def _fault_state(has_new: bool, has_ended: bool, has_older: bool) -> str:

@@ -46,6 +46,12 @@ class Visit:
     arrival: Arrival
 
     @property
+    def browser(self) -> str | None:
+        if self.platform != "web":
+            return None
+        return "Safari" if self.number % 5 < 2 else "Chrome"
+
+    @property
     def device_id(self) -> str:
         return f"device-{self.number:07}"
 

@@ -1,10 +1,10 @@
 """What goes wrong between Fernleaf's apps and each tool. Each comment names the rule that finds it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from audit_pipeline.demo.company import Message, Value
+from audit_pipeline.demo.company import Arrival, Message, Value
 
 
 def as_emitted(messages: Iterable[Message]) -> Iterator[Message]:
@@ -22,9 +22,15 @@ def as_emitted(messages: Iterable[Message]) -> Iterator[Message]:
         yield message
 
 
-def as_ga4_gets(messages: Iterable[Message]) -> Iterator[Message]:
+def as_ga4_gets(messages: Sequence[Message]) -> Iterator[Message]:
+    buyers = {message.visit for message in messages if message.event == "Order Completed"}
     for message in messages:
-        event = message.event
+        event, visit = message.event, message.visit
+        if event == "Product Added" and visit.browser == "Safari" and message.days_ago <= 3:
+            continue  # a monitor: the event is lost in one browser
+        if visit in buyers and visit.browser and message.days_ago <= 3:
+            # A monitor: the payment page takes the credit for the orders.
+            message = replace(message, visit=replace(visit, arrival=Arrival("paypal.com", "referral")))
         if event == "Order Completed":
             message = replace(message, source=message.visit.platform)
             if _one_in(11, message):
@@ -46,6 +52,8 @@ def as_amplitude_gets(messages: Iterable[Message]) -> Iterator[Message]:
         event = message.event
         if message.days_ago == 24:
             continue  # SRC-01
+        if event == "Order Completed" and message.days_ago <= 2:
+            message = _with(message, value=100 * float(message.properties["value"]))  # a monitor: cents
         if event == "Wishlist Saved" and message.days_ago < 12:
             continue  # D01
         if event == "Product Added" and message.source == "ios" and _one_in(5, message):

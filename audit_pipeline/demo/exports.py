@@ -60,6 +60,7 @@ def _ga4(message: Message, names: Mapping[str, str]) -> Record:
         "user_id": message.user_id,
         "user_pseudo_id": visit.device_id,
         "platform": message.source.upper(),
+        "device": {"web_info": {"browser": visit.browser}},
         "app_info": {"version": visit.app_version},
         "collected_traffic_source": {"gclid": f"click-{visit.number}" if arrival.has_gclid else None},
         "session_traffic_source_last_click": {

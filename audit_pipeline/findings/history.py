@@ -14,10 +14,21 @@ from audit_pipeline.findings.finding import FAIL, WARN, Finding, Severity, Statu
 from audit_pipeline.project.calendar import ONE_DAY, Calendar
 
 QUIET = timedelta(days=7)
-"""After an alert, the same defect growing worse is not alerted again for this long."""
+"""After an alert, a defect that comes and goes at the same size is not alerted again for this long."""
+FURTHER_GROWTH = 0.25
+"""A rise that was alerted is alerted again when it takes this much more of the rows."""
 FORGOTTEN_AFTER = timedelta(days=730)
 
 Turn = Literal["new", "regressed", "worse", "fixed"]
+
+
+@dataclass(frozen=True)
+class Rise:
+    """A run of days on which a defect's share was above its usual."""
+
+    since: date
+    last_day: date
+    share: float
 
 
 @dataclass(frozen=True)
@@ -30,12 +41,12 @@ class Observation:
     is_worth_alerting: bool = True
     is_dated: bool = True
     """False for a defect without days, such as a setting. `last_day` is then the end of its period."""
-    is_fresh: bool = True
-    """False when only the frozen window shows it at this severity."""
-    has_jumped: bool = False
-    """Its share rose sharply on the newest days."""
-    has_collapsed: bool = False
-    """A tool that was already low lost most of the rest. An earlier alert for a holiday must not suppress it."""
+    rise: Rise | None = None
+    """One that the recent days show."""
+    personal_kinds: tuple[str, ...] = ()
+    """The kinds of personal value that its property holds, such as "email"."""
+    earlier_kinds: tuple[str, ...] = ()
+    """Those of them that the frozen window has."""
     story: str = ""
     """The key of related findings, such as a drop and the stop that follows it."""
 
@@ -43,7 +54,7 @@ class Observation:
 @dataclass(frozen=True)
 class Case:
     finding: Finding
-    """As last seen, without its tallies."""
+    """As last seen, without its tallies and series."""
     last_day: date
     changed_on: date
     change: Status
@@ -55,6 +66,20 @@ class Case:
     """The worst severity that was alerted since it last opened."""
     told_on: date | None = None
     """None for a warning that was only counted in the first summary."""
+    rise: Rise | None = None
+    """The latest that was alerted, with its share at the time."""
+    personal_kinds: tuple[str, ...] = ()
+    is_from_first_audit: bool = False
+    """The first audit found it, and it has not changed since."""
+
+    def is_new_rise(self, rise: Rise) -> bool:
+        """Whether it began after the days that the last alert covered."""
+        if self.rise:
+            return rise.since > self.rise.last_day + ONE_DAY
+        return self.told_on is None or rise.since >= self.told_on - ONE_DAY
+
+    def changed(self, as_of: date, change: Status) -> "Case":
+        return replace(self, changed_on=as_of, change=change, is_from_first_audit=False)
 
     def status(self, as_of: date) -> Status:
         if self.changed_on == as_of:
@@ -66,8 +91,6 @@ class Case:
 class Notice:
     turn: Turn
     finding: Finding
-    follows_warning: bool = False
-    """It only confirms a warning, so it goes only to routes that take no warnings."""
 
 
 Cases = Mapping[str, Case]
@@ -89,9 +112,13 @@ def advance(
     return night.cases, night.notices
 
 
-def changes(cases: Cases, as_of: date) -> list[Finding]:
-    """What became new, regressed or fixed on that night."""
-    return [replace(case.finding, status=case.change) for case in cases.values() if case.changed_on == as_of]
+def changes(cases: Cases, as_of: date, *, is_first: bool = False) -> list[Finding]:
+    """What became new, regressed or fixed on that night. A later audit leaves out what the first one found."""
+    return [
+        replace(case.finding, status=case.change)
+        for case in cases.values()
+        if case.changed_on == as_of and (is_first or not case.is_from_first_audit)
+    ]
 
 
 class _Night:
@@ -105,10 +132,12 @@ class _Night:
 
     def observe(self, observation: Observation) -> None:
         finding = replace(observation.finding, tally=None, base=None, course=None)
+        finding = replace(finding, band=finding.band and replace(finding.band, points={}))
         case = self.cases.get(finding.id)
         has_outgrown = bool(case and case.finding.citation) and has_outgrown_decision(finding)
         if case is None:
             case = Case(finding, observation.last_day, self.as_of, "new", observation.story)
+            case = replace(case, is_from_first_audit=self.is_first)
             self._stories.setdefault(case.story, set()).add(finding.id)
         elif self._has_relapsed(case, observation):
             relapses = case.relapses + 1
@@ -116,9 +145,6 @@ class _Night:
         elif case.is_fixed:
             return
         else:
-            observation = replace(
-                observation, has_collapsed=observation.has_collapsed and observation.last_day > case.last_day
-            )
             case = replace(case, finding=finding, last_day=max(case.last_day, observation.last_day))
         case = replace(case, is_dated=observation.is_dated)
         self.cases[finding.id] = (
@@ -130,8 +156,7 @@ class _Night:
             self.cases[case.finding.id] = replace(case, is_fixed=True)
             return
         finding = replace(case.finding, still_happening=False, notes=(proof,))
-        closed = replace(case, finding=finding, is_fixed=True, changed_on=self.as_of, change="fixed")
-        self.cases[finding.id] = closed
+        self.cases[finding.id] = replace(case, finding=finding, is_fixed=True).changed(self.as_of, "fixed")
         if not (case.known_as and case.told_on):
             return
         # Alert once per group of related cases: the most severe, then the latest.
@@ -148,43 +173,54 @@ class _Night:
         return since is not None and since - case.last_day > ONE_DAY * len(self.window)
 
     def _notify(self, case: Case, observation: Observation, has_outgrown: bool) -> Case:
-        severity, since = case.finding.severity, case.finding.since
-        is_opening = case.changed_on == self.as_of and case.known_as is None
-        is_recently_alerted = case.told_on is not None and self.as_of - case.told_on < QUIET
+        severity, since, rise = case.finding.severity, case.finding.since, observation.rise
+        known_kinds, kinds = case.personal_kinds or observation.earlier_kinds, observation.personal_kinds
+        case = replace(case, personal_kinds=tuple(sorted({*case.personal_kinds, *kinds})))
+        opening: Turn = "regressed" if case.relapses else "new"
         if self.is_first:
             self.notices.append(Notice("new", case.finding))
-            return replace(case, known_as=severity, told_on=self.as_of if severity is FAIL else None)
-        if is_opening:
-            return self._announce(case, "regressed" if case.relapses else "new")
+            return replace(
+                case, known_as=severity, told_on=self.as_of if severity is FAIL else None, rise=rise
+            )
+        if case.changed_on == self.as_of and case.known_as is None:
+            return self._announce(case, opening, rise)
+        grown = case.changed(self.as_of, "regressed")
         if has_outgrown:  # always alerted, because people relied on the decision
-            self.notices.append(Notice("worse", case.finding))
-            grown = replace(case, changed_on=self.as_of, change="regressed")
-            return replace(grown, known_as=severity, told_on=self.as_of)
+            return replace(self._announce(grown, "worse", rise), known_as=severity)
         is_worse = severity is FAIL and case.known_as is not FAIL
-        if is_worse and case.told_on and (is_recently_alerted or not observation.is_fresh):
-            self.notices.append(Notice("worse", case.finding, follows_warning=True))
-            return replace(case, known_as=FAIL)
         has_just_grown = since is not None and self.as_of - since <= QUIET
         if case.known_as is None and (is_worse or has_just_grown):  # it was too small for an alert
-            grown = replace(case, changed_on=self.as_of, change="regressed")
-            return self._announce(grown, "regressed" if case.relapses else "new")
-        if is_worse or observation.has_collapsed or (observation.has_jumped and not is_recently_alerted):
-            return self._announce(replace(case, changed_on=self.as_of, change="regressed"), "worse")
+            return self._announce(grown, opening, rise)
+        if is_worse or set(kinds) - set(known_kinds) or (rise and self._has_grown(case, rise)):
+            return self._announce(grown, "worse", rise)
+        if rise and not case.is_new_rise(rise):
+            return replace(case, rise=replace(case.rise or rise, last_day=rise.last_day))
         return case
 
-    def _announce(self, case: Case, turn: Turn) -> Case:
+    def _has_grown(self, case: Case, rise: Rise) -> bool:
+        if not case.rise:
+            return case.is_new_rise(rise)
+        is_recently_alerted = case.told_on is not None and self.as_of - case.told_on < QUIET
+        is_lost_day = case.finding.unit == "days" and case.finding.severity is FAIL
+        is_due = case.is_new_rise(rise) and (is_lost_day or not is_recently_alerted)
+        return is_due or rise.share >= case.rise.share + FURTHER_GROWTH
+
+    def _announce(self, case: Case, turn: Turn, rise: Rise | None) -> Case:
+        """A case that opens is not alerted when a related one, at least as bad, just was."""
         severity = case.finding.severity
-        alerted_as = {
-            other.known_as
-            for other in self._related(case)
-            if other.told_on
+        is_covered = turn != "worse" and any(
+            other.told_on
             and self.as_of - other.told_on < QUIET
             and other.last_day >= case.last_day - ONE_DAY
             and (other.told_on, other.finding.rule) != (self.as_of, case.finding.rule)  # one message has both
-        }
-        if not alerted_as or (severity is FAIL and alerted_as == {WARN}):
-            self.notices.append(Notice(turn, case.finding, follows_warning=bool(alerted_as)))
-        return replace(case, known_as=FAIL if case.known_as is FAIL else severity, told_on=self.as_of)
+            and (other.known_as is FAIL or severity is WARN)
+            and set(case.personal_kinds) <= set(other.personal_kinds)
+            for other in self._related(case)
+        )
+        if not is_covered:
+            self.notices.append(Notice(turn, case.finding))
+        known_as = FAIL if case.known_as is FAIL else severity
+        return replace(case, known_as=known_as, told_on=self.as_of, rise=rise or case.rise)
 
     def _related(self, case: Case) -> list[Case]:
         """The related open cases whose source is this one's, or all sources."""

@@ -52,7 +52,7 @@ class History:
     cases: dict[str, Case] = field(default_factory=dict)
     bulletins: tuple[AlertBatch, ...] = ()
     previous_as_of: date | None = None
-    """None in the first audit."""
+    """None in the first audit, and `as_of` in a later one on the same day."""
     subjects: dict[str, Subject] = field(default_factory=dict)
 
     def for_subjects(self, now: Subjects, findings: Iterable[Finding]) -> "History":

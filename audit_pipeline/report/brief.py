@@ -8,6 +8,7 @@ from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.report.problems import Problem, problems
 from audit_pipeline.report.text import rough_percent
 from audit_pipeline.rules.classify import is_channel, kind_of
+from audit_pipeline.rules.cost import is_costly
 from audit_pipeline.wording import counted, gist, listed
 
 
@@ -22,19 +23,27 @@ class Brief:
 
 
 def brief_of(findings: Sequence[Finding], fresh: Sequence[Finding], changed: Collection[str] = ()) -> Brief:
-    """Each part has its failures, or its warnings when nothing in it fails. What has just broken leads.
+    """Each part has its failures, or its warnings when nothing in it fails. What costs most leads.
 
-    A warning whose id is in `changed` is never left out, since it may be a break with few rows so far.
+    A warning is never left out if it is costly, or if its id is in `changed`: it may be a break with few rows.
     """
     recent = {finding.id: finding for finding in fresh}
     known = ({finding.id: finding for finding in findings} | recent).values()
     found = problems(one for one in known if one.severity.is_defect and not one.citation)
     parts: tuple[list[Problem], ...] = ([], [], [])
-    for problem in sorted(found, key=lambda one: (one.lead.severity.rank, one.lead.id not in recent)):
+
+    def order(problem: Problem) -> tuple[int, ...]:
+        lead = problem.lead
+        return not is_costly(lead), lead.severity.rank, lead.id not in recent
+
+    def is_shown(problem: Problem, worst: int) -> bool:
+        return problem.lead.severity.rank == worst or problem.lead.id in changed or is_costly(problem.lead)
+
+    for problem in sorted(found, key=order):
         parts[1 if is_channel(problem.lead) else 0 if problem.lead.event else 2].append(problem)
+    worsts = [min((one.lead.severity.rank for one in part), default=0) for part in parts]
     events, channels, others = (
-        [one for one in part if one.lead.severity is part[0].lead.severity or one.lead.id in changed]
-        for part in parts
+        [one for one in part if is_shown(one, worst)] for part, worst in zip(parts, worsts, strict=True)
     )
     return Brief(grouped(events, lambda problem: problem.lead.event), channels, others)
 

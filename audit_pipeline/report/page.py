@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from audit_pipeline import wording
 from audit_pipeline.findings.finding import Severity
 from audit_pipeline.findings.result import AuditResult
-from audit_pipeline.report import daily_chart, text
+from audit_pipeline.report import band_chart, daily_chart, text
 from audit_pipeline.report.brief import brief_words
 from audit_pipeline.report.sections import Sections, other_subjects
 from audit_pipeline.report.verdict import subject_of, verdict_of
@@ -20,7 +20,7 @@ from audit_pipeline.report.waterfall import waterfall
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.classify import is_channel
 
-STYLES = ("base.css", "overview.css", "findings.css", "waterfall.css", "print.css")
+STYLES = ("base.css", "overview.css", "findings.css", "band.css", "waterfall.css", "print.css")
 HEAD_SCRIPT = 'document.documentElement.className = "loading"'
 """Keeps the browser from laying out thousands of rows that report.js is about to page."""
 
@@ -58,6 +58,8 @@ def _templates() -> Environment:
         "all_rules": all_rules,
         "waterfall": waterfall,
         "is_channel": is_channel,
+        "band_chart": band_chart.band_chart,
+        "BAND_HEIGHT": band_chart.HEIGHT,
         "daily_chart": daily_chart.daily_chart,
         "finding_chart": daily_chart.finding_chart,
         "CHART_HEIGHT": daily_chart.HEIGHT,

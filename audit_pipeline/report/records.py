@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from audit_pipeline.findings.band import Band
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.result import AuditResult
 from audit_pipeline.findings.tally import Tally
@@ -67,7 +68,19 @@ def _record(finding: Finding) -> dict[str, Any]:
 
 
 def _with_days(finding: Finding) -> dict[str, Any]:
-    return _record(finding) | {"tally": _tally(finding.tally), "base": _tally(finding.base)}
+    days = {"tally": _tally(finding.tally), "base": _tally(finding.base), "series": _series(finding.band)}
+    return _record(finding) | days
+
+
+def _series(band: Band | None) -> dict[str, Any] | None:
+    if band is None:
+        return None
+    days = {
+        day.isoformat(): {key: _number(getattr(point, key)) for key in ("value", "low", "high")}
+        | {"is_changed": point.is_changed}
+        for day, point in sorted(band.points.items())
+    }
+    return {"label": band.label, "is_share": band.is_share, "days": days}
 
 
 def _number(value: float | None) -> float | None:

@@ -7,12 +7,10 @@ from typing import Literal
 
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.result import NOT_BUILT, AuditResult
-from audit_pipeline.rules.classify import kind_of
-from audit_pipeline.rules.kind import Defect
+from audit_pipeline.rules.cost import cost_order
 from audit_pipeline.wording import counted, listed
 
 State = Literal["incomplete", "fail", "warn", "partial", "pass"]
-_DEFAULT_TIER = 2
 
 
 @dataclass(frozen=True)
@@ -88,16 +86,7 @@ def _priority(finding: Finding) -> tuple[object, ...]:
     subject = (finding.rule, finding.tool, finding.event, finding.property, finding.source, finding.aspect)
     if not finding.severity.is_defect:
         return (finding.severity.rank, subject)
-    kind = kind_of(finding)
-    return (
-        finding.severity.rank,
-        finding.is_past,
-        not finding.priority,
-        1 if kind.is_personal else finding.tier or _DEFAULT_TIER,
-        kind.defect is not Defect.STOPPED,  # a stop counts one event, and loses every row
-        -(finding.affected or 0),
-        subject,
-    )
+    return (finding.severity.rank, finding.is_past, *cost_order(finding), subject)
 
 
 def _coverage(findings: Sequence[Finding]) -> CheckCounts:

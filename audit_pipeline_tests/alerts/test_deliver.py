@@ -105,9 +105,11 @@ def test_routes_take_their_owners_and_severities(project_with, inbox):
             "pager": {"webhook": f"{inbox.url}/pager", "severity": "fail"},
         }
     )
-    confirmed = Notice("worse", replace(ORPHAN, severity=FAIL, rule="D01"), follows_warning=True)
+    confirmed = Notice("worse", replace(ORPHAN, severity=FAIL, rule="D01"))
     send_alerts(project, audit(project, 1, GAP, ORPHAN, confirmed))
-    assert headings(inbox.take("/growth")) == [["New WARN · D02 · promo · ga4"]]
+    assert headings(inbox.take("/growth")) == [
+        ["Worse FAIL · D01 · promo · ga4", "New WARN · D02 · promo · ga4"]
+    ]
     assert set(headings(inbox.take("/pager"))[0]) == {
         "New FAIL · D07 · purchase.currency · ga4 ios",
         "Worse FAIL · D01 · promo · ga4",

@@ -8,6 +8,7 @@ import pytest
 
 from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.audit.review.versions import Split, split_by_release
+from audit_pipeline.findings.band import Band
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.history_store import load_history
 from audit_pipeline.project.plan.model import Event, Plan
@@ -99,7 +100,7 @@ def test_changes_are_since_the_audit_of_an_earlier_date(audit):
         return audit(days, {"purchase": [200] * 45}, gaps([missing] * 45)).previous_as_of
 
     nights = [previous(40, 50), previous(40, 60), previous(42, 60), previous(42, 70), previous(41, 70)]
-    assert nights == [None, None, day(40), day(40), None]
+    assert nights == [None, day(40), day(40), day(40), None]
 
 
 @pytest.mark.parametrize(("ios_rows", "night"), [(50, 50), (10, 53)])
@@ -148,6 +149,56 @@ def test_a_drop_of_the_whole_tool(audit, lost, expected):
     for days in (*range(40, 47), 53):
         audit(days, {}, rule)
     assert told(audit) == [(f"run{night}", turn, "VOL-01") for night, turn in expected]
+
+
+def test_a_second_audit_on_the_first_day_shows_only_what_changed(audit):
+    counts, old = {"purchase": [200] * 40}, gaps([50] * 40)
+    assert [one.property for one in audit(40, counts, old).changes] == ["currency"]
+    assert audit(40, counts, old).changes == ()
+    second = audit(40, counts, both(old, gaps([50] * 40, name="value")))
+    assert (second.previous_as_of, [one.property for one in second.changes]) == (day(40), ["value"])
+
+
+def test_a_missing_day_is_never_fixed_by_age_and_another_is_told(audit):
+    missing = [0] * 40 + [1] + [0] * 9 + [1]
+    counts = {"page": [0 if n in (40, 50) else 500 for n in range(200)]}
+
+    def rule(period):
+        if not (tally := rows_in(period, missing)):
+            return [Finding(PASS, "", "SRC-01")]
+        return [Finding(FAIL, "", "SRC-01", unit="days", tally=tally, base=rows_in(period, [1] * 200))]
+
+    for days in (40, 42, 49, 52, 60, 90, 190):
+        audit(days, counts, rule)
+    assert told(audit) == [("run42", "new", "SRC-01"), ("run52", "worse", "SRC-01")]
+
+
+def test_a_small_shops_gap_grows_and_keeps_its_first_day_after_the_window_has_moved(audit):
+    rule = gaps([2, 4, 3, 1, 5] * 8 + [30] + [46] * 50)
+    results = [audit(days, {"purchase": [50] * 90}, rule) for days in (40, 41, 42, 43, 50, 60, 80)]
+    assert [result.findings[0].since for result in results] == [None, *[day(40)] * 6]
+    assert [(run, turn) for run, turn, _ in told(audit)] == [
+        ("run40", "new"),
+        ("run41", "worse"),
+        ("run42", "worse"),
+    ]
+
+
+@pytest.mark.parametrize(("last", "turns"), [(43, ["new", "fixed"]), (53, ["new"])], ids=["ends", "stays"])
+def test_a_monitors_change_is_fixed_only_when_it_ends(audit, last, turns):
+    def rule(period):
+        if not (tally := rows_in(period, [0] * 40 + [100] * (last - 39))):
+            return [Finding(PASS, "", "VOL-01")]
+        is_new_usual = last == 53 and period.end > day(last)
+        figures = {"since": day(40), "tally": tally, "base": rows_in(period, [200] * 99)}
+        figures["still_happening"] = None if is_new_usual else period.end <= day(last)
+        band = Band("Rows", False, {}, is_new_usual)
+        severity = INFO if is_new_usual else WARN
+        return [Finding(severity, "Fewer.", "VOL-01", event="purchase", aspect="drop", band=band, **figures)]
+
+    for days in (40, 41, 44, 54, 57, 62, 70, 95):
+        audit(days, {"purchase": [200] * 99}, rule)
+    assert [turn for _, turn, _ in told(audit)] == turns
 
 
 def test_what_could_not_be_checked_is_not_fixed(audit):

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from audit_pipeline.findings.finding import FAIL, WARN, Finding
-from audit_pipeline.findings.history import Observation, advance, changes
+from audit_pipeline.findings.history import Observation, Rise, advance, changes
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.root import Window
 from audit_pipeline.rules.classify import (
@@ -45,7 +45,7 @@ def replay(nights):
         calendar = Calendar.of(Window(), day(night))
         cases, notices = advance(cases, observations, confirm, calendar, is_first=night == 0)
         assert advance(cases, observations, confirm, calendar, is_first=False) == (cases, [])
-        told += [f"{night} {one.turn} {one.finding.rule}{'*' * one.follows_warning}" for one in notices]
+        told += [f"{night} {one.turn} {one.finding.rule}" for one in notices]
     return cases, told
 
 
@@ -55,13 +55,13 @@ def replay(nights):
         pytest.param(".FFF....FF", ["1 new D07", "6 fixed D07", "8 regressed D07"], id="break, fix, relapse"),
         pytest.param(".F.F..F.F.", ["1 new D07"], id="on and off"),
         pytest.param(".FwFwFwFwFwFwF", ["1 new D07"], id="around a threshold"),
-        pytest.param(".wwFFFFFFFFFFF", ["1 new D07", "3 worse D07*"], id="a sample that fills up"),
+        pytest.param(".wwFFFFFFFFFFF", ["1 new D07", "3 worse D07"], id="a sample that fills up"),
         pytest.param(".wwwwwwwwF", ["1 new D07", "9 worse D07"], id="an old warning fails"),
         pytest.param("wwF", ["0 new D07", "2 worse D07"], id="a first night's warning fails"),
         pytest.param("w.....", ["0 new D07"], id="a first night's warning goes"),
         pytest.param(".ccc....", [], id="decided"),
         pytest.param(
-            ".ddSSS.....", ["1 new VOL-01", "3 new D01*", "8 fixed D01"], id="a drop turns into a stop"
+            ".ddSSS.....", ["1 new VOL-01", "3 new D01", "8 fixed D01"], id="a drop turns into a stop"
         ),
         pytest.param(".SS.....", ["1 new D01", "5 fixed D01"], id="both at once"),
     ],
@@ -84,6 +84,38 @@ def test_a_status_is_a_change_for_one_night(nights, status, is_change):
     (cases, _), today = replay(nights), day(len(nights) - 1)
     assert cases[GAP.id].status(today) == status
     assert [finding.status for finding in changes(cases, today)] == [status] * is_change
+
+
+def told_of(*observations):
+    cases, told = {}, []
+    for night, fields in enumerate(observations):
+        seen, calendar = Observation(GAP, day(night), **fields), Calendar.of(Window(), day(night))
+        cases, notices = advance(cases, [seen], lambda _: None, calendar, is_first=night == 0)
+        told += [night for one in notices if one.turn == "worse"]
+    return told
+
+
+@pytest.mark.parametrize(
+    ("shares", "expected"),
+    [
+        pytest.param([0, 0.6, 0.6, 0.7, 0.6], [1], id="once"),
+        pytest.param([0, 0.2, 0.3, 0.9, 1], [1, 3], id="and again when it takes most rows"),
+        pytest.param([0, 0.3, 0, 0, 0.3, 0, 0, 0.3], [1], id="on and off"),
+        pytest.param([0, 0.3, *[0] * 8, 0.3], [1, 10], id="back after the quiet week"),
+    ],
+)
+def test_a_gap_that_grows(shares, expected):
+    def rise(night):
+        since = max(earlier for earlier in range(night) if not shares[earlier]) + 1
+        return Rise(day(since), day(night), shares[night])
+
+    assert told_of(*({"rise": rise(n) if share else None} for n, share in enumerate(shares))) == expected
+
+
+def test_a_new_kind_of_personal_data_is_told_at_once():
+    phone = {"personal_kinds": ("phone",), "earlier_kinds": ("phone",)}
+    both = phone | {"personal_kinds": ("phone", "email")}
+    assert told_of(phone, phone, both, both, phone, both) == [2]
 
 
 def test_what_an_alert_tells_of_is_among_that_nights_changes():

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 
-from audit_pipeline.audit.review.onset import CHANCE_ROWS, LOOK_BACK_DAYS
 from audit_pipeline.audit.review.timeline import Timeline, own_rows
 from audit_pipeline.audit.review.versions import Split, split_by_release
 from audit_pipeline.events.tool_days import ToolDays
@@ -17,10 +16,12 @@ from audit_pipeline.rules.classify import (
     is_unwanted,
     is_volume_change,
 )
+from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.wording import counted, listed, percent
 
 SILENT_DAYS = 7
 """An event is safe to block or delete after this many days in a row without rows."""
+LOOK_BACK_DAYS = 7
 MOST_PCT = 90
 DAYS_BEFORE_A_STOP = 5
 
@@ -50,7 +51,7 @@ def release_of(finding: Finding, tool: ToolDays) -> Split | None:
 
 def renamed_to(finding: Finding, timeline: Timeline, tool: ToolDays) -> str:
     """The one unplanned name that took over an event's rows on the day that they fell."""
-    if not (since := timeline.latest_since) or not finding.event or not is_shortfall(finding):
+    if not (since := timeline.since) or not finding.event or not is_shortfall(finding):
         return ""
     before = [day for day in tool.complete_days if day < since - ONE_DAY][-SILENT_DAYS:]
     after = tool.days_after(since - ONE_DAY)[:SILENT_DAYS]
@@ -96,7 +97,7 @@ def _around_the_stop(finding: Finding, timeline: Timeline, tool: ToolDays) -> It
 
 def _step(finding: Finding, timeline: Timeline) -> Iterator[str]:
     """A period's share hides how bad a break is, because it counts the good days before it."""
-    since, last_day, days = timeline.latest_since, timeline.last_day, timeline.days
+    since, last_day, days = timeline.since, timeline.last_day, timeline.days
     if not (since and last_day and days and finding.base) or is_unwanted(finding):
         return
     episode = Period(since, last_day)

@@ -54,7 +54,7 @@ def _query(run: Run, tool: ToolDays, timeline: Timeline, findings: list[Finding]
 
 
 def _days(timeline: Timeline, delivered: list[date]) -> list[date]:
-    if since := timeline.latest_since:
+    if since := timeline.since:
         return [day for day in delivered if day >= since - ONE_DAY * DAYS_BEFORE][:DAYS] or delivered[-DAYS:]
     return [day for day in delivered if day <= (timeline.last_day or date.max)][-DAYS:] or delivered[:DAYS]
 

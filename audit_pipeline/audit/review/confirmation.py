@@ -10,7 +10,7 @@ from audit_pipeline.findings.decisions import is_about_a_decision
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.history import Case
 from audit_pipeline.project.calendar import Calendar, Period
-from audit_pipeline.rules.classify import is_against_status, is_silence, is_volume_change, kind_of
+from audit_pipeline.rules.classify import is_against_status, is_by_day, is_silence, kind_of
 from audit_pipeline.wording import counted
 
 CLEAN_DAYS, CLEAN_ROWS = 7, 1000
@@ -32,6 +32,8 @@ class Confirmation:
         finding, tool = case.finding, self.tools.get(case.finding.tool)
         timeline = self.timelines.get(finding.id)
         if not (is_about_a_decision(finding) or self.window.includes(finding)):
+            return None
+        if self._has_only_aged(case):
             return None
         if not (case.is_dated and tool):
             is_gone = not timeline and self.calendar.window.end > case.last_day
@@ -58,9 +60,20 @@ class Confirmation:
             return f"{proof}, which had {counted(rows, 'row')} of {finding.event}."
         return None
 
+    def _has_only_aged(self, case: Case) -> bool:
+        """Time does not deliver a missing day, or undo a change whose level has become the usual one."""
+        finding, tool = case.finding, self.tools.get(case.finding.tool)
+        if finding.band:
+            return finding.id not in self.timelines
+        if not (is_by_day(finding) and case.is_dated):
+            return False
+        days = Period(finding.since or case.last_day, case.last_day).days
+        is_missing = (
+            tool is not None and finding.unit == "days" and tool.window.export.missing_days & set(days)
+        )
+        return bool(is_missing) or case.last_day < self.calendar.window.start
+
 
 def _needs_rows(finding: Finding, tool: ToolDays) -> bool:
-    is_about_rows = (
-        kind_of(finding).has_observed_name or is_against_status(finding) or is_volume_change(finding)
-    )
+    is_about_rows = kind_of(finding).has_observed_name or is_against_status(finding) or is_by_day(finding)
     return not is_about_rows and finding.event in tool.plan.by_canonical_name

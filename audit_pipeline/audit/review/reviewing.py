@@ -13,8 +13,14 @@ from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.ownership import with_owners
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
-from audit_pipeline.audit.review.timeline import PeriodResult, Timeline, timeline_of
-from audit_pipeline.audit.review.tracking import observation_of, track, with_status
+from audit_pipeline.audit.review.timeline import (
+    PeriodResult,
+    Timeline,
+    timeline_of,
+    with_known_start,
+    with_rises,
+)
+from audit_pipeline.audit.review.tracking import known_cases, observation_of, track, with_status
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.decision_sizes import AUDIT
@@ -50,7 +56,7 @@ def review(
     in_window, in_recent = ({one.id: one for one in found if one.is_flagged} for found in (findings, recent))
     timelines |= {id: Timeline() for id in in_window if id not in timelines}
     observations = [
-        observation_of(run, in_window.get(id), in_recent.get(id), timelines[id]) for id in timelines
+        observation_of(run, in_window.get(id), in_recent.get(id), timelines[id], tools) for id in timelines
     ]
     history = None
     try:
@@ -72,7 +78,7 @@ def review(
         calendar=run.calendar,
         findings=findings,
         recent=recent,
-        changes=tuple(changes(cases, today)),
+        changes=tuple(changes(cases, today, is_first=previous is None)),
         previous_as_of=previous,
         change_requests=tuple(requests),
         errors=errors,
@@ -97,7 +103,8 @@ def _timelines(
             if (id in found and found[id].is_flagged) or covered.includes(finding)
         ]
         timelines[id] = timeline_of(finding, results, tools.get(finding.tool))
-    return timelines
+    cases, timelines = known_cases(run), with_rises(timelines, defects, run.calendar)
+    return {id: with_known_start(timeline, cases.get(id)) for id, timeline in timelines.items()}
 
 
 def _explained(

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
-from audit_pipeline.audit.review.onset import CHANCE_ROWS, Days
+from audit_pipeline.audit.review.days import GAP, LEAK, Days, rises
+from audit_pipeline.events.changes import NEW_USUAL_DAYS
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import Finding
+from audit_pipeline.findings.history import QUIET, Case, Rise
 from audit_pipeline.findings.tally import Course, Tally
-from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.rules.classify import (
     is_by_day,
     is_channel_detail,
@@ -18,6 +20,7 @@ from audit_pipeline.rules.classify import (
     is_volume_change,
     kind_of,
 )
+from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.rules.kind import Defect
 
 
@@ -33,7 +36,6 @@ class PeriodResult:
 @dataclass(frozen=True)
 class Timeline:
     since: date | None = None
-    latest_since: date | None = None
     """The start of the latest episode, which after a relapse is not the first."""
     last_day: date | None = None
     """None when the defect has no days, as with a setting or a ratio."""
@@ -42,11 +44,41 @@ class Timeline:
     is_rare: bool = False
     """It has so few rows that a week without any proves nothing."""
     course: Course | None = None
+    rise: Rise | None = None
 
 
 def timeline_of(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
     """`results` are in order of time, and one of them holds `finding`."""
     return replace(_dated(finding, results, tool), course=_course(finding, results, tool))
+
+
+def with_rises(
+    timelines: Mapping[str, Timeline], findings: Mapping[str, Finding], calendar: Calendar
+) -> dict[str, Timeline]:
+    """By finding id. All are judged in one pass of the detector."""
+    found: dict[str, Rise] = {}
+    for measure in (GAP, LEAK):
+        series = {
+            id: timeline.days
+            for id, timeline in timelines.items()
+            if timeline.days and kind_of(findings[id]).is_personal == (measure is LEAK)
+        }
+        found |= rises(series, measure, calendar)
+    return {id: replace(timeline, rise=found.get(id, timeline.rise)) for id, timeline in timelines.items()}
+
+
+def with_known_start(timeline: Timeline, case: Case | None) -> Timeline:
+    """A defect keeps the first day that it was given, until it comes back or rises anew."""
+    if not (case and case.is_dated and timeline.last_day) or is_by_day(case.finding):
+        return timeline
+    since, rise, known = timeline.since, timeline.rise, case.finding.since
+    if timeline.last_day > case.last_day and (case.is_fixed or (since and since > case.last_day)):
+        return timeline
+    if rise and case.is_new_rise(rise) and not case.is_fixed:
+        return replace(timeline, since=rise.since)
+    # A small step takes some days to stand out. An older one stands out only because the window has moved.
+    is_late = since is not None and case.last_day - since <= 2 * QUIET
+    return replace(timeline, since=known or (since if is_late else None))
 
 
 def own_rows(finding: Finding, tool: ToolDays) -> Tally:
@@ -84,6 +116,8 @@ def _volume(finding: Finding, tool: ToolDays) -> Mapping[date, int]:
 
 
 def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
+    if finding.band:
+        return _monitored(results)
     if tool and tool.complete_days and is_silence(finding):
         return _silence(finding, results, tool)
     if not any(result.finding and result.finding.tally and result.finding.tally.days for result in results):
@@ -95,6 +129,18 @@ def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None)
     return _share(finding, results, tool)
 
 
+def _monitored(results: list[PeriodResult]) -> Timeline:
+    """The detector has dated it. A level that became the usual one has not ended."""
+    *_, latest = (result.finding for result in results if result.finding and result.finding.band)
+    since, goes_on = latest.since, latest.still_happening
+    if not (since and latest.tally and latest.base and (last_day := latest.tally.last_day)):
+        return Timeline(since, goes_on=goes_on)
+    if goes_on and results[-1].finding is not latest:
+        goes_on = False if (results[-1].period.end - since).days < NEW_USUAL_DAYS else None
+    rise = Days(latest.tally.days, latest.base.days).rise(since, last_day)
+    return Timeline(since, last_day, goes_on, rise=rise)
+
+
 def _silence(finding: Finding, results: list[PeriodResult], tool: ToolDays) -> Timeline:
     rows = own_rows(finding, tool).days
     end = max(result.period.end for result in results if result.finding and result.finding.severity.is_defect)
@@ -102,7 +148,7 @@ def _silence(finding: Finding, results: list[PeriodResult], tool: ToolDays) -> T
     resumed = min((day for day in rows if day > end), default=date.max)
     silent = [day for day in tool.days_after(last_row or date.min) if day < resumed]
     since = silent[0] if silent and last_row else None
-    return Timeline(since, since, max(silent, default=end), resumed == date.max)
+    return Timeline(since, max(silent, default=end), resumed == date.max)
 
 
 def _presence(finding: Finding, tool: ToolDays) -> Timeline:
@@ -125,7 +171,7 @@ def _presence(finding: Finding, tool: ToolDays) -> Timeline:
         return Timeline()
     spread = Days(sent, rows)
     since = min(sent) if spread.began() == min(sent) else None
-    return Timeline(since, since, max(sent), spread.goes_on(), is_rare=sent.total() < CHANCE_ROWS)
+    return Timeline(since, max(sent), spread.goes_on(), is_rare=sent.total() < CHANCE_ROWS)
 
 
 def _share(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
@@ -151,7 +197,8 @@ def _share(finding: Finding, results: list[PeriodResult], tool: ToolDays | None)
     if is_by_day(finding):
         calm = max((day for day in rows if day < max(flagged) and day not in flagged), default=date.min)
         latest = min(day for day in flagged if day > calm)
-        return Timeline(min(flagged), latest, max(flagged), max(flagged) >= max(rows))
+        rise = Days(flagged, rows).rise(latest, max(flagged))
+        return Timeline(latest, max(flagged), max(flagged) >= max(rows), rise=rise)
     return _read(Days(defects, rows), Days(flagged, rows))
 
 
@@ -161,7 +208,7 @@ def _may_go_unlisted(finding: Finding) -> bool:
 
 def _read(days: Days, flagged: Days) -> Timeline:
     is_rare = sum(flagged.defects.values()) < CHANCE_ROWS
-    return Timeline(days.began(), days.last_began(), max(flagged.defects), flagged.goes_on(), days, is_rare)
+    return Timeline(days.began(), max(flagged.defects), flagged.goes_on(), days, is_rare)
 
 
 def _rows_at_risk(finding: Finding, tool: ToolDays | None) -> Mapping[date, int]:

@@ -6,8 +6,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from audit_pipeline.audit.review.timeline import Timeline
-from audit_pipeline.findings.finding import Finding
-from audit_pipeline.findings.history import QUIET, Cases, Confirm, Notice, Observation, advance
+from audit_pipeline.errors import SourceError
+from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.tool_days import ToolDays
+from audit_pipeline.findings.finding import FAIL, Finding
+from audit_pipeline.findings.history import Cases, Confirm, Notice, Observation, advance
 from audit_pipeline.findings.history_store import (
     MOST_BATCHES,
     AlertBatch,
@@ -26,34 +29,50 @@ from audit_pipeline.rules.classify import (
 )
 from audit_pipeline.runs.run import Run
 
-NEW_NORMAL = timedelta(weeks=5)
 HOLIDAY = timedelta(days=3)
 """From the first low day of a long weekend to its last."""
 
 
 def observation_of(
-    run: Run, window: Finding | None, recent: Finding | None, timeline: Timeline
+    run: Run,
+    window: Finding | None,
+    recent: Finding | None,
+    timeline: Timeline,
+    tools: Mapping[str, ToolDays],
 ) -> Observation:
     """Takes the finding on the recent days, unless the window shows the same episode as worse."""
     calendar, finding = run.calendar, window or recent
     assert finding
-    is_new_episode = timeline.latest_since is not None and timeline.latest_since > calendar.window.end
+    is_new_episode = timeline.since is not None and timeline.since > calendar.window.end
     if recent and (is_new_episode or recent.severity.rank <= finding.severity.rank):
         note = f"Provisional: counted on the days from {calendar.recent.start}."
         finding = recent if is_silence(recent) else replace(recent, notes=(*recent.notes, note))
     last_day = timeline.last_day or (calendar.window.end if window else calendar.as_of)
-    minimum_sample = run.project.config.window.minimum_sample
-    finding = replace(finding, since=timeline.latest_since or finding.since)
+    finding = replace(finding, since=timeline.since or finding.since)
+    earlier_kinds: tuple[str, ...] = ()
+    kinds = earlier_kinds
+    if kind_of(finding).is_personal and (tool := tools.get(finding.tool)):
+        earlier_kinds = _personal_kinds(finding, tool, tool.window)
+        kinds = (*earlier_kinds, *_personal_kinds(finding, tool, tool.recent))
     return Observation(
         finding,
         last_day,
         is_worth_alerting=is_worth_alerting(finding),
         is_dated=timeline.last_day is not None,
-        is_fresh=finding is not window or timeline.last_day is None,
-        has_jumped=timeline.days is not None and timeline.days.has_leapt(minimum_sample),
-        has_collapsed=_has_collapsed(finding),
+        rise=timeline.rise if recent or finding.severity is FAIL else None,
+        personal_kinds=kinds,
+        earlier_kinds=earlier_kinds,
         story=_story(finding),
     )
+
+
+def known_cases(run: Run) -> Cases:
+    """None for an audit of an earlier date. `track` reports a history that cannot be read."""
+    try:
+        history = load_history(run.project.state)
+    except SourceError:
+        return {}
+    return history.cases if history and not history.is_later_than(run.calendar) else {}
 
 
 def track(
@@ -70,9 +89,9 @@ def track(
             return None
         previous = None
         if before:
+            previous = (before.as_of == calendar.as_of and before.previous_as_of) or before.as_of
             if before.is_at(calendar) and before.data_version == version:
-                return before
-            previous = before.previous_as_of if before.as_of == calendar.as_of else before.as_of
+                return replace(before, previous_as_of=previous)
             before = before.for_subjects(subjects, everything)
             subjects = before.subjects
         cases, turns = advance(
@@ -99,13 +118,13 @@ def with_status(findings: Iterable[Finding], cases: Cases, run: Run) -> tuple[Fi
     )
 
 
-def _has_collapsed(finding: Finding) -> bool:
-    """The latest low day of a tool or source is under half of the lowest in the two weeks before it."""
-    if finding.event or not (is_shortfall(finding) and finding.course and finding.course.affected):
-        return False
-    lost, usual = finding.course.affected, finding.course.rows
-    *earlier, latest = (1 - lost[day] / usual[day] for day in sorted(lost) if max(lost) - day <= 2 * QUIET)
-    return bool(earlier) and 2 * latest < min(earlier)
+def _personal_kinds(finding: Finding, tool: ToolDays, inventory: Inventory | None) -> tuple[str, ...]:
+    planned = tool.plan.by_canonical_name.get(finding.event)
+    event = inventory and inventory.events.get(planned.name if planned else finding.event)
+    keys = {found.name: found.key for found in planned.properties} if planned else {}
+    slot = finding.aspect or "event", keys.get(finding.property, finding.property)
+    stats = event.properties.get(slot) if event else None
+    return stats.personal_kinds if stats else ()
 
 
 def _story(finding: Finding) -> str:
@@ -118,12 +137,12 @@ def _story(finding: Finding) -> str:
 
 
 def _is_worth_sending(notice: Notice, cases: Cases) -> bool:
-    """The end of a spike, a day's dip or a holiday is not alerted as a fix, nor is a new normal."""
+    """The end of a spike, a day's dip or a holiday is not alerted as a fix."""
     finding = notice.finding
     if notice.turn != "fixed" or not is_volume_change(finding) or not finding.since:
         return True
     shortest = ONE_DAY if finding.event else HOLIDAY + ONE_DAY
-    return is_shortfall(finding) and shortest <= cases[finding.id].last_day - finding.since < NEW_NORMAL
+    return is_shortfall(finding) and shortest <= cases[finding.id].last_day - finding.since
 
 
 def _version(findings: Iterable[Finding]) -> str:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from audit_pipeline.audit.review.onset import CHANCE_ROWS
 from audit_pipeline.findings.decisions import VERSION_TAIL_PCT
 from audit_pipeline.findings.releases import Release, release_number
+from audit_pipeline.rules.grading import CHANCE_ROWS
 
 CLEANER = 10
 """The versions on the other side of a release must have the defect this many times less often."""

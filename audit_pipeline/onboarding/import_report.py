@@ -13,6 +13,7 @@ from audit_pipeline.wording import counted, visible
 
 MOST_LINES = 25
 """Of one section."""
+MOST_NOT_CARRIED = 8
 _NOT_CARRIED = "Not carried into the plan"
 
 
@@ -31,12 +32,15 @@ def import_into(folder: PlanFolder, file: Path, columns: Sequence[tuple[str, str
         "Against the plan that was there": merged.changes,
         _NOT_CARRIED: imported.not_carried(),
     }
+    is_summarised = len(sections[_NOT_CARRIED]) > MOST_NOT_CARRIED
     for title, lines in sections.items():
-        is_summarised = title == _NOT_CARRIED and len(lines) > MOST_LINES
-        print_section(title, imported.not_carried_summary() if is_summarised else lines, most=MOST_LINES)
+        if title == _NOT_CARRIED and is_summarised:
+            print_section(title, imported.not_carried_summary(), most=MOST_NOT_CARRIED)
+        else:
+            print_section(title, lines, most=MOST_LINES)
     details = folder.path / f"{file.resolve().name}.import.txt"
     # The file of an earlier import is rewritten too, or it would describe a source that has changed.
-    if any(len(lines) > MOST_LINES for lines in sections.values()) or details.exists():
+    if is_summarised or any(len(lines) > MOST_LINES for lines in sections.values()) or details.exists():
         parts = [
             "".join([f"{title}:\n", *(f"  {visible(line)}\n" for line in lines)])
             for title, lines in sections.items()

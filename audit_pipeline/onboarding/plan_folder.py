@@ -1,8 +1,10 @@
 """The folder that `plan import` and `plan draft` write: events.csv and properties.csv."""
 
+import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 from audit_pipeline.errors import InputError, Problem, writing
@@ -76,5 +78,11 @@ def _content(rows: Iterable[Cells], always: Iterable[str], table: SavedTable | N
     # Long prose goes last, where it does not push the other columns off the screen.
     new = sorted(filled, key=lambda column: column in ("description", "not_carried", "note"))
     headings = {column: earlier.get(column, column) for column in (*earlier, *always, *new)}
-    lines = ({heading: row.get(column) for column, heading in headings.items()} for row in rows)
+    lines = ({heading: _cell(column, row) for column, heading in headings.items()} for row in rows)
     return csv_bytes(list(headings.values()), lines)
+
+
+def _cell(column: str, row: Cells) -> object:
+    """As text, a negative limit would get the apostrophe that guards against formulas."""
+    cell = row.get(column, "")
+    return Decimal(cell) if column in ("min", "max") and re.fullmatch(r"-\d+(\.\d{1,6})?", cell) else cell

@@ -15,6 +15,9 @@ _RULES: dict[str, Callable[[str], object]] = {
     "type": columns.property_type,
     "required": cells.yes_no,
     "allowed_values": cells.items,
+    "required_if": columns.condition,
+    "pattern": str,
+    **dict.fromkeys(("min", "max"), lambda cell: repr(cells.number(cell))),
 }
 """An import overwrites these. Any other cell that is filled stays as it is."""
 _VENDORS_OWN = ("description", "labels", "not_carried", _ORIGIN)

@@ -125,8 +125,7 @@ def test_every_format_gives_the_same_plan(run, name):
     }
     assert "status implemented for 1 event" in output
     assert "tier 2 for 1 event" in output
-    assert "^S-" in Path("plan/properties.csv").read_text()
-    assert name == "own sheet" or "Order Paid, sku: pattern ^S-" in output
+    assert [p.pattern for p in written().properties if p.name == "sku"] == ["^S-"]
 
 
 def test_lexicon(run):
@@ -145,19 +144,13 @@ def test_lexicon(run):
     [
         ({"type": ["string", "null"]}, ("string", False, ()), "required but may be null"),
         ({"type": ["string", "integer"]}, (None, True, ()), "the type string or integer"),
-        ({"type": ["number", "integer"], "minimum": 0}, ("number", True, ()), "minimum 0"),
+        ({"type": ["number", "integer"]}, ("number", True, ()), None),
         ({"type": "string", "format": "date-time"}, ("timestamp", True, ()), None),
-        ({"type": "string", "format": "email"}, ("string", True, ()), "format email"),
+        ({"type": "string", "format": "iri"}, ("string", True, ()), "format (iri)"),
         ({"type": "boolean", "const": False}, ("boolean", True, ("false",)), None),
         ({"enum": ["-1", "a|b", 2.0]}, (None, True, ("-1", "a|b", "2")), None),
         ({"enum": ["two\nlines"]}, (None, True, ()), "enum"),
-        ({"type": "array", "items": {"enum": ["a"]}}, ("array", True, ()), 'its items (enum ["a"])'),
-        (
-            {"type": "object", "properties": {"a": {"properties": {"b": True}}}},
-            ("object", True, ()),
-            "properties a.b",
-        ),
-        ({"oneOf": [{"type": "string"}]}, (None, True, ()), "oneOf"),
+        ({"type": "array", "items": {"type": "string"}}, ("array", True, ()), "a list's entries (string)"),
     ],
 )
 def test_a_constraint_is_carried_or_listed(run, schema, expected, told):
@@ -178,12 +171,12 @@ def test_segments_versions_labels_and_other_calls(run):
         "jsonSchema": {"labels": {"tier": 1, "Owner": "ann"}, "properties": {"new": {}}},
     }
     output = run(
-        {"rules": [newest, RULE | {"jsonSchema": ORDER}, common, {"type": "IDENTIFY", "jsonSchema": {}}]}
+        {"rules": [newest, RULE | {"jsonSchema": ORDER}, common, {"type": "PAGE", "jsonSchema": {}}]}
     )
 
     assert [(event.tier, event.owner) for event in written().events] == [(1, "ann")]
     assert [(p.event, p.name) for p in written().properties] == [("*", "app"), ("Order Paid", "new")]
-    assert all(words in output for words in ("version 1", "identify calls", "context (ip)"))
+    assert all(words in output for words in ("version 1", "page calls", "context (ip)"))
 
 
 def test_avos_names_sources_and_variants(run):

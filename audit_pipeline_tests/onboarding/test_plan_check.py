@@ -41,6 +41,18 @@ def check(tmp_path, monkeypatch):
         ("event\na\n", f"event,property,allowed_values\na,b,{'v' * 101}\n", "GA4 cuts short"),
         ("event\na\n", "event,property,type,allowed_values\na,b,integer,1|two\n", 'the value "two" is not'),
         ("event\na\n", CROWDED, "26 event parameters, and GA4 keeps 25"),
+        ("event\na\n", "event,property,pattern\na,b,^(?!x)\n", 'row 2: the pattern of "b" has the lookahead'),
+        ("event\na\n", "event,property,min,max\na,b,5,1\n", "a min of 5, above its max of 1"),
+        (
+            "event\na\n",
+            "event,property,pattern,allowed_values\na,b,^[A-Z]+$,USD|eur\n",
+            'allows "eur", which its',
+        ),
+        ("event\na\n", "event,property,max,allowed_values\na,b,5,5|6\n", 'allows "6", which is outside'),
+        ("event\na\n", "event,property,required_if\na,value,\na,b,valeu\n", 'Did you mean "value"?'),
+        ("event\na\nz\n", "event,property,required_if\nz,value,\na,b,value\n", "no property of its event"),
+        ("event\na\n", "event,property,required_if\na,b,b\n", "names itself"),
+        ("event\na\n", "event,property,required_if,allowed_values\n*,m,,post\na,b,m=Post,\n", 'needs "Post"'),
     ],
 )
 def test_errors(check, events, properties, told):
@@ -61,6 +73,10 @@ def test_errors(check, events, properties, told):
         ("event\na\n", 'event,property,allowed_values\na,b,"x, y"\n', "Separate values with |"),
         ("event\na\n", "event,property,policy\na,b,reject\n", "no allowed_values"),
         ("event\na\n", "event,property\na,email\n", "personal data"),
+        ("event\na\n", "event,property,Max Length\na,b,4\n", '"Max Length" is not read'),
+        ("event\na\n", "event,property,type,max\na,b,string,40\n", "For a length, use a pattern"),
+        ("event\na\n", "event,property,pattern\na,b,^\\\\d+$\n", "doubled backslashes"),
+        ("event\na\n", "event,property,required,required_if\na,v,,\na,b,yes,v\n", "adds nothing"),
     ],
 )
 def test_warnings_do_not_fail(check, events, properties, told):
@@ -95,3 +111,25 @@ def test_needs_no_secret_but_reports_other_mistakes_in_the_configuration(check):
     assert "for ga4: 0 errors" in check("event\na\n", config=config)
     assert 'Did you mean "tools"' in check("event\na\n", config=config.replace("tools", "tool"), exits=2)
     assert not Path(".audit").exists()
+
+
+def test_a_pattern_is_checked_for_the_warehouse_of_each_tool(check):
+    properties = "event,property,pattern\na,b,^\\p{L}+$\n"
+    check("event\na\n", properties)
+    snowflake = "warehouses: {w: {type: snowflake, connection: c}}\ntools: {ga4: {warehouse: w, dataset: d}}"
+    assert "which Snowflake cannot run" in check("event\na\n", properties, PLAN + snowflake, exits=1)
+
+
+def test_a_property_in_a_list_needs_its_brackets(check):
+    properties = "event,property,type\na,products,array\na,products.sku,\na,products[].id,\n"
+    output = check("event\na\n", properties, PLAN + "tools: {amplitude: {files: x.json}}")
+    assert 'write "products[].sku"' in output
+    assert "0 errors, 1 warning" in output
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("min", "low"), ("max", '"1,500"'), ("required_if", "value>0"), ("required_if", "method=")],
+)
+def test_a_rule_that_cannot_be_read_stops_the_plan(check, column, cell):
+    assert f"row 2: {column}" in check("event\na\n", f"event,property,{column}\na,b,{cell}\n", exits=2)

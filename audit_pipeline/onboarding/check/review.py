@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.events.tool_plan import plan_for_tool
 from audit_pipeline.onboarding.check.consistency import PlanWarning, Remark, check_plan, check_tool_plan
+from audit_pipeline.onboarding.check.constraints import check_constraints, check_on_warehouse
 from audit_pipeline.onboarding.check.ga4 import check_ga4
 from audit_pipeline.onboarding.plan_folder import PlanFolder
 from audit_pipeline.onboarding.terminal import plan_size, print_section
@@ -24,6 +25,7 @@ from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.tables import Layout, SavedTable
+from audit_pipeline.warehouses.engines import ENGINES
 from audit_pipeline.wording import counted, listed
 
 _RULE_WORDS = {
@@ -46,7 +48,12 @@ _RULE_WORDS = {
 
 class _Tool(BaseModel):
     type: str = ""
+    warehouse: str | None = None
     parameter_limit: int = STANDARD_PARAMETER_LIMIT
+
+
+class _Warehouse(BaseModel):
+    type: str
 
 
 class _Settings(BaseModel):
@@ -54,6 +61,7 @@ class _Settings(BaseModel):
 
     plan: PlanFiles | None = None
     tools: dict[str, _Tool] | None = None
+    warehouses: dict[str, _Warehouse] | None = None
 
 
 def review_project(path: Path) -> bool:
@@ -66,23 +74,26 @@ def review_project(path: Path) -> bool:
     settings = YamlFile(path, defaultdict(lambda: "0", os.environ)).validate(_Settings)
     if not settings.plan:
         raise refusal(path, "names no `plan`. Add one, or give the plan's folder to `plan check`")
-    return _review(settings.plan.events, settings.plan.properties, settings.tools or None)
+    dialects = {key: warehouse.type for key, warehouse in (settings.warehouses or {}).items()}
+    return _review(settings.plan.events, settings.plan.properties, settings.tools or None, dialects)
 
 
 def review_files(path: Path) -> bool:
     """A folder with the two tables, or a workbook. The tools are those that the plan has a column for."""
     if not path.is_dir():
-        return _review(path, None, None)
+        return _review(path, None, None, {})
     folder = PlanFolder(path)
-    return _review(folder.events, folder.properties if folder.properties.exists() else None, None)
+    return _review(folder.events, folder.properties if folder.properties.exists() else None, None, {})
 
 
-def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] | None) -> bool:
+def _review(
+    events: Path, properties: Path | None, configured: dict[str, _Tool] | None, dialects: dict[str, str]
+) -> bool:
     event_table, property_table = read_plan_tables(events, properties)
     plan = plan_from(event_table, property_table)
     named = {tool for row in _rows(plan) for tool in row.tool_names}
     tools = configured or {tool: _Tool() for tool in TOOL_TYPES if tool in named}
-    remarks = list(check_plan(plan))
+    remarks = [*check_plan(plan), *check_constraints(plan)]
     for key, tool in tools.items():
         vendor = VENDORS[tool.type or key]
         tool_plan = plan_for_tool(plan, key, vendor)
@@ -90,6 +101,8 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
             text = f"no event is sent to {key}, so none was checked for it"
             remarks.append(PlanWarning(plan.events[0], text))
         remarks += check_tool_plan(tool_plan, key)
+        if (dialect := dialects.get(tool.warehouse or "", "")) in ENGINES:
+            remarks += check_on_warehouse(tool_plan, dialect)
         if vendor.type == "ga4":
             remarks += check_ga4(tool_plan, tool.parameter_limit)
     known_tools = {*TOOL_TYPES, *map(str.lower, tools)}
@@ -98,14 +111,20 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
 
     # A plan that loads has one event or property for each row, in order.
     rows = [*event_table.rows, *(property_table.rows if property_table else [])]
-    positions = {id(each): index for index, each in enumerate(_rows(plan))}
+    positions = {_identity(each): index for index, each in enumerate(_rows(plan))}
+
+    def position(remark: Remark) -> int:
+        """An occurrence key may have no row of its own, and is then its event's."""
+        identity = _identity(remark.about)
+        return positions.get(identity, positions.get(identity[:1], 0))
+
     errors: list[Problem] = []
     warnings = [
         *_unread_columns(event_table, columns.EVENTS, [f"{tool}_name" for tool in known_tools]),
         *_unread_columns(property_table, columns.PROPERTIES, [f"{tool}_property" for tool in known_tools]),
     ]
-    for remark in sorted(remarks, key=lambda remark: positions[id(remark.about)]):
-        row = rows[positions[id(remark.about)]]
+    for remark in sorted(remarks, key=position):
+        row = rows[position(remark)]
         problem = Problem(row.table.file, row.table.place(row.number), remark.text)
         if problem not in (found := warnings if isinstance(remark, PlanWarning) else errors):
             found.append(problem)
@@ -121,6 +140,10 @@ def _review(events: Path, properties: Path | None, configured: dict[str, _Tool] 
 
 def _rows(plan: Plan) -> list[Event | Property]:
     return [*plan.events, *plan.properties]
+
+
+def _identity(row: Event | Property) -> tuple[str, ...]:
+    return (row.name,) if isinstance(row, Event) else (row.event, row.scope, row.name)
 
 
 def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:

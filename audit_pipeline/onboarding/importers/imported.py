@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from audit_pipeline.onboarding.plan_folder import Cells
 from audit_pipeline.project.plan import columns
-from audit_pipeline.project.plan.model import EVERY_EVENT, PropertyType, Scope
+from audit_pipeline.project.plan.model import EVERY_EVENT, Condition, PropertyType, Scope
 from audit_pipeline.storage.tables import cells
 from audit_pipeline.storage.tables.files import unpadded
 from audit_pipeline.wording import counted, listed
 
+TRAIT_CALLS = ("identify", "group")
 SourceParser = Callable[[str], Sequence[str]]
 _LABELS: dict[str, Callable[[str], object]] = {"tier": columns.tier, "status": columns.status, "owner": str}
 
@@ -38,17 +41,40 @@ class ImportedProperty:
     more: Mapping[str, str] = field(default_factory=dict)
     """Further cells, by column."""
     not_carried: tuple[str, ...] = ()
+    pattern: str = ""
+    min: Decimal | None = None
+    max: Decimal | None = None
+    required_if: Condition | None = None
 
     def noting(self, *notes: str) -> "ImportedProperty":
         return replace(self, not_carried=(*self.not_carried, *notes))
+
+    def required_when(self, when: Condition) -> "ImportedProperty":
+        """A row has one condition, which may have several values."""
+        earlier = self.required_if
+        if self.required:
+            return self
+        if earlier and earlier.property == when.property:
+            values = (*earlier.values, *when.values) if earlier.values and when.values else ()
+            return replace(self, required_if=Condition(when.property, tuple(dict.fromkeys(values))))
+        with suppress(ValueError):
+            if not earlier and columns.condition(columns.condition_cell(when)) == when:
+                return replace(self, required_if=when)
+        return self.noting(f"a condition under which it is required ({when})")
 
     def either(self, other: "ImportedProperty") -> "ImportedProperty":
         """What holds for a row that may follow this definition or the other."""
         types = {self.type, other.type}
         are_both_lists = self.allowed_values and other.allowed_values
         values = (*self.allowed_values, *other.allowed_values) if are_both_lists else ()
+        either_pattern = "|".join(dict.fromkeys((self.pattern, other.pattern)))
+        conditions = {each.required_if for each in (self, other) if not each.required}
         return replace(
             self,
+            pattern=either_pattern if self.pattern and other.pattern else "",
+            min=None if self.min is None or other.min is None else min(self.min, other.min),
+            max=None if self.max is None or other.max is None else max(self.max, other.max),
+            required_if=conditions.pop() if len(conditions) == 1 else None,
             type="number" if types == {"integer", "number"} else self.type if len(types) == 1 else None,
             required=self.required and other.required,
             allowed_values=tuple(dict.fromkeys(values)),
@@ -76,6 +102,23 @@ class ImportedEvent:
             found = replace(found, name=name).noting("the spaces around its name")
         earlier = self.properties.get((name, found.scope))
         self.properties[name, found.scope] = earlier.either(found) if earlier else found
+
+    def allow_also(self, other: "ImportedEvent") -> None:
+        """Widens the properties to those of a second definition: a row may follow either."""
+        ours, theirs = dict(self.properties), other.properties
+        for found in theirs.values():
+            self.add(found)
+        one_sided = {name for name, _ in ours.keys() ^ theirs.keys()}
+        switch = next((key for key in ours if key in theirs and _tells_apart(ours[key], theirs[key])), None)
+        for key, found in self.properties.items():
+            # What a list's entries or an object need still holds when only one definition has that parent.
+            parent = found.required_if.property if found.required_if else found.name.rpartition("[]")[0]
+            if found.name in one_sided and parent not in one_sided:
+                found = replace(found, required=False, required_if=None)
+            for side in (ours, theirs) if switch and "[]" not in found.name else ():
+                if switch and key in side and (when := _when_required(side[key], side[switch])):
+                    found = found.required_when(when)
+            self.properties[key] = found
 
     def label(self, labels: Iterable[str]) -> None:
         """Labels such as `Tier 1 - Revenue` and `Owner: Growth` fill those columns."""
@@ -108,6 +151,18 @@ class ImportedEvent:
         return sources
 
 
+def _tells_apart(ours: ImportedProperty, theirs: ImportedProperty) -> bool:
+    """Whether its value says which of two definitions a row follows."""
+    are_lists = ours.allowed_values and theirs.allowed_values and "[]" not in ours.name
+    return bool(are_lists) and set(ours.allowed_values).isdisjoint(theirs.allowed_values)
+
+
+def _when_required(found: ImportedProperty, switch: ImportedProperty) -> Condition | None:
+    if found.required and found is not switch:
+        return Condition(switch.name, switch.allowed_values)
+    return found.required_if if found.required_if and found.required_if.property == switch.name else None
+
+
 @dataclass
 class Imported:
     vendor: str
@@ -134,29 +189,34 @@ class Imported:
             )
         first.not_carried += event.not_carried
         first.fill("tier", event.more.get("tier", ""))
-        one_sided = first.properties.keys() ^ event.properties.keys()
-        for found in event.properties.values():
-            first.add(found)
-        for key in one_sided:
-            first.properties[key] = replace(first.properties[key], required=False)
+        first.allow_also(event)
         known, added = (cells.items(each.more.get("sources", "")) for each in (first, event))
         first.more["sources"] = cells.joined(dict.fromkeys(known + added)) if known else ""
 
+    def add_traits(self, call: ImportedEvent) -> None:
+        """Those of an identify or group call are user properties of every event. Add them last."""
+        for found in call.properties.values():
+            shared = self.events.setdefault(EVERY_EVENT, ImportedEvent(EVERY_EVENT))
+            if call.name == "group" and found.required and "[]" not in found.name:
+                found = replace(found, required=False).noting("required of groups only: imported as optional")
+            shared.add(replace(found, scope="user"))
+        self.left_out += [f"of {call.name} calls, {note}" for note in call.notes]
+
     def leave_out_call(self, kind: str, name: str = "") -> None:
         named = f" named {name}" if name else ""
-        self.left_out.append(f"the rules for {kind} calls{named}: the plan holds track events")
+        self.left_out.append(f"the rules for {kind} calls{named}: the plan holds events and traits")
 
     def not_carried(self) -> list[str]:
         return [f"{subject}: {what}" if subject else str(what) for subject, what in self._notes()]
 
     def not_carried_summary(self) -> list[str]:
-        """A line for each cause, the most frequent first."""
+        """A line for each cause, the most frequent first. What a note has in brackets is its detail."""
         groups: dict[tuple[str, str], list[str]] = defaultdict(list)
         for subject, what in self._notes():
             if isinstance(what, LeftOut):
                 groups[what.noun, what.cause].append(f"{what.name} of {subject}" if subject else what.name)
             else:
-                groups["", what].append(subject)
+                groups["", what.partition(" (")[0]].append(subject)
         lines = []
         for (noun, cause), names in sorted(
             groups.items(), key=lambda group: (not group[0][0], -len(group[1]))
@@ -187,6 +247,10 @@ class Imported:
                 "type": found.type or "",
                 "required": "yes" if found.required else "no",
                 "allowed_values": cells.joined(found.allowed_values),
+                "required_if": columns.condition_cell(found.required_if) if found.required_if else "",
+                "pattern": found.pattern,
+                "min": "" if found.min is None else f"{found.min:f}",
+                "max": "" if found.max is None else f"{found.max:f}",
                 "scope": "" if found.scope == "event" else found.scope,
                 **found.more,
                 "not_carried": "; ".join(found.not_carried),

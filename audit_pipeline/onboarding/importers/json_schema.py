@@ -1,4 +1,4 @@
-"""A property's JSON Schema as a row of the plan. Every vendor's constraints are put in this form first."""
+"""A JSON Schema as rows of the plan. Every vendor's constraints are put in this form first."""
 
 import json
 from collections.abc import Iterator
@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.onboarding.importers.imported import ImportedEvent, ImportedProperty
+from audit_pipeline.onboarding.importers.value_rules import take_limit, take_pattern
 from audit_pipeline.project.config.base import OneOrMany
 from audit_pipeline.project.plan import columns
-from audit_pipeline.project.plan.model import PropertyType
+from audit_pipeline.project.plan.model import Condition, PropertyType
 from audit_pipeline.storage.tables import cells
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ T = TypeVar("T")
 ALLOWS_OTHERS = "that it may have other properties: the audit reports them (D09)"
 _ANNOTATIONS = {
     *("id", "$id", "$schema", "$comment", "title", "examples", "default", "eventMetadata", "definitions"),
-    *("$defs", "tags", "categories", "operations", "sampleString", "isHidden", "propertyType"),
+    *("$defs", "tags", "categories", "operations", "sampleString", "isHidden", "propertyType", "key"),
 }
 
 
@@ -49,6 +50,12 @@ class Schema(Document):
     enum: list[Any] = []
     const: Any = None
     format: str = ""
+    items: "Schema | list[Schema] | None" = None
+    allOf: list["Schema"] = []
+    anyOf: list["Schema"] = []
+    oneOf: list["Schema"] = []
+    if_: "Schema | None" = Field(None, alias="if")
+    then: "Schema | None" = None
     properties: dict[str, "Schema"] = {}
     required: list[str] | bool = []
     labels: dict[str, Any] = {}
@@ -57,9 +64,22 @@ class Schema(Document):
 
     @property
     def constraints(self) -> dict[str, Any]:
-        """The keywords that the plan has no column for."""
+        """The keywords that have no field here."""
         others = (self.model_extra or {}).items()
         return {key: value for key, value in others if key not in _ANNOTATIONS and value not in ({}, [], "")}
+
+    @property
+    def values(self) -> list[Any]:
+        return self.enum if self.const is None else [self.const]
+
+    @property
+    def required_names(self) -> list[str]:
+        marked = [name for name, child in self.properties.items() if child.required is True]
+        return [*(self.required if isinstance(self.required, list) else []), *marked]
+
+    @property
+    def is_nullable(self) -> bool:
+        return None in self.values or "null" in map(str.lower, self.type)
 
 
 def validated(model: type[T], data: Any, path: Path) -> T:
@@ -71,50 +91,166 @@ def validated(model: type[T], data: Any, path: Path) -> T:
         ) from None
 
 
-def _payload_of(message: Schema, event: ImportedEvent) -> Schema:
-    """The schema of an event's own properties, given that or the schema of the whole message."""
-    inner = message.properties.get("properties")
+def _payload_of(message: Schema, event: ImportedEvent, section: str) -> Schema:
+    """The schema of a call's properties or traits, given that or the schema of the whole message."""
+    inner = message.properties.get(section)
     is_message = message.properties.keys() <= {"context", "traits", "properties"} and all(
         part.type in ((), ("object",)) for part in message.properties.values()
     )
     if not (is_message or (inner and inner.properties)):
         return message
     for name, part in message.properties.items():
-        if name != "properties" and (part.properties or part.constraints or part.enum):
+        if name != section and (part.properties or part.constraints or part.enum):
             event.not_carried.append(f"the rules on {name} ({', '.join(_paths(part)) or 'its value'})")
     event.not_carried += _described(message.constraints)
-    return inner or Schema()
+    # Segment's editor puts a condition beside the sections, and spells out the path in both its halves.
+    conditions = [
+        Schema.model_validate({"if": rule.if_.properties[section], "then": rule.then.properties[section]})
+        if rule.if_ and rule.then and rule.if_.properties.keys() == rule.then.properties.keys() == {section}
+        else None
+        for rule in [*message.allOf, *([message] if message.if_ else [])]
+    ]
+    if None in conditions or message.anyOf or message.oneOf:
+        event.not_carried.append("a condition on the whole message")
+    inner = inner or Schema()
+    return inner.model_copy(update={"allOf": [*inner.allOf, *filter(None, conditions)]})
 
 
-def add_properties(event: ImportedEvent, message: Schema) -> Schema:
+def add_properties(event: ImportedEvent, message: Schema, section: str = "properties") -> Schema:
     """Returns the part of the schema that describes them."""
-    payload = _payload_of(message, event)
-    required_names = payload.required if isinstance(payload.required, list) else []
-    for name in dict.fromkeys([*payload.properties, *required_names]):
-        schema = payload.properties.get(name, Schema())
-        event.add(property_from(name, schema, required=name in required_names or schema.required is True))
-    event.not_carried += _described(payload.constraints)
+    payload = _payload_of(message, event, section)
+    add_members(event, payload)
     return payload
 
 
+def add_members(event: ImportedEvent, payload: Schema) -> None:
+    lost: list[str] = []
+    keywords = payload.constraints
+    for found in _members("", payload, keywords, lost, None):
+        event.add(found)
+    event.not_carried += [*lost, *_described(keywords)]
+
+
 def property_from(name: str, rules: Schema | dict[str, Any], *, required: bool) -> ImportedProperty:
-    schema = Schema.model_validate(rules)
-    lost = _described(schema.constraints)
-    values = schema.enum if schema.const is None else [schema.const]
+    """Of a schema with no nested properties."""
+    return _rows(name, Schema.model_validate(rules), required=required)[0]
+
+
+def _rows(
+    name: str, schema: Schema, *, required: bool, when: Condition | None = None
+) -> list[ImportedProperty]:
+    """A property, then those inside it. `when` is that its parent, which may be absent, is present."""
+    if options := schema.anyOf or schema.oneOf:
+        return _any_of(name, schema, options, required=required, when=when)
+    lost: list[str] = []
     kind = _type_of(schema, lost)
-    if required and (None in values or "null" in map(str.lower, schema.type)):
+    if required and schema.is_nullable:
         required = False
         lost.append(
             "required but may be null: imported as optional, because the audit counts a null as missing"
         )
-    if schema.properties:
-        lost.append(f"the nested properties {', '.join(_paths(schema))}")
+    # The rules on a list's entries are written on the list's own row.
+    path, entry, keywords = name, schema, schema.constraints
+    while isinstance(entry.items, Schema):
+        path, entry = f"{path}[]", entry.items
+        keywords |= entry.constraints
+    if entry.items:
+        lost.append("a rule for each position in its list")
+    entry_kind = kind if entry is schema else _type_of(entry, lost)
+    if entry.format and entry_kind != "timestamp":
+        keywords["format"] = entry.format
+    is_certain = entry is not schema or (required and not when)
+    nested = _members(f"{path}.", entry, keywords, lost, None if is_certain else Condition(name))
+    if entry is not schema and entry_kind and not nested:
+        lost.append(f"the type of a list's entries ({entry_kind})")
+    values = entry.values or schema.values
     allowed = tuple(dict.fromkeys(_text(value) for value in values if value not in (None, "")))
-    if kind in ("array", "object") or not cells.can_be_joined(allowed):
-        lost += _described({"enum": values} if values else {})
-        allowed = ()
-    more = {"description": schema.description.strip()}
-    return ImportedProperty(name, kind, required, allowed, more=more, not_carried=tuple(lost))
+    if any(isinstance(value, list | dict) for value in values) or not cells.can_be_joined(allowed):
+        keywords["enum"], allowed = values, ()
+    found = ImportedProperty(
+        name,
+        kind,
+        required and not when,
+        allowed,
+        more={"description": schema.description.strip()},
+        pattern=take_pattern(keywords, lost),
+        min=take_limit(keywords, "minimum", lost, is_whole=entry_kind == "integer"),
+        max=take_limit(keywords, "maximum", lost, is_whole=entry_kind == "integer"),
+    ).noting(*lost, *_described(keywords))
+    return [found.required_when(when) if required and when else found, *nested]
+
+
+def _any_of(
+    name: str, schema: Schema, options: list[Schema], *, required: bool, when: Condition | None
+) -> list[ImportedProperty]:
+    kept = [option for option in options if option.type != ("null",)] or [Schema()]
+    shared = {key: value for key, value in _given(schema).items() if key not in ("anyOf", "oneOf")}
+    merged, *others = (ImportedEvent(name) for _ in kept)
+    for event, option in zip((merged, *others), kept, strict=True):
+        whole = Schema.model_validate(shared | _given(option))
+        rows = _rows(name, whole, required=required and kept == options, when=when)
+        event.properties = {(found.name, found.scope): found for found in rows}
+    for other in others:
+        merged.allow_also(other)
+    first, *nested = merged.properties.values()
+    return [first.noting("its alternatives: the plan allows what any allows") if others else first, *nested]
+
+
+def _given(schema: Schema) -> dict[str, Any]:
+    return schema.model_dump(exclude_unset=True, by_alias=True)
+
+
+def _members(
+    prefix: str, schema: Schema, keywords: dict[str, Any], lost: list[str], when: Condition | None
+) -> list[ImportedProperty]:
+    """The properties of an object. Removes the keywords that it carries."""
+    children, required = dict(schema.properties), schema.required_names
+    conditions: list[tuple[str, Condition]] = []
+    for keyword in ("dependentRequired", "dependencies"):
+        match keywords.get(keyword):
+            case dict(needs) if all(isinstance(names, list) for names in needs.values()):
+                del keywords[keyword]
+                conditions += [
+                    (str(name), Condition(prefix + other)) for other in needs for name in needs[other]
+                ]
+                children = children | {other: Schema() for other in needs if other not in children}
+    for rule in (schema, *schema.allOf):
+        if rule is not schema:
+            children, required = children | {**rule.properties, **children}, [*required, *rule.required_names]
+            keywords |= rule.constraints
+        if rule.then:
+            children |= {**rule.then.properties, **children}
+            if switch := _switch(prefix, rule.if_):
+                conditions += [(name, switch) for name in rule.then.required_names]
+                children.setdefault(switch.property.removeprefix(prefix), Schema())
+            elif names := rule.then.required_names:
+                lost.append(f"a condition under which properties are required ({', '.join(names)})")
+            for name, child in rule.then.properties.items():
+                if name not in schema.properties and child != children[name]:
+                    children[name] = Schema(anyOf=[children[name], child])
+                elif child != children[name] and (child.values or child.constraints):
+                    lost.append(f"a rule that holds only on a condition ({name})")
+    if schema.anyOf or schema.oneOf:
+        lost.append("its alternative sets of properties")
+    rows = []
+    for name in dict.fromkeys([*children, *required, *(name for name, _ in conditions)]):
+        child = children.get(name, Schema())
+        found, *nested = _rows(prefix + name, child, required=name in required, when=when)
+        for other, condition in conditions:
+            if other == name and name not in required and not child.is_nullable:
+                found = found.required_when(condition)
+        rows += [found, *nested]
+    return rows
+
+
+def _switch(prefix: str, test: Schema | None) -> Condition | None:
+    """An `if` on one property: that it is present, or has one of some values."""
+    if not test or test.constraints or len(names := {*test.properties, *test.required_names}) != 1:
+        return None
+    child = test.properties.get(name := names.pop(), Schema())
+    if child.constraints or child.properties or not (child.values or test.required_names):
+        return None
+    return Condition(prefix + name, tuple(map(_text, child.values)))
 
 
 def _type_of(schema: Schema, lost: list[str]) -> PropertyType | None:
@@ -126,8 +262,6 @@ def _type_of(schema: Schema, lost: list[str]) -> PropertyType | None:
         return None
     if schema.format == "date-time" and kinds <= {"string"}:
         return "timestamp"
-    if schema.format:
-        lost.append(f"format {schema.format}")
     if kinds == {"integer", "number"}:
         return "number"
     if len(kinds) > 1 or (schema.type and not names):
@@ -141,23 +275,9 @@ def _described(constraints: dict[str, Any]) -> list[str]:
         if keyword == "additionalProperties" and isinstance(value, bool):
             if value:
                 lines.append(ALLOWS_OTHERS)
-        elif keyword == "items" and isinstance(value, dict):
-            if rules := [f"{key} {_text(_bare(rule))}" for key, rule in _bare(value).items()]:
-                lines.append(f"the rules on its items ({', '.join(rules)})")
         else:
-            lines.append(f"{keyword} {_text(value)}")
+            lines.append(f"{keyword} ({_text(value)})")
     return lines
-
-
-def _bare(schema: Any) -> Any:
-    """Nested rules without their notes, and with only the names of nested properties."""
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: list(value) if key == "properties" and isinstance(value, dict) else value
-        for key, value in schema.items()
-        if key not in _ANNOTATIONS and key != "description"
-    }
 
 
 def _paths(schema: Schema) -> Iterator[str]:

@@ -4,20 +4,30 @@
 # ruff: noqa: RUF012
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import AliasChoices, Field
+from pydantic.alias_generators import to_camel
 
 from audit_pipeline.errors import Problems, refusal
-from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent, ImportedProperty
-from audit_pipeline.onboarding.importers.json_schema import ALLOWS_OTHERS, Document, property_from
+from audit_pipeline.onboarding.importers.imported import TRAIT_CALLS, Imported, ImportedEvent
+from audit_pipeline.onboarding.importers.json_schema import (
+    ALLOWS_OTHERS,
+    Document,
+    Schema,
+    add_members,
+    validated,
+)
 from audit_pipeline.project.config.base import OneOrMany
 from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.project.plan.load import MOST_PROPERTIES
 from audit_pipeline.storage.tables.files import read_bytes
 
 VENDOR = "RudderStack"
+_MOST_LEVELS = 20
 _VERSION = re.compile(rb"""^(\xef\xbb\xbf)?\s*["']?version["']?\s*:\s*["']?rudder/""", re.MULTILINE)
 
 
@@ -110,6 +120,8 @@ class _Project:
     entries: dict[tuple[str, str], _Entry] = field(default_factory=dict)
     problems: Problems = field(default_factory=Problems)
     plan_file: Path = Path()
+    expanded: int = 0
+    """Custom types that hold each other can multiply a small file."""
 
     def add(self, spec: _Spec) -> None:
         for kind, entries in (("event", spec.events), ("property", spec.properties), ("type", spec.types)):
@@ -129,46 +141,70 @@ class _Project:
             imported.left_out.append(f"a rule that includes another plan's rules ({rule.includes})")
             return
         entry = self.find("event", rule.event if isinstance(rule.event, str) else rule.event.ref)
-        if entry.event_type != "track":
+        if entry.event_type not in ("track", *TRAIT_CALLS):
             imported.leave_out_call(entry.event_type)
             return
         event = ImportedEvent(entry.name, {"description": entry.description.strip()})
         if rule.additional_properties or (not isinstance(rule.event, str) and rule.event.allow_unplanned):
             event.not_carried.append(ALLOWS_OTHERS)
-        for use in rule.properties:
-            event.add(self._property(use))
-        for variant in rule.variants:
-            self._add_variant(event, variant)
-        imported.add(event)
+        add_members(
+            event, validated(Schema, self._object(rule.properties, rule.variants, ()), self.plan_file)
+        )
+        if entry.event_type == "track":
+            imported.add(event)
+        else:
+            event.name = entry.event_type
+            imported.add_traits(event)
 
-    def _add_variant(self, event: ImportedEvent, variant: _Variant) -> None:
-        switch = self.find("property", variant.discriminator).name
-        default = _Case(properties=variant.default) if isinstance(variant.default, list) else variant.default
-        for case in [*variant.cases, default]:
-            for found in map(self._property, case.properties):
-                if found.required:
-                    values = " or ".join(map(str, case.match)) or "anything else"
-                    event.not_carried.append(f"that {found.name} is required when {switch} is {values}")
-                if (found.name, found.scope) not in event.properties:
-                    event.add(replace(found, required=False))
-
-    def _property(self, use: _Use) -> ImportedProperty:
-        entry = shape = self.find("property", use.ref)
-        if entry.type and entry.type[0].startswith("#"):
-            shape = self.find("type", entry.type[0])
-        config = shape.config | entry.config
-        schema = config | {
-            "type": [name.strip() for names in shape.type for name in names.split(",")],
-            "description": entry.description,
-            "enum": enum if isinstance(enum := config.get("enum"), list) else [],
-            "format": str(config.get("format") or ""),
-            "item_types": config.get("item_types") or list(shape.item_types),
-            "properties": self._nested([*shape.properties, *use.properties]),
-            "variants": [f"by {self.find('property', each.discriminator).name}" for each in shape.variants],
-        }
-        return property_from(entry.name, schema, required=use.required)
-
-    def _nested(self, uses: list[_Use]) -> dict[str, Any]:
+    def _object(self, uses: list[_Use], variants: list[_Variant], within: tuple[str, ...]) -> dict[str, Any]:
+        """`within` has the IDs of the properties around it."""
+        named = [(self.find("property", use.ref).name, use) for use in uses]
+        conditions = []
+        for variant in variants:
+            switch = self.find("property", variant.discriminator).name
+            default = (
+                _Case(properties=variant.default) if isinstance(variant.default, list) else variant.default
+            )
+            for case in [*variant.cases, default]:
+                test = {"properties": {switch: {"enum": case.match}}}
+                conditions.append({"if": test, "then": self._object(case.properties, [], within)})
         return {
-            self.find("property", use.ref).name: {"properties": self._nested(use.properties)} for use in uses
+            "properties": {name: self._schema(use, within) for name, use in named},
+            "required": [name for name, use in named if use.required],
+            "allOf": conditions,
         }
+
+    def _schema(self, use: _Use, within: tuple[str, ...]) -> dict[str, Any]:
+        self.expanded += 1
+        if self.expanded > MOST_PROPERTIES:
+            raise refusal(self.plan_file, f"has more than the limit of {MOST_PROPERTIES:,} properties")
+        entry = self.find("property", use.ref)
+        shape = self._custom_type(entry.type) or entry
+        schema = _keywords(shape, entry) | {"description": entry.description}
+        item_types = [
+            *shape.item_types,
+            *validated(OneOrMany[str], schema.pop("itemTypes", None) or [], self.plan_file),
+        ]
+        inner = schema
+        if schema["type"] == ["array"]:
+            item = self._custom_type(item_types)
+            shape = item or shape
+            inner = schema["items"] = _keywords(item) if item else {"type": item_types}
+        if entry.id in within or len(within) >= _MOST_LEVELS:
+            inner["further nesting"] = entry.name
+        else:
+            inner |= self._object([*shape.properties, *use.properties], shape.variants, (*within, entry.id))
+        return schema
+
+    def _custom_type(self, types: Sequence[str]) -> _Entry | None:
+        return self.find("type", types[0]) if types and types[0].startswith("#") else None
+
+
+def _keywords(shape: _Entry, *uses: _Entry) -> dict[str, Any]:
+    """The newer syntax spells JSON Schema's keywords with underscores."""
+    config = {to_camel(key): value for each in (shape, *uses) for key, value in each.config.items()}
+    return config | {
+        "type": [name.strip() for names in shape.type for name in names.split(",")],
+        "enum": enum if isinstance(enum := config.get("enum"), list) else [],
+        "format": str(config.get("format") or ""),
+    }

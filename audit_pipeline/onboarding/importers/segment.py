@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import AliasChoices, Field
 
 from audit_pipeline.onboarding.importers import json_schema
-from audit_pipeline.onboarding.importers.imported import Imported, ImportedEvent
-from audit_pipeline.onboarding.importers.json_schema import Document, Schema, add_properties, property_from
+from audit_pipeline.onboarding.importers.imported import TRAIT_CALLS, Imported, ImportedEvent
+from audit_pipeline.onboarding.importers.json_schema import Document, Schema, add_members, add_properties
 from audit_pipeline.onboarding.importers.rows import comma_list, grouped
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
@@ -29,6 +29,8 @@ LAYOUT = Layout(
 
 _OWN_HEADINGS = {"version", "labels", "property status", "property data type", "allowed property values"}
 _CALLS = {"track", "common", "identify", "group", "page", "screen"}
+
+_MOST_STEPS = 30
 
 _Versions = dict[str, list[tuple[float, ImportedEvent]]]
 _OLD_SECTIONS = {"global": "COMMON", "identify": "IDENTIFY", "group": "GROUP"}
@@ -70,10 +72,16 @@ def has_next_page(document: Any) -> bool:
 def from_json(path: Path, rules: list[Any]) -> Imported:
     imported = Imported(VENDOR)
     versions: _Versions = defaultdict(list)
+    traits: _Versions = defaultdict(list)
     for rule in json_schema.validated(list[_SegmentRule], rules, path):
         event = ImportedEvent(EVERY_EVENT if rule.type.upper() == "COMMON" else rule.key)
+        if (kind := rule.type.lower()) in TRAIT_CALLS:
+            event.name = kind
+            add_properties(event, rule.message, "traits")
+            traits[kind].append((rule.version, event))
+            continue
         if rule.type.upper() not in ("TRACK", "COMMON"):
-            imported.leave_out_call(rule.type.lower(), rule.key)
+            imported.leave_out_call(kind, rule.key)
             continue
         event.more["description"] = (rule.description or rule.message.description).strip()
         if rule.deprecatedAt and not rule.deprecatedAt.startswith("0001"):
@@ -81,7 +89,7 @@ def from_json(path: Path, rules: list[Any]) -> Imported:
         event.label(f"{key}:{value}" for key, value in rule.message.labels.items())
         add_properties(event, rule.message)
         versions[event.name].append((rule.version, event))
-    return _with_newest(imported, versions)
+    return _with_newest(imported, versions, traits)
 
 
 def is_export(table: SavedTable) -> bool:
@@ -93,45 +101,64 @@ def is_export(table: SavedTable) -> bool:
 def from_table(table: SavedTable) -> Imported:
     imported = Imported(VENDOR)
     versions: _Versions = defaultdict(list)
+    traits: _Versions = defaultdict(list)
     for rows in grouped(table, "event_name", "event_type", "version"):
         first = rows[0]
         kind = first["event_type"].lower() or "track"
+        if kind in TRAIT_CALLS:
+            add_members(event := ImportedEvent(kind), _schema_of(rows))
+            traits[kind].append((first.parse("version", cells.number) or 1, event))
+            continue
         if kind not in ("track", "common"):
             imported.leave_out_call(kind, first["event_name"])
             continue
         event = ImportedEvent(EVERY_EVENT if kind == "common" else first["event_name"])
         event.more["description"] = next((row["description"] for row in rows if not row["property_name"]), "")
         event.label(comma_list(first["labels"]))
-        for row in rows:
-            if row["property_name"]:
-                _add_property(event, row, {other["property_name"] for other in rows})
+        add_members(event, _schema_of(rows))
         versions[event.name].append((first.parse("version", cells.number) or 1, event))
-    return _with_newest(imported, versions)
+    return _with_newest(imported, versions, traits)
 
 
-def _add_property(event: ImportedEvent, row: Row, names: set[str]) -> None:
-    name, types = row["property_name"], comma_list(row["property_data_type"].lower())
-    if ".$" in name or ("." in name and name.partition(".")[0] in names):
-        event.not_carried.append(f"the nested property {name}")
-        return
-    # Without a column that says so, only the null among an optional property's types tells them apart.
-    has_flag = "required" in row.table.headings
-    required = bool(row.parse("required", cells.yes_no)) if has_flag else bool(types) and "null" not in types
-    schema = {
-        "type": types,
-        "enum": comma_list(row["enum_values"]),
-        "pattern": row["allowed_property_values"],
-        "description": row["description"],
-    }
-    event.add(property_from(name, schema, required=required))
+def _schema_of(rows: list[Row]) -> Schema:
+    """The CSV writes a nested property as `address.country`, and one in a list as `products.$.sku`."""
+    root: dict[str, Any] = {}
+    names = {row["property_name"] for row in rows}
+    for row in (row for row in rows if row["property_name"]):
+        name, types = row["property_name"], comma_list(row["property_data_type"].lower())
+        steps = name.split(".")
+        is_nested = ("$" in steps[1:] or steps[0] in names) and len(steps) <= _MOST_STEPS
+        schema = root
+        for step in steps if is_nested else [name]:
+            is_entry = step == "$" and schema is not root
+            schema = (
+                schema.setdefault("items", {})
+                if is_entry
+                else schema.setdefault("properties", {}).setdefault(step, {})
+            )
+        # Without a column that says so, only the null among an optional property's types tells them apart.
+        has_flag = "required" in row.table.headings
+        schema |= {
+            "required": bool(
+                row.parse("required", cells.yes_no) if has_flag else types and "null" not in types
+            ),
+            "type": types,
+            "enum": comma_list(row["enum_values"]),
+            "pattern": row["allowed_property_values"],
+            "description": row["description"],
+        }
+    return Schema.model_validate(root)
 
 
-def _with_newest(imported: Imported, versions: _Versions) -> Imported:
-    for definitions in versions.values():
-        newest = max(version for version, _ in definitions)
-        older = [f"version {one:g}: only the newest is imported" for one, _ in definitions if one < newest]
-        for version, event in definitions:
-            if version == newest:
-                event.not_carried += older
-                imported.add(event)
+def _with_newest(imported: Imported, versions: _Versions, traits: _Versions) -> Imported:
+    for calls, add in ((versions, imported.add), (traits, imported.add_traits)):
+        for definitions in calls.values():
+            newest = max(version for version, _ in definitions)
+            older = [
+                f"version {one:g}: only the newest is imported" for one, _ in definitions if one < newest
+            ]
+            for version, event in definitions:
+                if version == newest:
+                    event.not_carried += older
+                    add(event)
     return imported

@@ -194,6 +194,10 @@ def condition(text: str) -> Condition:
     return Condition(name(other), values)
 
 
+def condition_cell(when: Condition) -> str:
+    return f"{when.property}={cells.joined(when.values)}" if when.values else when.property
+
+
 def is_not_sent(text: str) -> bool:
     return bool(re.fullmatch(r"\(?not[\s_-]*sent\b.*", text.lower()))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import NonNegativeInt, PositiveFloat
 
@@ -11,6 +12,7 @@ from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.events.volumes import Volumes
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import Tally, add_up
+from audit_pipeline.project.calendar import Calendar, Period
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.ga4 import event_name_fault
 from audit_pipeline.project.vendors.vendor import Vendor
@@ -28,10 +30,17 @@ class Limits(Thresholds):
     """A silence of up to this many days is never a stop."""
     expected_rows: PositiveFloat = 7
     """Nor is one in which the event's daily rate would have brought no more than this many rows."""
+    plan_age_days: NonNegativeInt = 90
+    """An event that was never seen goes to its owner when its `added_on` is older than this."""
 
 
 def check(
-    inventory: Inventory, plan: ToolPlan, volumes: Volumes, vendor: Vendor, thresholds: Limits
+    inventory: Inventory,
+    plan: ToolPlan,
+    volumes: Volumes,
+    vendor: Vendor,
+    calendar: Calendar,
+    thresholds: Limits,
 ) -> Iterator[Finding]:
     arrived, undated, too_early = [], [], []
     searched = _searched(inventory, volumes)
@@ -52,7 +61,8 @@ def check(
         elif is_young and not history:
             too_early.append(event.planned.name)
         elif not volumes.rows(history):
-            yield _unseen(event, history, searched, vendor, _hint(event, unplanned))
+            found = _unseen(event, history, searched, vendor, _hint(event, unplanned))
+            yield found if history.last_day else _by_age(found, event, volumes.span, calendar, thresholds)
         else:
             arrived.append(event.planned.name)
             if not history.last_day:
@@ -108,6 +118,26 @@ def _unseen(event: ToolEvent, history: Tally, searched: str, vendor: Vendor, hin
         affected=1,
         unit="events",
         disposition="Give it a name that GA4 accepts." if fault else _NEVER_SEEN,
+    )
+
+
+def _by_age(found: Finding, event: ToolEvent, span: Period, calendar: Calendar, limits: Limits) -> Finding:
+    """Of an event that was never seen: it may be too new to judge, or so old that it needs a decision."""
+    if not (added := event.planned.added_on):
+        return found
+    if added > span.end and span.kind != "gate":
+        return Finding(
+            INFO, f"{event.name} was added to the plan on {added}, after {span}.", event=found.event
+        )
+    if (age := (calendar.as_of - added).days) <= limits.plan_age_days:
+        return found
+    return replace(
+        found,
+        severity=WARN if found.severity is INFO else found.severity,
+        message=f"{found.message} It has been in the plan for {age:,} days, since {added}.",
+        affected=1,
+        unit="events",
+        disposition=f"Ask {event.planned.owner or 'its owner'} to decide: ship it, or retire it from the plan.",
     )
 
 
@@ -169,7 +199,8 @@ RULE = Rule(
     why="An event that a release broke last week still has rows in the window, so a count alone misses it.",
     verdicts=(
         "FAIL when an event stopped before the window, or when a tier 1 or verified event stopped inside it "
-        "or was never seen. WARN for other events. INFO for events that have not shipped. Days that the "
+        "or was never seen. WARN for other events. INFO for events that have not shipped, and WARN once "
+        "their `added_on` is over 90 days old. INFO for one that was added after the window. Days that the "
         "export missed, or that can still change, are not silence. Deprecated and retired events are skipped."
     ),
     bad_example="sign_up had 180 rows a day until the 12th, and none since.",

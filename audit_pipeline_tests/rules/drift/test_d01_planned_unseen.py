@@ -20,6 +20,15 @@ CASES = [
     Case("never_minor", [], "WARN 1"),
     Case("misspelt_one", sent(9, name="Misspelt One"), "WARN 1", says="arriving as Misspelt One"),
     Case("proposed_key", [], "INFO", KEY | {"status": "proposed"}),
+    # The audit is on 2026-03-04, which is 90 days after 2025-12-04.
+    Case("approved_90_days", [], "INFO", {"status": "approved", "added_on": "2025-12-04"}),
+    Case(
+        "approved_91_days", [], "WARN 1", {"status": "approved", "added_on": "2025-12-03"}, says="for 91 days"
+    ),
+    Case("never_key_and_old", [], "FAIL 1", KEY | {"added_on": "2025-01-01"}, says="since 2025-01-01"),
+    Case("old_and_arriving", sent(140), plan={"added_on": "2025-01-01"}),
+    Case("added_in_the_window", [], "FAIL 1", KEY | {"added_on": "2026-02-20"}),
+    Case("added_since", [], "INFO", KEY | {"added_on": "2026-03-02"}),
     Case("retired", sent(3, feb(-4)), plan={"status": "retired"}),
     Case("deprecated", [], plan={"status": "deprecated"}),
     Case("elsewhere", [], plan=KEY | {"amplitude_name": "not sent"}),

@@ -7,7 +7,7 @@ from typing import get_args
 
 from audit_pipeline.onboarding.importers.rows import comma_list
 from audit_pipeline.project.plan import columns
-from audit_pipeline.project.plan.model import Scope, Status
+from audit_pipeline.project.plan.model import Condition, Scope, Status
 from audit_pipeline.storage.tables import cells
 
 MOST_WORDS_IN_A_NAME = 6
@@ -26,6 +26,7 @@ _NOTHING = re.compile(
 )
 _BULLET = re.compile(r"^(?:[-–*+]\s+|[•◦▪·↳└├─→]+\s*|\d+[.)]\s+)")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_NUMBER = r"-?\d+(?:[.,]\d+)*"
 _DEEPEST_BRACKETS = 4
 _REMARK = re.compile(r"\s*\(|\s+[\[{]|:\s|\s*=|\s[-–—]\s")
 _CODE_NAME = re.compile(r"[\w$.\[\]]*(?:_|[a-z][A-Z])[\w$.\[\]]*")
@@ -162,6 +163,45 @@ def flag(text: str) -> bool:
 
 def is_conditional(text: str) -> bool:
     return bool(_CONDITION.search(text))
+
+
+def condition(text: str) -> Condition | None:
+    """`Required if method = post or courier`, `when coupon is present`, or as the plan writes it."""
+    text = re.sub(r"(?is)^.*?\b(?:if|when|where)\b[\s:]*", "", text.replace("`", "")).rstrip(".) ")
+    if re.search(r"(?i)\b(not|unless|and|empty|null|missing|absent|than)\b", text):
+        return None
+    text = re.sub(r"(?i)\s+(is\s+)?(present|set|sent|provided|given|exists)$", "", text)
+    other, mark, values = re.sub(r"(?i)\s+(is|equals)\s+", "=", text, count=1).partition("=")
+    with suppress(ValueError):
+        return columns.condition(other + mark + re.sub(r",\s*(?:or\s+)?|\s+or\s+", "|", values))
+    return None
+
+
+def limit(text: str) -> str:
+    return f"{cells.number(text):.15g}"
+
+
+def limits(text: str) -> dict[str, str]:
+    """`1-5`, `0 to 100` or `>= 0`, as JSON Schema's keywords."""
+    if found := re.fullmatch(rf"({_NUMBER})\s*(?:[-–—]|\.\.|to)\s*({_NUMBER})", text):
+        return {"minimum": limit(found[1]), "maximum": limit(found[2])}
+    if found := re.fullmatch(rf"([<>]=?|[≥≤])\s*({_NUMBER})", text):
+        keyword = "minimum" if found[1][0] in ">≥" else "maximum"
+        return {f"exclusive{keyword.title()}" if found[1] in "<>" else keyword: limit(found[2])}
+    raise ValueError("is not a range such as 1-5")
+
+
+def pattern(text: str) -> str:
+    """Without the backticks or slashes around it. A path such as /cart/ keeps its own."""
+    text = text.strip("`")
+    if found := re.fullmatch(r"/(\^.*|.*\$)/(i?)g?", text):
+        return "(?i)" * len(found[2]) + found[1]
+    return text
+
+
+def nested_name(name: str) -> str:
+    """`items[0].sku`, `items[n].sku` and `items.$.sku` are the plan's `items[].sku`."""
+    return re.sub(r"(?:\[[0in]\]|\.\$)(?=\.)", "[]", name)
 
 
 def scope(text: str) -> Scope:

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 from audit_pipeline.onboarding.importers.imported import ImportedEvent, ImportedProperty
-from audit_pipeline.onboarding.importers.json_schema import Schema, property_from
+from audit_pipeline.onboarding.importers.json_schema import property_from
 from audit_pipeline.onboarding.importers.rows import comma_list
 from audit_pipeline.onboarding.importers.sheet import cells
 from audit_pipeline.onboarding.importers.sheet.cells import Mention
@@ -17,7 +19,11 @@ from audit_pipeline.storage.tables import Row
 from audit_pipeline.storage.tables.cells import joined
 from audit_pipeline.storage.tables.table import column_name
 
-_PROPERTY_RULES = {"type", "required", "optional", "array", "allowed_values", "scope"}
+_KEYWORDS = {"min": "minimum", "max": "maximum", "min_length": "minLength", "max_length": "maxLength"}
+_PROPERTY_RULES = {
+    *("type", "required", "required_if", "optional", "array", "allowed_values", "scope"),
+    *("pattern", "range", *_KEYWORDS),
+}
 _NOT_COPIED = {"event", "sources", "labels", "ignore", *_PROPERTY_RULES}
 _CODE_NAME = r"[a-z$]\S*"
 
@@ -76,6 +82,9 @@ class EventReader:
                 if len(found) > 1 and row is group.rows[0]:
                     lists.append({(each.name, each.scope) for each in found})
         for key, planned in event.properties.items():
+            if (when := planned.required_if) and (when.property, planned.scope) not in event.properties:
+                note = f"a condition that names no property of its event ({when}): imported as optional"
+                planned = event.properties[key] = replace(planned, required_if=None).noting(note)
             if sources and sent_by[key] != set(sources) and sent_by[key]:
                 more = {**planned.more, "sources": joined(sorted(sent_by[key]))}
                 event.properties[key] = replace(planned, more=more)
@@ -109,7 +118,7 @@ class EventReader:
             except ValueError as error:
                 note(f'the {meaning} "{cell}", which {str(error).rstrip(".")}')
                 return {}
-            return {meaning: str(value) if isinstance(value, str | int) else cell}
+            return {meaning: str(value) if isinstance(value, str | int | date) else cell}
         if meaning:
             return {meaning: cell}
         name = column_name(column.heading).removeprefix("property_") or column.key
@@ -170,10 +179,24 @@ class EventReader:
             notes.append(f'the values "{values}", which stand beside several properties')
             values = ""
         values = values or mention.allowed_values or Mention("", kind).allowed_values
-        schema = Schema(
-            type=("array",) if parsed("array") else cells.types(kind) or mention.types,
-            enum=_values(values, notes),
-        )
+        types = ("array",) if parsed("array") else cells.types(kind) or mention.types
+        rules: dict[str, object] = {keyword: parsed(meaning) for meaning, keyword in _KEYWORDS.items()}
+        rules["pattern"] = cells.pattern(columns.unless_none(cell("pattern", "\n")))
+        if parsed("range"):
+            rules |= cells.limits(cell("range"))
+        with suppress(ValueError):
+            if types and columns.property_type(types[0]) in ("integer", "number"):
+                rules, values = rules | cells.limits(values), ""
+        if of > 1 and (
+            shared := [
+                each
+                for each in ("pattern", "range", "required_if", *_KEYWORDS)
+                if _is_shared(group, row, each, of)
+            ]
+        ):
+            notes.append(f"a rule that stands beside several properties ({', '.join(shared)})")
+            rules = {}
+        schema = rules | {"type": types, "enum": _values(values, notes)}
         from_optional = None if parsed("optional") is None else _is_required(cell("optional"))
         said = [
             mention.required,
@@ -182,17 +205,32 @@ class EventReader:
             Mention("", kind).required,
             column.meaning == "required_property",
         ]
-        if cells.is_conditional(cell("required")):
-            notes.append(f'required "{cell("required")}": imported as optional')
+        remarks = [cell("required"), mention.remark if re.search(r"(?i)\brequired\b", mention.remark) else ""]
+        written = columns.unless_none(cell("required_if")) if rules else ""
+        written = written or next(filter(cells.is_conditional, remarks), "")
+        when = (
+            cells.condition(written)
+            if written and not re.match(r"(?i)(optional|no|recommended)\b", written)
+            else None
+        )
+        if written and not when:
+            notes.append(f'required "{written}": imported as optional')
         more = {"description": mention.remark}
         for each in group.block.columns:
             if each.key in group.block.of_properties:
                 more |= self._carried(each, row, notes.append)
         required = next(each for each in said if each is not None)
-        found = property_from(mention.name, schema, required=bool(required))
+        found = property_from(cells.nested_name(mention.name), schema, required=bool(required))
+        found = found.required_when(when) if when else found
         is_of_users = group.is_of_users or column.meaning == "user_property"
         scope = "user" if is_of_users else cells.scope(cell("scope")) if parsed("scope") else "event"
         return replace(found, scope=scope, more={**found.more, **more}).noting(*notes)
+
+
+def _is_shared(group: Group, row: Row, meaning: str, properties: int) -> bool:
+    """Whether one cell stands beside a list of properties, and so may be about any of them."""
+    text = group.block.cell(row, meaning)
+    return bool(columns.unless_none(text)) and len(text.split("\n")) != properties
 
 
 def _is_required(optional: str) -> bool:

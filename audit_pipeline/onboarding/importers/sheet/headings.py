@@ -10,6 +10,7 @@ from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.storage.tables import Layout, Row
+from audit_pipeline.storage.tables.cells import day
 from audit_pipeline.storage.tables.table import column_name
 
 _MOST_WORDS = 6
@@ -22,6 +23,10 @@ _NOUNS = {
     "optional": "optional opt nullable",
     "array": "array",
     "allowed_values": "enum enums enumeration options",
+    "pattern": "pattern regex regexp",
+    "min": "min minimum",
+    "max": "max maximum",
+    "range": "range",
     "scope": "scope level",
     "sources": "source sources platform platforms",
     "description": "description desc definition",
@@ -39,7 +44,8 @@ _YES_OR_NO = {"yes", "no", "y", "n", "x", "true", "false"}
 _PLAN_COLUMNS = (*columns.EVENTS.optional, *columns.PROPERTIES.optional)
 _NAMING = ("property", "required_property", "optional_property", "user_property")
 
-MEANINGS = tuple(dict.fromkeys(("event", *_NAMING, *_NOUNS, *_PLAN_COLUMNS, "ignore")))
+LENGTHS = ("min_length", "max_length")
+MEANINGS = tuple(dict.fromkeys(("event", *_NAMING, *_NOUNS, *_PLAN_COLUMNS, *LENGTHS, "ignore")))
 """What `--column` can call a column."""
 PARSERS: dict[str, Callable[[str], object]] = {
     "status": cells.status,
@@ -49,6 +55,9 @@ PARSERS: dict[str, Callable[[str], object]] = {
     "policy": columns.policy,
     "identifiers": columns.identifiers,
     "occurrence_key": columns.occurrence_key,
+    "added_on": day,
+    "range": cells.limits,
+    **dict.fromkeys(("min", "max", *LENGTHS), cells.limit),
     **dict.fromkeys(("required", "optional", "array"), cells.flag),
 }
 
@@ -124,6 +133,11 @@ def proposed(heading: str) -> str:
     if not nouns or len(words) > _MOST_WORDS:
         return ""
     meanings = [_BY_NOUN.get(noun, "") for noun in nouns]
+    if side := next((each for each in meanings[-2:] if each in ("min", "max")), ""):
+        if nouns[-1] in ("length", "len", "characters", "chars"):
+            return f"{side}_length"
+        if nouns[-1] == "value":
+            return side
     if nouns[-1] in ("value", "values"):
         if _CLOSED & set(nouns):
             return "allowed_values"

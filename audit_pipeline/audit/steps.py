@@ -73,6 +73,7 @@ def _inventory_step(tool: str) -> AuditStep:
 def _query_step(query: Query[Any]) -> AuditStep:
     return AuditStep(
         key=query.key,
+        inputs=list(map(inventory_key, query.tools_read)),
         stored_type=query.result,
         compute=lambda run: guarded(partial(query.read, run)),
         cache_key=lambda run: (query.key, run.calendar.window),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 
+from audit_pipeline.events.inventory.money import money_read
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import Refreshed, refresh, scratch_space
 from audit_pipeline.events.inventory.wanted import wanted_from
@@ -28,7 +29,8 @@ def reader(run: Run, tool: str) -> Reader:
     wanted = wanted_from(
         tool_plan(run, tool), VENDORS[profile.type], key_events, config.privacy.withhold_values
     )
-    return Reader(open_source(tool, profile, run.connections, state), wanted, state.salt)
+    money = tuple(money_read(config, tool, tool_plan(run, tool)))
+    return Reader(open_source(tool, profile, run.connections, state), wanted, state.salt, money)
 
 
 def refreshed(run: Run, tool: str) -> Refreshed | Missing:

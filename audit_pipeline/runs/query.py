@@ -52,6 +52,8 @@ class Query(Generic[T]):
     location: Location
     feeds: tuple[str, ...]
     """The attributes of evidence that are made from it. The rules that take one of them read this query."""
+    tools_read: tuple[str, ...] = ()
+    """The tools whose stored days its result is made with."""
     result: type[T]
     """Stored as JSON between steps, so it holds only aggregates and salted hashes."""
     prepare: Callable[[Run, Period], Prepared[T] | Missing]

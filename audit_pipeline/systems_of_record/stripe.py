@@ -1,13 +1,8 @@
-"""Where Stripe's connector keeps charges, invoices and refunds, and what their amounts mean."""
+"""Where Stripe's connector keeps charges, invoices and refunds."""
 
-from audit_pipeline.project.config.marketing import SystemOfRecord
+from audit_pipeline.project.config.systems_of_record import SystemOfRecord
 from audit_pipeline.warehouses.connector import ABSENT, Connector, FlatTable, TableLayout
 from audit_pipeline.warehouses.dataset import Dataset
-
-# Stripe keeps two decimals for ISK and UGX, although the currencies have none.
-_ZERO_DECIMAL = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf"
-_THREE_DECIMAL = "bhd jod kwd omr tnd"
-_DECIMALS = dict.fromkeys(_ZERO_DECIMAL.split(), 0) | dict.fromkeys(_THREE_DECIMAL.split(), 3)
 
 # An invoice that a credit note settled is paid, and has an amount_paid of zero.
 STATUS_AMOUNT_AND_DAY = {
@@ -26,15 +21,13 @@ def stripe_tables(dataset: Dataset, system: SystemOfRecord) -> dict[str, FlatTab
     by_charge = system.object == "refund" and not table.get("livemode")
     table = table.having(
         amount=table.need(system.amount or amount),
+        id=table.get("id"),
+        captured_amount=None if system.amount else table.get("amount_captured"),
+        refunded_amount=table.get("amount_refunded"),
+        is_captured=table.get("captured"),
         day=table.need(system.date or day),
         key=table.named((system.key or "").partition(".")[0]),
         charge_id=table.need("charge_id") if by_charge else None,
         is_live=None if by_charge else table.need("livemode"),
     )
     return {"records": table, "charges": connector.need(_CHARGES) if by_charge else ABSENT}
-
-
-def in_major_units(amount: float, currency: str) -> str:
-    """ "12.50 USD" for 1250, and "1,250 JPY"."""
-    decimals = _DECIMALS.get(currency, 2)
-    return f"{amount / 10**decimals:,.{decimals}f} {currency.upper()}"

@@ -6,9 +6,9 @@ from datetime import date
 import pytest
 
 from audit_pipeline.errors import InputError, SourceError
-from audit_pipeline.project.config.marketing import SystemOfRecord
-from audit_pipeline.systems_of_record import counts as system_of_record
-from audit_pipeline.systems_of_record.counts import prepare_records
+from audit_pipeline.project.config.systems_of_record import SystemOfRecord
+from audit_pipeline.systems_of_record import books
+from audit_pipeline.systems_of_record.books import prepare_books
 from audit_pipeline.systems_of_record.user_query import load_query
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -23,8 +23,12 @@ def hashes(*keys):
     return {int(hashlib.sha256(f"pepper{key}".encode()).hexdigest()[:15], 16) for key in keys}
 
 
+def amounts(found):
+    return {record.currency: record.amount for record in found.records if record.quantity}
+
+
 def read(loader, **settings):
-    return prepare_records(
+    return prepare_books(
         *placed(loader, SystemOfRecord, event="purchase", route="server", **settings), OCTOBER, ZONE, "pepper"
     ).execute()
 
@@ -48,8 +52,8 @@ def test_stripe_counts_live_charges_on_the_tools_days(loader):
         json_columns=["metadata"],
     )  # fmt: skip
     found = read(loader, type="stripe", key="metadata.order-id")
-    assert (found.count, found.keys, found.timezone) == (2, hashes("A1", "55"), ZONE)
-    assert found.note == "Stripe's amount comes to 1,250 JPY, 1.250 KWD and 12.50 USD."
+    assert (found.count(OCTOBER), found.keys, found.timezone) == (2, hashes("A1", "55"), ZONE)
+    assert amounts(found) == {"JPY": 1250, "KWD": 1.25, "USD": 12.5}
 
 
 @pytest.mark.parametrize("created", ["10/04/26 12:00", "10/04/2026 12:00"])
@@ -59,7 +63,18 @@ def test_a_charge_whose_date_a_spreadsheet_rewrote_is_not_dropped(tmp_path, crea
     )
     stripe = SystemOfRecord(type="stripe", event="purchase", route="server", files=str(tmp_path / "*.csv"))
     with pytest.raises(SourceError, match="cannot be read in 1 of its rows"):
-        prepare_records(Dataset(DuckDB(), stripe), stripe, OCTOBER, ZONE, "pepper").execute()
+        prepare_books(Dataset(DuckDB(), stripe), stripe, OCTOBER, ZONE, "pepper").execute()
+
+
+def test_a_charge_counts_once_for_what_was_captured(loader):
+    load(
+        loader, "charge", "id created status livemode amount amount_captured captured currency",
+        *[("part", at(9), "succeeded", True, 900, 700, True, "usd")] * 2,
+        ("old", at(9), "succeeded", True, 900, None, None, "usd"),
+        ("hold", at(10), "succeeded", True, 900, 0, False, "usd"),
+    )  # fmt: skip
+    found = read(loader, type="stripe")
+    assert (amounts(found), found.by_day) == ({"USD": 16}, {date(2026, 10, 9): 2, date(2026, 10, 10): 0})
 
 
 def test_an_invoice_counts_when_money_was_paid(loader):
@@ -73,7 +88,7 @@ def test_an_invoice_counts_when_money_was_paid(loader):
         ("gone", paid, "paid", True, True, 900, 900, "eur"),
     )  # fmt: skip
     found = read(loader, type="stripe", object="invoice")
-    assert (found.count, found.keys, found.note) == (1, None, "Stripe's amount_paid comes to 7.00 EUR.")
+    assert (found.count(OCTOBER), found.keys, amounts(found)) == (1, set(), {"EUR": 7})
 
 
 def test_a_refund_is_in_the_mode_of_its_charge(loader):
@@ -95,7 +110,7 @@ def test_a_query_gets_its_bounds_and_keeps_its_own_text(loader, tmp_path):
         WITH paid AS (SELECT * FROM ORDERS WHERE note <> '{{ 1 }} :end_time; 5%')
         SELECT id FROM paid WHERE placed >= :start_time AND placed < :end_time; -- done"""
     found = query(loader, tmp_path, text, key="id")
-    assert (found.count, found.keys, found.timezone) == (2, hashes("55", "56"), ZONE)
+    assert (found.count(OCTOBER), found.keys, found.timezone) == (2, hashes("55", "56"), ZONE)
 
 
 def test_a_query_may_give_counts(loader, tmp_path):
@@ -110,22 +125,18 @@ def test_a_query_may_give_counts(loader, tmp_path):
     found = query(
         loader, tmp_path, "SELECT n FROM ORDERS WHERE placed BETWEEN :start_date AND :end_date", count="n"
     )
-    assert (found.count, found.keys, found.timezone) == (7, None, "")
+    assert (found.count(OCTOBER), found.keys, found.timezone) == (7, set(), "")
 
 
 @on_duckdb
-def test_keys_are_compared_only_when_all_are_known(loader, tmp_path, monkeypatch):
+def test_records_without_a_key_or_past_the_cap_are_counted(loader, tmp_path, monkeypatch):
     load(loader, "orders", "id placed", ("a", at(2)), ("b", at(2)), (None, at(2)))
     text = "SELECT id FROM ORDERS WHERE placed::date BETWEEN :start_date AND :end_date"
     found = query(loader, tmp_path, text, key="id")
-    assert (found.count, found.keys, found.note) == (
-        3,
-        None,
-        "Keys were not compared: id is empty in 1 record.",
-    )
-    monkeypatch.setattr(system_of_record, "MOST_KEYS", 1)
+    assert (found.count(OCTOBER), found.keys) == (3, hashes("a", "b"))
+    monkeypatch.setattr(books, "MOST_KEYS", 1)
     found = query(loader, tmp_path, text + " AND id IS NOT NULL", key="id")
-    assert (found.count, found.keys) == (2, None)
+    assert (found.count(OCTOBER), found.keys, found.is_capped) == (2, set(), True)
     assert query(loader, tmp_path, text + " AND FALSE", key="id").keys == set()
     with pytest.raises(SourceError, match=r"orders\.sql.*order_no"):
         query(loader, tmp_path, text, key="order_no")

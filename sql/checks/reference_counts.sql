@@ -1,28 +1,46 @@
--- D12's reference: how many records the system of record has in the period, and their keys as hashes.
+-- What the system of record holds, for D12 and REC-01: a row for each hashed key, and a row a day for the rest.
 {% import 'personal.sql' as personal %}
+{% import 'sources/records/macros.sql' as shared %}
 WITH
 {% include 'sources/records/' ~ system.type ~ '.sql' %},
 
-audited_hashes AS (
-  SELECT {{ personal.hashed('record_key', salt) }} AS key_hash, SUBSTR(currency, 1, 3) AS currency, quantity, amount, is_unreadable
-  FROM audited_records
+-- Several records with one key are one order, dated by the first.
+audited_orders AS (
+  SELECT record_key, currency, MIN(day) AS day, SUM(amount) AS amount,
+         CASE WHEN record_key IS NULL THEN SUM(amount * amount) ELSE SUM(amount) * SUM(amount) END AS squares,
+         CASE WHEN record_key IS NULL THEN SUM(quantity) ELSE 1 END AS quantity,
+         CASE WHEN record_key IS NULL THEN SUM(is_refunded) ELSE MAX(is_refunded) END AS refunded,
+         COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
+  FROM (
+    SELECT *, CASE WHEN record_key IS NULL THEN day END AS keyless_day FROM audited_records
+  ) AS dated
+  GROUP BY record_key, currency, keyless_day
 ),
 
-audited_keys AS (
-  SELECT DISTINCT key_hash FROM audited_hashes WHERE key_hash IS NOT NULL
+-- `sent` is the amount that the event should carry, in hundredths, and `smallest` the currency's smallest unit in them.
+audited_amounts AS (
+  SELECT *, {{ shared.hundredths('amount' if in_minor_units == sent_in_minor_units else 'amount / minor_units' if in_minor_units else 'amount * minor_units') }} AS sent,
+         {{ '100' if sent_in_minor_units else 'CASE WHEN minor_units = 1 THEN 100 ELSE 1 END' }} AS smallest,
+         CASE WHEN key_count <= {{ most_keys }} THEN record_key END AS kept_key
+  FROM (
+    SELECT *, COUNT(record_key) OVER () AS key_count,
+           CASE {% for units, codes in minor_units.items() %}WHEN currency IN ('{{ codes | join("', '") }}') THEN {{ units }} {% endfor %}ELSE 100 END AS minor_units
+    FROM audited_orders
+  ) AS with_units
+),
+
+-- The event's amount is known only as a hash, so it is compared with the hashes of the amounts that it may have.
+audited_hashes AS (
+  SELECT day, currency, quantity, amount, squares, refunded, unreadable, key_count,
+         {{ personal.hashed('kept_key', salt) }} AS key_hash
+         {%- for guess in guesses %},
+         {{ shared.amount_hash('kept_key', 'CAST(ROUND(sent * %s / %s) * %s + smallest * %s AS BIGINT)' % (guess.factor, guess.rounded_to, guess.rounded_to, guess.offset), salt) }} AS guess_{{ loop.index0 }}
+         {%- endfor +%}
+  FROM audited_amounts
 )
 
-SELECT
-  'currency' AS kind,
-  currency,
-  SUM(amount) AS amount,
-  SUM(CASE WHEN key_hash IS NULL THEN quantity ELSE 0 END) AS keyless_count,
-  COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable,
-  0 AS key_count,
-  {{ sql.null('integer') }} AS key_hash
+SELECT day, currency, key_hash, SUM(quantity) AS quantity, SUM(amount) AS amount, SUM(squares) AS squares,
+       SUM(refunded) AS refunded, SUM(unreadable) AS unreadable, MAX(key_count) AS key_count
+       {%- for guess in guesses %}, MAX(guess_{{ loop.index0 }}) AS guess_{{ loop.index0 }}{% endfor +%}
 FROM audited_hashes
-GROUP BY currency
-UNION ALL
-SELECT 'key count', NULL, NULL, 0, 0, COUNT(*), NULL FROM audited_keys
-UNION ALL
-SELECT 'key', NULL, NULL, 0, 0, 0, key_hash FROM audited_keys WHERE (SELECT COUNT(*) FROM audited_keys) <= {{ most_keys }}
+GROUP BY day, currency, key_hash

@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from audit_pipeline.audit.steps import inventory_key
 from audit_pipeline.orchestration.auditing.resource import AuditResource
 from audit_pipeline.orchestration.auditing.sources import engine_of, place_of
 from audit_pipeline.project.config.root import Config
@@ -16,6 +17,7 @@ def query_asset(config: Config, query: Query[Any]) -> dg.AssetsDefinition:
     key = dg.AssetKey(query.key)
     spec = dg.AssetSpec(
         key,
+        deps=[dg.AssetKey(inventory_key(tool)) for tool in query.tools_read],
         description=query.description,
         metadata={"setting": query.setting, "location": place_of(query.location)},
         group_name=query.key[-2] if query.key[0] == "outputs" else query.key[0],

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import Field
 
+from audit_pipeline.events.comparison import RecordedReference
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
@@ -15,6 +16,7 @@ from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.rules.rule import Thresholds
+from audit_pipeline.runs.completeness import runs
 from audit_pipeline.wording import counted, listed, percent
 
 _ROUTES = dict.fromkeys(
@@ -62,6 +64,8 @@ class Ratios:
         is_covered = (
             days == window if self.inventory.is_listing else days.start in window and days.end in window
         )
+        left_out = reference.left_out if isinstance(reference, RecordedReference) else ()
+        compared = runs(set(days.days).difference(left_out))
         if not (event := self.plan.by_canonical_name.get(reference.event)):
             step = "Write the plan's name for it."
             if known := self.plan.by_name.get(reference.event):
@@ -70,7 +74,10 @@ class Ratios:
         elif not is_covered:
             message = f"The reference count is for {days}, and the window is {window}."
             yield Finding(NOT_CHECKED, message, disposition="Count the window's days, or set `--window-end`.")
-        elif (rows := self._rows(event, days)) is None:
+        elif left_out and not reference.count:
+            message = f"{reference.source_of_truth} has no records on the days of the {event.name} events."
+            yield Finding(NOT_CHECKED, message, disposition="Check that its connector runs.")
+        elif (rows := self._rows(event, compared)) is None:
             yield Finding(NOT_CHECKED, f"{event.name} is listed without counts.")
         elif other_days := self.inventory.counted_days:
             message = f"The listing's counts are of {other_days}, and the window is {window}."
@@ -82,13 +89,17 @@ class Ratios:
             yield self._ratio(reference, event, rows, days, is_provisional)
             yield from self._keys(reference, event, is_provisional)
 
-    def _rows(self, event: ToolEvent, days: Period) -> int | None:
+    def _rows(self, event: ToolEvent, compared: list[Period]) -> int | None:
         """Under both names of a rename, with a retried message counted once."""
         names = {one.name for one in self.plan.rename_of(event)}
         seen = [stats for name, stats in self.inventory.events.items() if name in names]
         if any(not stats.is_counted for stats in seen):
             return None
-        return sum(stats.rows.within(days) - stats.transport_duplicates.within(days) for stats in seen)
+        return sum(
+            stats.rows.within(days) - stats.transport_duplicates.within(days)
+            for stats in seen
+            for days in compared
+        )
 
     def _ratio(
         self, reference: Reference, event: ToolEvent, rows: int, days: Period, is_provisional: bool

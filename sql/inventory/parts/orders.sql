@@ -26,7 +26,7 @@ order_amounts AS (
   FROM (
     SELECT day, event, property, message_id,
            CASE WHEN NOT {{ inventory.is_one_of('sent_key', inventory.sentinels) }} THEN {{ records.key('sent_key') }} END AS order_key,
-           CASE WHEN {{ sql.matches('sent_currency', "'^[A-Za-z]{3}$'") }} THEN UPPER(sent_currency) ELSE '' END AS currency,
+           {{ records.currency('sent_currency') }} AS currency,
            {{ records.hundredths(sql.as_number('sent_amount')) }} AS hundredths
     FROM order_events
   ) AS read_orders

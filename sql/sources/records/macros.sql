@@ -13,3 +13,6 @@ CASE WHEN {{ sql.matches(text, "'^[0-9]+[.]0+$'") }} THEN {{ sql.replace_all(tex
 
 {# The key itself goes in, and not its hash. The state has no keys, so guessed amounts cannot be tried against it. #}
 {% macro amount_hash(key, hundredths, salt) %}{{ personal.hashed(key ~ " || ' amount ' || " ~ sql.as_text(hundredths), salt) }}{% endmacro %}
+
+{# Anything but a code is left out, because it could be any text. #}
+{% macro currency(text) %}CASE WHEN {{ sql.matches(text, "'^[A-Za-z]{3}$'") }} THEN UPPER({{ text }}) ELSE '' END{% endmacro %}

@@ -12,10 +12,16 @@ from audit_pipeline.events.inventory.listing import listing_inventory
 from audit_pipeline.events.inventory.listing_file import load_listing
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
-from audit_pipeline.events.references import record_queries, recorded_references, validate_systems
+from audit_pipeline.events.references import (
+    record_queries,
+    recorded_references,
+    recorded_revenue,
+    validate_systems,
+)
 from audit_pipeline.events.series import DailySeries
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
 from audit_pipeline.events.volumes import Volumes
+from audit_pipeline.findings.result import Chart
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.definitions import Definition, load_definitions
@@ -26,6 +32,7 @@ from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
+from audit_pipeline.systems_of_record.revenue import Revenue
 
 NO_PLAN = Missing(
     "There is no tracking plan to compare with.",
@@ -140,6 +147,15 @@ class ToolEvidence(Evidence):
         events = self.focus.events
         listed = [one for one in found if one.tool in names and (not events or one.event in events)]
         return (*listed, *recorded_references(self.run, self.subject, self.period))
+
+    @cached_property
+    def revenue(self) -> dict[str, Revenue | Missing] | Missing:
+        """By system of record."""
+        return recorded_revenue(self.run, self.subject, self.period, self.optional_plan)
+
+    def charts(self) -> Sequence[Chart]:
+        found = () if isinstance(self.revenue, Missing) else self.revenue.values()
+        return [chart for one in found if isinstance(one, Revenue) for chart in one.charts()]
 
     @cached_property
     def definitions(self) -> tuple[Definition, ...] | Missing:

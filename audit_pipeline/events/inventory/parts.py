@@ -32,6 +32,7 @@ _EVENT = _columns("event source app_version", "row_count")
 _PROPERTY = _EVENT | _columns("scope property")
 _NAME = _columns("name_kind", "name_hash name_count")
 _ATTRIBUTION = _columns("source basis utm_source utm_medium campaign campaign_id channel click_id")
+_SEGMENT = _columns("event source dimension segment", "row_count")
 _FLAG = {"is_tallied": "boolean"}
 _READS = ("property_rows",)
 
@@ -51,6 +52,9 @@ DETAILED_PARTS = (
     Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, tally_by=""),
     Part("nested_keys", _PROPERTY | _columns("nested_path"), (*_READS, "nested_rows"), "nested_path"),
     Part("identifiers", _PROPERTY | _columns("identifier_class") | _FLAG, _READS, "identifier_class"),
+    Part("segments", _SEGMENT | _columns(integer="device_count"), ("segment_rows",)),
+    Part("segment_defects", _SEGMENT | _columns("scope property defect", "base_count"), _READS),
+    Part("identity", _columns("event source measure", "row_count")),
 )
 SESSION_PARTS = (
     Part("sessionless", _columns("source", "row_count key_events"), ("touches",)),
@@ -102,5 +106,8 @@ class Caps:
     rare_rows: int = 5
     nested_levels: int = 3
     attributions: int = 10_000
+    segments: int = 25
+    segmented_events: int = 200
+    segment_defects: int = 10_000
     id_pattern: str = ID_PATTERN
     id_mask: str = ID_MASK

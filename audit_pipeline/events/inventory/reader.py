@@ -107,6 +107,7 @@ class Reader:
             money=self.money,
             salt=self.salt,
             caps=Caps(),
+            own_keys=self.source.vendor.own_properties,
             personal_key_pattern=PERSONAL_KEY_PATTERN,
             parts={part.name: part for part in parts},
             files=files_of(parts),

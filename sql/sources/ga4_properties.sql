@@ -34,16 +34,20 @@ SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS mes
 FROM {{ staged }} WHERE {{ sql.as_number('item_count') if details.cells else sql.length('items') }} > 0
 {% endif %}
 {% if wanted.reads_items and 'items' in details.arrays %}
+{% set fields = wanted.item_keys | select('in', details.item_types) | list %}
 UNION ALL
 -- Each item is a property with no name, which Part B counts to find the items that lack a field.
-SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
-       'item' AS scope, '' AS property, 'object' AS value_type, CAST(NULL AS STRING) AS value
-FROM {{ items }}
-{% for key in wanted.item_keys if key in details.item_types %}
-UNION ALL
-SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
-       'item' AS scope, {{ key | bind('item_key') }} AS property, '{{ details.item_types[key] }}' AS value_type,
-       CAST({{ sql.member('item', key) }} AS STRING) AS value
-FROM {{ items }} WHERE {{ sql.member('item', key) }} IS NOT NULL
-{% endfor %}
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, 'item' AS scope,
+       CASE LOWER(field) {% for key in fields %}WHEN 'f{{ loop.index }}' THEN {{ key | bind('item_key') }} {% endfor %}WHEN 'f0' THEN '' END AS property,
+       CASE LOWER(field) {% for key in fields %}WHEN 'f{{ loop.index }}' THEN '{{ details.item_types[key] }}' {% endfor %}WHEN 'f0' THEN 'object' END AS value_type,
+       CASE WHEN LOWER(field) <> 'f0' THEN field_text END AS value
+FROM (
+  SELECT day, event, source, app_version, is_excluded,
+         {% for key in fields %}
+         {% set text = 'CAST(' ~ sql.member('item', key) ~ ' AS STRING)' %}
+         {{ text if key in wanted.keys else "NULLIF(" ~ text ~ ", '(not set)')" }} AS f{{ loop.index }},
+         {% endfor %}
+         CAST('' AS STRING) AS f0
+  FROM {{ items }}
+) UNPIVOT (field_text FOR field IN (f0{% for key in fields %}, f{{ loop.index }}{% endfor %}))
 {% endif %}

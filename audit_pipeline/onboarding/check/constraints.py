@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.onboarding.check.consistency import PlanWarning, Remark
-from audit_pipeline.project.plan.model import EVERY_EVENT, Plan, Property
+from audit_pipeline.project.plan.model import EVERY_EVENT, Plan, Property, Scope
 from audit_pipeline.warehouses import patterns
 from audit_pipeline.wording import did_you_mean
 
@@ -88,7 +88,7 @@ def _check_condition(planned: Property, beside: list[Property]) -> Iterator[Rema
             )
 
 
-def _check_parent(planned: Property, rows: dict[tuple[str, str, str], Property]) -> Iterator[Remark]:
+def _check_parent(planned: Property, rows: dict[tuple[str, Scope, str], Property]) -> Iterator[Remark]:
     path = planned.name.rpartition(".")[0]
     name, kind = (
         (path.split("[]")[0], "array") if path.endswith("[]") and path.count("[]") == 1 else (path, "object")

@@ -111,12 +111,13 @@ def _review(
 
     # A plan that loads has one event or property for each row, in order.
     rows = [*event_table.rows, *(property_table.rows if property_table else [])]
-    positions = {_identity(each): index for index, each in enumerate(_rows(plan))}
+    positions: dict[object, int] = {}
+    for index, each in enumerate(_rows(plan)):
+        for key in _keys(each):
+            positions.setdefault(key, index)
 
     def position(remark: Remark) -> int:
-        """An occurrence key may have no row of its own, and is then its event's."""
-        identity = _identity(remark.about)
-        return positions.get(identity, positions.get(identity[:1], 0))
+        return next((positions[key] for key in _keys(remark.about) if key in positions), 0)
 
     errors: list[Problem] = []
     warnings = [
@@ -142,8 +143,11 @@ def _rows(plan: Plan) -> list[Event | Property]:
     return [*plan.events, *plan.properties]
 
 
-def _identity(row: Event | Property) -> tuple[str, ...]:
-    return (row.name,) if isinstance(row, Event) else (row.event, row.scope, row.name)
+def _keys(row: Event | Property) -> list[object]:
+    """Nearest first. A tool may change a property's scope, and an occurrence key may have only its event's row."""
+    if isinstance(row, Event):
+        return [row.name]
+    return [(row.event, row.name, row.scope), (row.event, row.name), row.event]
 
 
 def _unknown_tools(plan: Plan, known: set[str]) -> Iterator[Remark]:

@@ -76,7 +76,7 @@ class ColumnRules(Section):
         if self.min and self.max:
             now = datetime.now(UTC)
             low: Any = limit_of(self.min, now, is_max=False)
-            high = limit_of(self.max, now, is_max=True)
+            high: Any = limit_of(self.max, now, is_max=True)
             if type(low) is not type(high):
                 raise ValueError("`min` and `max` should be both numbers or both times")
             if low > high:

@@ -36,8 +36,6 @@ EVENTS = Layout(
         "source": "sources",
         "identifier": "identifiers",
         "owners": "owner",
-        "added": "added_on",
-        "date_added": "added_on",
     },
     exact_when=_GENERATED,
 )

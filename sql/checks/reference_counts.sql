@@ -34,7 +34,7 @@ audited_hashes AS (
   SELECT day, currency, quantity, amount, squares, refunded, unreadable, key_count,
          {{ personal.hashed('kept_key', salt) }} AS key_hash
          {%- for guess in guesses %},
-         {{ shared.amount_hash('kept_key', 'CAST(ROUND(sent * %s / %s) * %s + smallest * %s AS BIGINT)' % (guess.factor, guess.rounded_to, guess.rounded_to, guess.offset), salt) }} AS guess_{{ loop.index0 }}
+         {{ shared.amount_hash('kept_key', sql.as_integer('ROUND(sent * %s / %s) * %s + smallest * %s' % (guess.factor, guess.rounded_to, guess.rounded_to, guess.offset)), salt) }} AS guess_{{ loop.index0 }}
          {%- endfor +%}
   FROM audited_amounts
 )

@@ -35,7 +35,7 @@ order_amounts AS (
 
 -- Groups of 10 to 19 orders, or the day's when it has fewer. In a small group, a difference has one cause more often.
 order_groups AS (
-  SELECT *, CASE WHEN is_kept THEN CAST(FLOOR((place - 1) * FLOOR(alike / 10) / alike) AS BIGINT) ELSE 0 END AS order_group
+  SELECT *, CASE WHEN is_kept THEN {{ sql.as_integer('FLOOR((place - 1) * FLOOR(alike / 10) / alike)') }} ELSE 0 END AS order_group
   FROM (
     SELECT *, COUNT(*) OVER (PARTITION BY day, event, property) <= {{ tool.key_cap }} AS is_kept,
            COUNT(*) OVER (PARTITION BY day, event, property, currency) AS alike,

@@ -9,7 +9,7 @@ CASE WHEN {{ sql.matches(text, "'^[0-9]+[.]0+$'") }} THEN {{ sql.replace_all(tex
 {%- endmacro %}
 
 {# NULL for a number too large to be a price, which could overflow a sum. #}
-{% macro hundredths(number) %}CASE WHEN ABS({{ number }}) < 1e12 THEN CAST(ROUND({{ number }} * 100) AS BIGINT) END{% endmacro %}
+{% macro hundredths(number) %}CASE WHEN ABS({{ number }}) < 1e12 THEN {{ sql.as_integer('ROUND(' ~ number ~ ' * 100)') }} END{% endmacro %}
 
 {# The key itself goes in, and not its hash. The state has no keys, so guessed amounts cannot be tried against it. #}
 {% macro amount_hash(key, hundredths, salt) %}{{ personal.hashed(key ~ " || ' amount ' || " ~ sql.as_text(hundredths), salt) }}{% endmacro %}

@@ -1,12 +1,14 @@
 """What a monitor asks of the detector, and what it gets back."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from audit_pipeline.findings.band import Point
 from audit_pipeline.findings.dating import Direction
 
+Family = str | Callable[[Any], Any]
 LEAST_HISTORY_DAYS = 7
 """A day is judged once this many days before it have rows."""
 NEW_USUAL_DAYS = 14
@@ -19,8 +21,8 @@ KEYS = ["event", "property", "dimension", "segment"]
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
-    family: str
-    """Its query is sql/series/<family>.sql."""
+    family: Family
+    """The name of its query in sql/series/, or a function that makes the table from such queries."""
     name: str
     """In that query's `measure` column."""
     form: Literal["share", "ratio", "level"] = "share"
@@ -32,6 +34,8 @@ class Measure:
     """And moves it by at least this much."""
     least_rows: float = 4
     """And affects at least this many rows."""
+    scatter: float = 1
+    """For a level: how far one row's value usually is from it, as a natural logarithm."""
     on_partial_days: bool = False
     """It does not depend on the time of day, so a day that is still loading can be judged."""
 
@@ -64,3 +68,5 @@ class Change:
     rows_by_day: dict[date, int]
     """On all the period's days: what the excess is a part of."""
     points: dict[date, Point]
+    denominators: dict[date, float] = field(default_factory=dict)
+    """On the days of `points`."""

@@ -51,7 +51,7 @@ class Scale:
     def deviance(self, mean: Floats, size: Floats, usual: Floats, usual_size: Floats) -> Floats:
         """The square of the distance between two samples, in standard errors of chance."""
         if self.measure.form == "level":
-            return (mean - usual) ** 2 * size * usual_size / (size + usual_size)
+            return ((mean - usual) / self.measure.scatter) ** 2 * size * usual_size / (size + usual_size)
         both = (mean * size + usual * usual_size) / (size + usual_size)
         return 2 * (size * _divergence(mean, both) + usual_size * _divergence(usual, both))
 
@@ -273,6 +273,7 @@ class Detection:
             excess_by_day={days[i]: round(excess[i]) for i in changed},
             rows_by_day={days[i]: round(rows[i]) for i in np.flatnonzero(within & (size > 0))},
             points=self._points(row),
+            denominators={days[i]: float(self.denominator[row, i]) for i in np.flatnonzero(size > 0)},
         )
 
     def _points(self, row: int) -> dict[date, Point]:
@@ -284,7 +285,7 @@ class Detection:
         edges = []
         for limit in (usual - 20, usual + 20) if self.measure.form == "level" else (0, 1 - 1e-9):
             near, far = usual, limit + np.zeros_like(usual)
-            for _ in range(24):
+            for _ in range(48):
                 mean = (near + far) / 2
                 deviance = self.scale.deviance(mean, self.size[row], usual, weight)
                 is_out = self.scale.matters(mean, usual) & (deviance >= dispersion * self.spreads**2)

@@ -1,15 +1,18 @@
 """A tool's stored days as daily series. Each family of measures is a query in sql/series/."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from audit_pipeline.events.changes import KEYS, SPREADS, Change, Measure
+from audit_pipeline.events.changes import KEYS, SPREADS, Change, Family, Measure
 from audit_pipeline.events.days import tool_plan
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.parts import Caps
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
-from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.duckdb import embedded
 from audit_pipeline.warehouses.statement import render
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from audit_pipeline.events.detector import Detection
+
+NEARLY_WHOLE = 0.75
+"""Of the rows of the same weekday in the last two weeks."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,9 @@ class DailySeries:
     def period(self) -> Period:
         return self.merge.period
 
-    def table(self, family: str) -> "pd.DataFrame":
+    def table(self, family: Family) -> "pd.DataFrame":
         """Measure, event, property, dimension, segment, day, numerator and denominator, on every stored day."""
-        return self.run.once(("series", *self._scope, family), lambda: self._read(family))
+        return self.run.once(("series", *self.scope, family), lambda: self._read(family))
 
     def changes(self, measure: Measure, spreads: float = SPREADS) -> list[Change]:
         """Those with a changed day in the period."""
@@ -55,10 +61,26 @@ class DailySeries:
         return len(judged), sum(judged)
 
     @property
-    def _scope(self) -> tuple[object, ...]:
+    def scope(self) -> tuple[object, ...]:
+        """What the series depend on within a run."""
         return self.tool, self.merge.sources, self.merge.any_source_events
 
-    def _read(self, family: str) -> "pd.DataFrame":
+    def query(self, name: str) -> "pd.DataFrame":
+        """The result of sql/series/<name>.sql."""
+        return self.run.once(("series query", *self.scope, name), lambda: self._execute(name))
+
+    @cached_property
+    def partial_days(self) -> frozenset[date]:
+        """Today, and any streamed day that is short: GA4 often has only that of yesterday in the morning."""
+        export = self.merge.refreshed.export
+
+        def is_short(day: date) -> bool:
+            earlier = [export.rows_by_day.get(day - ONE_DAY * ago) for ago in (7, 14)]
+            return export.rows_by_day[day] < NEARLY_WHOLE * min(filter(None, earlier), default=math.inf)
+
+        return frozenset([self.run.calendar.as_of, *filter(is_short, export.partial_days)])
+
+    def _execute(self, family: str) -> "pd.DataFrame":
         calendar, merge = self.run.calendar, self.merge
         files = {
             name: [str(merge.refreshed.file(day)) for day in sorted(merge.refreshed.labels) if day >= first]
@@ -74,10 +96,14 @@ class DailySeries:
             caps=Caps(),
         )
         with embedded() as connection:
-            table = connection.execute(statement.sql, dict(statement.parameters)).df()
-        names = table.reindex(columns=["measure", *KEYS]).astype(object).fillna("")
+            return connection.execute(statement.sql, dict(statement.parameters)).df()
+
+    def _read(self, family: Family) -> "pd.DataFrame":
+        table: pd.DataFrame = self._execute(family) if isinstance(family, str) else family(self)
+        table = table.reindex(columns=["measure", *KEYS, "day", "numerator", "denominator"])
+        names = table[["measure", *KEYS]].astype(object)
         counts = table[["numerator", "denominator"]].astype(float).fillna(0)
-        return names.join(table["day"].astype("datetime64[s]")).join(counts)
+        return names.where(names.notna(), "").join(table["day"].astype("datetime64[s]")).join(counts)
 
     def _detection(self, measure: Measure, spreads: float) -> "Detection":
         # Imported here because pandas is slow to load.
@@ -85,9 +111,9 @@ class DailySeries:
 
         # The window is judged without the days after it, so that its verdicts stay frozen.
         end = self.period.end if self.period.kind == "window" else self.run.calendar.as_of
-        table, partial = self.table(measure.family), self.merge.refreshed.export.partial_days
+        table, partial = self.table(measure.family), self.partial_days
         start = min(table["day"].min().date(), end) if len(table) else end
-        key = ("detection", *self._scope, measure, spreads, end)
+        key = ("detection", *self.scope, measure, spreads, end)
         return self.run.once(key, lambda: Detection(table, measure, Period(start, end), partial, spreads))
 
     def _is_in_focus(self, event: str, key: str) -> bool:

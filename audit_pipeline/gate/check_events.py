@@ -50,6 +50,8 @@ def _max_share(requirement: Requirement, finding: Finding) -> float | None:
         return None
     if is_shortfall(finding) and finding.severity is FAIL:
         return None
+    if finding.band and finding.severity is WARN and not requirement.rules:
+        return None
     is_about_values = finding.property and finding.tally and not kind_of(finding).is_personal
     return requirement.max_share if requirement.rules or is_about_values else None
 

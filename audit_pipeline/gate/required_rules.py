@@ -16,6 +16,7 @@ from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.rules.classify import is_by_day, is_silence, kind_of
 from audit_pipeline.rules.kind import Defect
+from audit_pipeline.rules.monitors.shared import TOO_LITTLE_HISTORY
 from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.rules.stops import stops
@@ -87,6 +88,9 @@ class _Subject:
             period, findings = self._pooled_findings(rule)
             if not self._is_required(rule):
                 findings = [finding for finding in findings if finding.severity is not NOT_CHECKED]
+            if any(finding.aspect == TOO_LITTLE_HISTORY for finding in findings):
+                findings = [finding for finding in findings if finding.aspect != TOO_LITTLE_HISTORY]
+                self.judgement.scopes.append(f"not yet {rule.code}, which has too little history")
             self.judgement.findings += self._own(findings)
             if _was_checked(findings):
                 properties[rule.code] = self._properties_checked(rule, period)
@@ -143,7 +147,7 @@ class _Subject:
                 yield finding
 
     def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:
-        """Defects in rows only. The rules about silence and volume already look at each day."""
+        """Defects in rows only. The rules about silence, and monitors, already look at each pooled day."""
         fewest = 0 if rule.evidence is ToolEvidence else self.all_days.minimum_sample
         for day in self.days.alone(period):
             for finding in self._run(rule, day) if day != period else ():
@@ -151,6 +155,8 @@ class _Subject:
                 is_serious = finding.severity is FAIL or (finding.severity.is_defect and finding.tally)
                 if is_in_rows and is_serious and (finding.denominator or 0) >= fewest:
                     yield replace(finding, message=f"On {day}: {finding.message}")
+                elif finding.band and finding.severity is FAIL and day.start > period.end:
+                    yield finding
 
     def _on_a_full_sample(self, rule: Rule, findings: list[Finding], period: Period) -> None:
         """A share that is past its limit on few rows may be chance, or may have been so for weeks."""

@@ -1,19 +1,22 @@
 """Turns the detector's changes into findings, in the same words for every monitor."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from pydantic import PositiveFloat
 
 from audit_pipeline.events.changes import LEAST_HISTORY_DAYS, NEW_USUAL_DAYS, SPREADS, Change, Measure
 from audit_pipeline.events.series import DailySeries
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.findings.band import Band
+from audit_pipeline.findings.band import Band, Point
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.grouping import distinct, grouped
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.rules.rule import Thresholds
 from audit_pipeline.wording import counted, listed, sentences
 
+TOO_LITTLE_HISTORY = "history"
+"""The aspect of the one NOT CHECKED that closes no gate."""
 SAME_CAUSE_DAYS = 2
 """A rare event shows a change this much later than a busy one."""
 
@@ -77,6 +80,17 @@ def finding_of(
     )
 
 
+def as_counts(change: Change) -> Change:
+    """A ratio's change in terms of its numerator, where the ratio itself would mean little to a reader."""
+
+    def scaled(point: Point, by: float) -> Point:
+        low, high = (None if edge is None else edge * by for edge in (point.low, point.high))
+        return Point(round(point.value * by), low, high, point.is_changed)
+
+    points = {day: scaled(point, change.denominators[day]) for day, point in change.points.items()}
+    return replace(change, usual=change.usual * change.rows, now=change.now * change.rows, points=points)
+
+
 def movement(change: Change) -> str:
     """Such as "fell from a usual 98% to 8% on 2026-03-09"."""
     verb = "rose" if change.direction == "up" else "fell"
@@ -101,7 +115,9 @@ def closing(series: DailySeries, measures: Iterable[Measure], what: str) -> Find
         return Finding(NOT_APPLICABLE, f"{what} have no complete day with rows from {series.period}.")
     if not judged:
         message = f"{what} need {LEAST_HISTORY_DAYS} earlier days with rows to compare with."
-        return Finding(NOT_CHECKED, message, aspect="history", disposition="Later days will have them.")
+        return Finding(
+            NOT_CHECKED, message, aspect=TOO_LITTLE_HISTORY, disposition="Later days will have them."
+        )
     too_new = f"Too new or too rare to compare: {seen - judged:,}." if seen > judged else ""
     return Finding(
         PASS,

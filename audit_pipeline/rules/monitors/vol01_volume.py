@@ -1,178 +1,220 @@
-"""VOL-01: an event, a source or a whole tool sends far fewer or far more rows than on like weekdays."""
+"""VOL-01: an event, a source or a whole tool sends far fewer or far more rows than usual."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
+from statistics import mean, median
+from typing import TYPE_CHECKING, Annotated
 
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from audit_pipeline.events.changes import Change, Measure
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory
+from audit_pipeline.events.series import DailySeries
 from audit_pipeline.events.tool_plan import ToolPlan
-from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
-from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.findings.grouping import grouped
+from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
-from audit_pipeline.rules.monitors.vol01_like_weekdays import (
-    Comparison,
-    Limits,
-    Series,
-    Stray,
-    compare,
-)
+from audit_pipeline.rules.monitors.shared import Sensitivity, as_counts, closing, finding_of
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.wording import counted, listed
 
-ALL = ""
-"""As an event or a source: all of them together."""
-Rows = dict[str, dict[str, Counter[date]]]
-"""By source, event and day."""
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOVED = 1.25
+"""A second view of a change confirms it when it has moved this many times the same way."""
+
+
+class Limits(Sensitivity):
+    drop_pct: Annotated[float, Field(gt=0, le=100)] = 40
+    """A drop is at least this far below the expected count."""
+    spike_pct: PositiveFloat = 80
+    """A spike is at least this far above the expected count."""
+    minimum_rows: PositiveInt = 10
+    """A change of fewer rows than this, over all its days, is not reported."""
+
+
+def _table(series: DailySeries) -> "pd.DataFrame":
+    # Imported here because pandas is slow to load.
+    from audit_pipeline.events.volume_series import volume_series
+
+    return volume_series(series)
 
 
 def check(
-    inventory: Inventory,
-    optional_plan: ToolPlan,
-    vendor: Vendor,
-    period: Period,
-    calendar: Calendar,
-    thresholds: Limits,
+    series: DailySeries, inventory: Inventory, optional_plan: ToolPlan, vendor: Vendor, thresholds: Limits
 ) -> Iterator[Finding]:
-    export = inventory.export
-    days = [day for day in export.rows_by_day if day <= period.end and day < calendar.as_of]
-    newest = max((day for day in export.rows_by_day if day < calendar.as_of), default=None)
-    unsettled = {day for day in export.provisional_days if day == newest or day in export.partial_days}
-    rows, watched = _rows(inventory, optional_plan, vendor)
-    overall = compare(rows.pop(ALL, {}), days, unsettled, thresholds)
-    # One source that is short while the others are whole is no late load.
-    days = [day for day in days if day not in overall.loading]
-    sources = {
-        name: compare(events, days, set(), thresholds) for name, events in rows.items() if len(rows) > 1
-    }
+    def is_watched(name: str) -> bool:
+        if planned := optional_plan.by_name.get(name):
+            return planned.is_active
+        is_plain = name in inventory.events and inventory.events[name].kind == "plain"
+        return is_plain and (not optional_plan.events or name in vendor.own_events)
 
-    for event in (ALL, *sorted(watched & overall.events.keys())):
-        for (source, direction), run in _runs(event, overall, sources, thresholds).items():
-            if any(day in period for day in run.strays):
-                yield _finding(event, source, direction, run, period, days)
-
-    judged = [day for day in period.days if day in overall.whole.usual]
-    for day, stray in overall.loading.items():
-        if day in period:
-            message = (
-                f"{day} has {_change(stray)} like weekdays across the whole tool, and may still be loading."
-            )
-            yield Finding(
-                NOT_CHECKED, message, aspect=f"loading {day}", disposition="The next audit looks again."
-            )
-    if early := [day for day in period.days if day in days and day not in judged]:
-        need = (
-            f"{counted(thresholds.minimum_weeks, 'like weekday')} of {thresholds.minimum_rows:,} rows or more"
+    volumes = _Volumes(series, thresholds)
+    broad = [change for change in volumes.changes("weekday") if volumes.is_broad(change)]
+    newest = max(
+        (day for day in inventory.export.rows_by_day if day < series.run.calendar.as_of), default=None
+    )
+    loading = newest in inventory.export.provisional_days and any(
+        (change.segment, change.direction, change.since) == ("", "down", newest) for change in broad
+    )
+    if loading:
+        message = f"{newest} has far fewer rows than usual across the whole tool, and may still be loading."
+        yield Finding(
+            NOT_CHECKED, message, aspect=f"loading {newest}", disposition="The next audit looks again."
         )
-        message = f"{counted(len(early), 'day')} up to {early[-1]} could not be compared with {need}."
-        yield Finding(NOT_CHECKED, message, aspect="history", disposition="Later days will have them.")
-    if judged:
-        busy = sorted(watched & overall.events.keys())
-        events = [name for name in busy if not overall.events[name].usual.keys().isdisjoint(judged)]
-        what = listed(["The tool's total", *events], 5)
-        message = f"{what} kept to the volume of like weekdays on {counted(len(judged), 'day')}."
-        if rare := len(watched) - len(events):
-            message += f" Too rare or too new to compare: {counted(rare, 'event')}."
-        yield Finding(PASS, message)
-
-
-def _rows(inventory: Inventory, plan: ToolPlan, vendor: Vendor) -> tuple[Rows, set[str]]:
-    """And the events worth a finding. During a rename, both names count as the new one."""
-    rows: Rows = defaultdict(lambda: defaultdict(Counter))
-    watched = set()
-    for name, stats in inventory.events.items():
-        if planned := plan.by_name.get(name):
-            active = [event for event in plan.rename_of(planned) if event.is_active]
-            newest = min(active, key=lambda event: bool(event.planned.replaced_by), default=planned)
-            name = newest.planned.name
-            is_watched = bool(active)
-        else:
-            is_watched = stats.kind == "plain" and (not plan.events or name in vendor.own_events)
-        if is_watched and name:
-            watched.add(name)
-        for source in {*stats.earlier, *stats.by_source}:
-            days = add_up(part[source] for part in (stats.earlier, stats.by_source) if source in part).days
-            for key in {ALL, source or "unknown"}:
-                rows[key][name].update(days)
-    return rows, watched
+    events = [change for change in volumes.of_events(broad) if is_watched(change.event)]
+    for alike in grouped([*broad, *events], lambda change: (change.event, change.direction)).values():
+        for change in volumes.located(alike):
+            if not (loading and change.since == newest):
+                yield _finding(change, optional_plan)
+    yield closing(series, [volumes.measure("weekday")], "Volumes")
 
 
 @dataclass
-class _Run:
-    series: Series
-    strays: dict[date, Stray]
+class _Volumes:
+    series: DailySeries
+    limits: Limits
 
+    def measure(self, name: str) -> Measure:
+        factor = min(100 / max(100 - self.limits.drop_pct, 0.01), 1 + self.limits.spike_pct / 100)
+        measure = Measure(
+            family=_table, name=name, form="ratio", factor=factor, least_rows=self.limits.minimum_rows
+        )
+        return replace(measure, form="level", direction="up", scatter=0.5) if name == "devices" else measure
 
-def _runs(
-    event: str, overall: Comparison, sources: dict[str, Comparison], limits: Limits
-) -> dict[tuple[str, str], _Run]:
-    """By source and direction. A day is put down to some sources only if the others were as usual."""
-    whole = overall.events[event] if event else overall.whole
-    parts = {
-        source: one.events[event] if event else one.whole
-        for source, one in sources.items()
-        if source != "unknown" and (not event or event in one.events)
-    }
-    runs: dict[tuple[str, str], _Run] = {}
-    for day in sorted({day for series in (whole, *parts.values()) for day in series.strays}):
-        strayed = {source: series for source, series in parts.items() if day in series.strays}
-        if stray := whole.strays.get(day):
-            rest = stray.rows - sum(series.strays[day].rows for series in strayed.values())
-            usual_rest = stray.usual - sum(series.strays[day].usual for series in strayed.values())
-            is_rest_usual = (
-                (100 - limits.drop_pct) * usual_rest < 100 * rest < (100 + limits.spike_pct) * usual_rest
+    def changes(self, name: str) -> list[Change]:
+        """Those in which the event's own count moved: other events' changes make none."""
+        least = 1 + self.limits.spike_pct / 100
+        return [
+            change
+            for change in self.series.changes(self.measure(name), self.limits.spreads)
+            if (
+                change.now <= (1 - self.limits.drop_pct / 100) * change.usual
+                or change.now >= least * change.usual
+                or name == "devices"
             )
-            if not (strayed and is_rest_usual):
-                strayed = {ALL: whole}
-        for source, series in strayed.items():
-            stray = series.strays[day]
-            runs.setdefault((source, stray.direction), _Run(series, {})).strays[day] = stray
-    return runs
+            and self._has_moved(change, "weekday", change.event, change.segment)
+            and not self._is_monthly(change)
+        ]
+
+    def of_events(self, broad: list[Change]) -> list[Change]:
+        """One for each event, source and direction, in the view that says most."""
+        spikes = {
+            (change.segment, day)
+            for change in broad
+            if change.direction == "up"
+            for day in change.excess_by_day
+        }
+        found = [
+            change for change in self.changes("devices") if (change.segment, change.last_day) not in spikes
+        ]
+        found += self.changes("traffic")
+        found += [
+            one
+            for one in self.changes("neighbour")
+            if self._has_moved(one, "traffic", one.event, one.segment)
+        ]
+        alike = grouped(found, lambda change: (change.event, change.segment, change.direction))
+        return [max(views, key=lambda change: change.last_day) for views in alike.values()]
+
+    def is_broad(self, change: Change) -> bool:
+        """The total also moves with its busiest event alone, so most events must agree."""
+        if change.event:
+            return False
+        moves = [
+            moved
+            for measure, event, source in self._days
+            if measure == "traffic" and source == change.segment
+            if (moved := self._has_moved(change, "weekday", event, source)) is not None
+        ]
+        return len(moves) > 1 and 2 * sum(moves) > len(moves)
+
+    def located(self, alike: list[Change]) -> list[Change]:
+        """An event's changes are put down to some of its sources only if another was as usual."""
+        by_source = {change.segment: change for change in alike}
+        if not (whole := by_source.pop("", None)):
+            return alike
+        measure = "traffic" if whole.event else "weekday"
+        others = {source for _, _, source in self._days if source and source not in by_source}
+        is_local = any(self._has_moved(whole, measure, whole.event, source) is False for source in others)
+        return list(by_source.values()) if by_source and is_local else [whole]
+
+    def _has_moved(self, change: Change, measure: str, event: str, source: str) -> bool | None:
+        """Whether another series went the same way on the change's days. None when it has too few rows to say."""
+        days = self._days.get((measure, event, source), {})
+        before = [value for day, value in days.items() if change.since - 28 * ONE_DAY <= day < change.since]
+        during = [value for day, value in days.items() if change.since <= day <= change.last_day]
+        if not (before and during):
+            return None
+        usual, now = median(before), mean(during)
+        if not usual:
+            return True if now and change.direction == "up" else None
+        return now >= MOVED * usual if change.direction == "up" else MOVED * now <= usual
+
+    def _is_monthly(self, change: Change) -> bool:
+        """Renewals and invoices come on a day or two of each month."""
+        if change.direction == "down" or (change.last_day - change.since).days > 2:
+            return False
+        days = self._days["weekday", change.event, change.segment]
+        now = days.get(change.since, 0)
+        peaks = [days.get(change.since - ONE_DAY * ago, 0) * 1.5 >= now for ago in (28, 29, 30, 31)]
+        return any(peaks) and not all(peaks) and now > 3 * median(days.values())
+
+    @cached_property
+    def _days(self) -> dict[tuple[str, str, str], dict[date, float]]:
+        """Values by measure, event and source."""
+
+        def gather() -> dict[tuple[str, str, str], dict[date, float]]:
+            table = self.series.table(_table)
+            table = table[table["measure"].isin(["weekday", "traffic"]) & (table["denominator"] > 0)]
+            found: dict[tuple[str, str, str], dict[date, float]] = {}
+            keys = zip(table["measure"], table["event"], table["segment"], strict=True)
+            values = table["numerator"] / table["denominator"]
+            for key, day, value in zip(keys, table["day"].dt.date, values, strict=True):
+                found.setdefault(key, {})[day] = value
+            return found
+
+        return self.series.run.once(("volumes", *self.series.scope), gather)
 
 
-def _finding(event: str, source: str, direction: str, run: _Run, period: Period, days: list[date]) -> Finding:
-    strays = {day: stray for day, stray in run.strays.items() if day in period}
-    last_day = max(strays)
-    calm = max((day for day in days if day < last_day and day not in run.strays), default=date.min)
-    since = min(day for day in run.strays if day > calm)
-    off = {day: round(abs(stray.rows - stray.usual)) for day, stray in strays.items()}
-    base = {day: rows for day in period.days if (rows := run.series.rows.get(day, 0))}
-    if direction == "drop":
-        base |= {day: stray.rows + off[day] for day, stray in strays.items()}
-
-    stray = strays[last_day]
-    subject = f"{event or 'The whole tool'}{f' on {source}' if source else ''}"
-    if not event and source:
-        subject = f"Everything from {source}"
-    message = (
-        f"{subject} had {counted(stray.rows, 'row')} on {last_day}, "
-        f"{_change(stray)} the {stray.usual:,.0f} of a usual {last_day:%A}."
-    )
-    if earlier := [day for day in strays if day != last_day]:
-        when = listed(earlier) if len(earlier) <= 2 else f"{len(earlier):,} earlier days"
-        message += f" It was {'low' if direction == 'drop' else 'high'} on {when} too."
-    message += " The other events do not explain it." if event else " Most events moved with it."
-    return Finding(
-        WARN,
-        message,
-        event=event,
+def _finding(change: Change, plan: ToolPlan) -> Finding:
+    event, source, view = plan.canonical(change.event), change.segment, change.measure.name
+    direction = "drop" if change.direction == "down" else "spike"
+    where = f" from {source}" if source else ""
+    if view == "devices":
+        what = f"Rows of {event} per device{where}"
+        extra = change.rows * (change.now - change.usual)
+        worth = f"About {extra:,.0f} rows a day are repeats, as when a tag fires twice."
+    else:
+        what = f"Daily rows of {event or 'the whole tool'}{where}"
+        worth = {
+            "weekday": "Most events moved with it.",
+            "traffic": "The usual count allows for the weekday and for the other events' traffic.",
+            "neighbour": f"The usual count is for that day's {plan.canonical(change.property)}, which it follows.",
+        }[view]
+    finding = finding_of(as_counts(change) if view != "devices" else _as_repeats(change), plan, what, worth)
+    return replace(
+        finding,
+        property="",
         source=source,
         aspect=direction,
-        affected=sum(off.values()),
         unit="rows fewer than usual" if direction == "drop" else "rows more than usual",
-        denominator=sum(base[day] for day in strays),
-        since=since,
         disposition=_NEXT_STEPS[bool(event), direction],
-        tally=Tally(sum(off.values()), off),
-        base=Tally(sum(base.values()), base),
     )
 
 
-def _change(stray: Stray) -> str:
-    return f"{abs(stray.rows / stray.usual - 1):.0%} {'fewer' if stray.direction == 'drop' else 'more'} than"
+def _as_repeats(change: Change) -> Change:
+    """The detector counts a level's devices, and the finding is about rows."""
+    rows = {day: devices * change.points[day].value for day, devices in change.rows_by_day.items()}
+    excess = {day: round(rows[day] - change.usual * devices) for day, devices in change.excess_by_day.items()}
+    return replace(
+        change, excess_by_day=excess, rows_by_day={day: round(count) for day, count in rows.items()}
+    )
 
 
 _NEXT_STEPS = {
@@ -194,17 +236,17 @@ RULE = Rule(
     evidence=ToolEvidence,
     check=check,
     kind=kind,
-    summary="Each event, each source and the tool as a whole send about as many rows as on like weekdays.",
+    summary="Each event, each source and the tool as a whole send about as many rows as usual.",
     why=(
         "A release that loses half of an event's rows, or sends each twice, passes every other rule. "
         "It is also the first sign of a stop, days before D01 can be sure."
     ),
     verdicts=(
-        "WARN for a drop or a spike, never FAIL. An event is flagged only when the other events do not "
-        "explain its change; when most of them move together, there is one finding for the tool or source. "
-        "It watches active planned events and the vendor's own, or every event when there is no plan. "
-        "A spike that also came a month earlier passes. NOT CHECKED for days with too few like weekdays, "
-        "and for a newest day that is short all over, because it may still be loading."
+        "WARN for a drop or a spike, never FAIL. An event is compared with the other events' traffic, with the "
+        "event that it follows most closely, and with the devices that send it. When most events move together, "
+        "there is one finding for the tool or source. It watches active planned events and the vendor's own, "
+        "or every event when there is no plan. A spike that also came a month earlier passes. NOT CHECKED in "
+        "the first week, and for a newest day that is short all over, because it may still be loading."
     ),
     bad_example="purchase has 90 rows on a Tuesday, and usually 300. Page views are as usual.",
     good_example="Every event is a third lower on Sundays than on Tuesdays.",

@@ -2,13 +2,14 @@
 
 import random
 
+import pandas as pd
 import pytest
 
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN
 from audit_pipeline.project.plan.model import Event
-from audit_pipeline.rules.monitors.vol01_like_weekdays import Limits
-from audit_pipeline.rules.monitors.vol01_volume import check
+from audit_pipeline.rules.monitors.vol01_volume import Limits, check
 from audit_pipeline_tests.support.day_counts import VENDOR, calendar_after, day, inventory, tool_plan
+from audit_pipeline_tests.support.series import daily_series
 
 USUAL = {"page web": 4000, "page ios": 1000, "cart web": 600, "cart ios": 200, "buy web": 240, "buy ios": 80}
 PLAN = tool_plan(
@@ -28,10 +29,20 @@ def weeks(days, changes=(), usual=USUAL):
     return counts
 
 
-def judge(counts, kind="recent", partial=(), plan=PLAN, as_of=None):
+def judge(counts, kind="recent", partial=(), plan=PLAN, as_of=None, devices=None):
+    """Each row is from a device of its own, unless `devices` has other counts."""
     calendar = calendar_after(as_of or max(map(len, counts.values())))
     period = getattr(calendar, kind)
-    return list(check(inventory(counts, calendar, period, partial), plan, VENDOR, period, calendar, Limits()))
+    found = inventory(counts, calendar, period, partial)
+    rows = [
+        (pd.Timestamp(day(n)), *(*key.split(), "web")[:2], count, (devices or counts)[key][n])
+        for key, days in counts.items()
+        for n, count in enumerate(days)
+        if count and day(n) in calendar.span
+    ]
+    table = pd.DataFrame(rows, columns=["day", "event", "source", "rows", "devices"])
+    series = daily_series(calendar, period, found.export, plan, event_rows=table)
+    return list(check(series, found, plan, VENDOR, Limits()))
 
 
 def warnings(findings):
@@ -60,7 +71,8 @@ def warnings(findings):
         pytest.param([("buy", 43, 43, 2)], ["spike buy"], id="sent twice"),
         pytest.param([("", 43, 43, 3)], ["spike *"], id="a campaign"),
         pytest.param([("page", 43, 43, 4)], ["spike page"], id="a bot leaves the others alone"),
-        pytest.param([("buy", 22, 43, 0.5)], ["drop buy"], id="three weeks on"),
+        pytest.param([("buy", 32, 43, 0.5)], ["drop buy"], id="twelve days on"),
+        pytest.param([("buy", 22, 43, 0.5)], [], id="three weeks on"),
         pytest.param([("", 21, 36, 3)], [], id="after a long sale"),
     ],
 )
@@ -71,15 +83,28 @@ def test_tells_an_event_from_a_source_and_from_the_site(changes, expected):
 def test_a_drop_has_its_figures():
     finding = judge(weeks(48, [("buy", 42, 43, 0.25)]), "window")[0]
     assert (finding.affected, finding.denominator, finding.since) == (480, 640, day(42))
-    assert finding.message.startswith(
-        "buy had 80 rows on 2026-07-14, 75% fewer than the 320 of a usual Tuesday."
-    )
+    assert finding.message.startswith("Daily rows of buy fell from a usual 320 to 80 on 2026-07-13,")
+    assert finding.band.points[day(42)].value == 80
+
+
+def test_double_firing_shows_on_a_quiet_day_of_a_small_shop():
+    orders = weeks(30) | {"rare": [(14, 30, 45, 22, 36)[n % 5] for n in range(29)] + [20]}
+    [finding, _] = judge(orders | {"rare": [*orders["rare"][:-1], 40]}, devices=orders)
+    assert (finding.event, finding.aspect, finding.affected) == ("rare", "spike", 20)
+
+
+def test_a_lost_step_shows_against_its_neighbour_when_conversion_swings():
+    checkouts = [(200, 420, 300, 520, 240)[n % 5] for n in range(30)]
+    counts = weeks(30) | {"basket": checkouts, "rare": [n * 9 // 10 for n in checkouts[:-1]] + [90]}
+    findings = judge(counts)
+    assert warnings(findings) == ["drop rare"]
+    assert "that day's basket" in findings[0].message
 
 
 @pytest.mark.parametrize(
     ("others", "expected"),
     [
-        pytest.param({"rare": [12] * 43 + [0]}, [], id="too few to tell"),
+        pytest.param({"rare": [8] * 43 + [0]}, [], id="too few to tell"),
         pytest.param({"gone": [500] * 43 + [0]}, [], id="retired"),
         pytest.param({"stray": [500] * 43 + [0]}, [], id="unplanned"),
         pytest.param({"session_start": [500] * 43 + [0]}, ["drop session_start"], id="the vendor's own"),
@@ -110,8 +135,8 @@ def test_a_level_that_lasts_becomes_the_usual_one():
     assert warnings(judge(weeks(100, [("buy", 30, 99, 0.5)]))) == []
 
 
-@pytest.mark.parametrize(("days", "expected"), [(14, [NOT_CHECKED]), (15, [NOT_CHECKED, PASS]), (17, [PASS])])
-def test_the_first_weeks_are_not_checked(days, expected):
+@pytest.mark.parametrize(("days", "expected"), [(7, [NOT_CHECKED]), (8, [PASS])])
+def test_the_first_week_is_not_checked(days, expected):
     assert [finding.severity for finding in judge(weeks(days))] == expected
 
 

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 
 import click
@@ -45,7 +45,7 @@ def main(store: Path | None, orders: int, seed: int, broken_days: int, before_en
     with tempfile.TemporaryDirectory(prefix="audit-pipeline-bench-") as name:
         folder = Path(name)
         files = sorted((store or _shop(folder / "shop", orders, seed)).glob("events_*.parquet"))[-32:]
-        days = {datetime.strptime(file.stem[-8:], "%Y%m%d").date(): file for file in files}
+        days = {date.fromisoformat(file.stem[-8:]): file for file in files}
         with _read(folder / "all", files, max(days)) as (project, stored):
             if quiet:
                 _false_alarms(project, stored, sorted(days)[FIRST_JUDGED:])

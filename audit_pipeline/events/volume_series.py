@@ -84,7 +84,7 @@ def _weekday_factors(rows: pd.DataFrame) -> pd.DataFrame:
     """A day's usual part of its week. With under five weeks, only weekends are told from weekdays."""
     days = pd.DatetimeIndex(rows.index)
     week = rows.rolling("7D", center=True).mean()
-    kinds = days.weekday if len(days) >= 35 else days.weekday > 4
+    kinds = days.day_of_week if len(days) >= 35 else days.day_of_week > 4
     factors = ((rows + 1) / (week + 1)).groupby(kinds).transform("median")
     return factors.fillna(1)
 

@@ -93,7 +93,8 @@ def _explains(earlier: Change, change: Change) -> bool:
 
 def _finding(change: Change, together: list[Change], series: DailySeries) -> Finding:
     noun = _NOUNS[change.measure.name]
-    worth = f"That is {figure(change.now * change.rows)} a day where {figure(change.usual * change.rows)} were expected."
+    now, usual = (figure(share * change.rows) for share in (change.now, change.usual))
+    worth = f"That is {now} a day, where {usual} were expected."
 
     def moved(direction: str, dimension: str) -> list[str]:
         key = (change.measure, direction, dimension)
@@ -170,7 +171,7 @@ RULE = Rule(
     check=check,
     kind=kind,
     tool_types=("ga4",),
-    summary="Channels keep their usual share of sessions and key events, and only sites that bring visitors get credit.",
+    summary="Channels keep their share of sessions and key events, and only sites that bring visitors get credit.",
     why="A redirect that strips tags, or a payment page that starts a new session, moves budget to the wrong channel.",
     verdicts=(
         "WARN when paid traffic or a large channel all but vanishes, or when Direct, Unassigned or one referrer "

@@ -28,7 +28,7 @@ def warnings(folder, last_day, usual=USUAL):
                     day,
                     device_id=f"{pair}-{day}-{{}}".format,
                     ga_session_id=1,
-                    **{"properties": given},
+                    properties=given,
                 )
     path = make_project(folder, tools={"ga4": write_ga4(folder / "ga4", rows)})
     findings = judge(path, date(2026, 3, 4), "recent")
@@ -49,7 +49,7 @@ def test_a_campaign_that_starts_passes(tmp_path):
 
 
 def test_a_payment_page_that_takes_the_credit_is_one_finding(tmp_path):
-    [finding] = warnings(tmp_path, {pair: (50, 0) for pair in USUAL} | {"paypal.com/referral": (16, 16)})
+    [finding] = warnings(tmp_path, dict.fromkeys(USUAL, (50, 0)) | {"paypal.com/referral": (16, 16)})
     assert finding.message.startswith(
         "16 of 48 key events (33.33%) are credited to a payment page, paypal.com."
     )

@@ -1,4 +1,9 @@
-{% set details, items = shard.details, sql.each(staged, 'items', 'item') %}
+{% set details, no_key = shard.details, sql.null('text') %}
+{# Conditions pair properties by a digest of their row, or of their item. #}
+{% set content = details.arrays | reject('eq', 'items') | list if wanted.conditions is defined and wanted.conditions else [] %}
+{% set keyed = '(SELECT *, ' ~ sql.digest(content) ~ ' AS row_key FROM ' ~ staged ~ ')' if content else staged %}
+{% set row_key = 'row_key' if content else no_key ~ ' AS row_key' %}
+{% set items, item_key = sql.each(keyed, 'items', 'item'), sql.digest(['item']) if content else no_key %}
 {% if details.cells %}
 {% with cells = details.cells.cells(wanted.keys, wanted.properties) %}{% include 'sources/column_properties.sql' %}{% endwith +%}
 {% endif %}
@@ -6,7 +11,7 @@
 {{ 'UNION ALL' if not loop.first }}
 -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
 SELECT day, event, source, app_version, is_excluded,
-       {{ 'message_id' if scope == 'event' else 'CAST(NULL AS STRING) AS message_id' }}, '{{ scope }}' AS scope,
+       {{ 'message_id' if scope == 'event' else 'CAST(NULL AS STRING) AS message_id' }}, row_key, entry_key, '{{ scope }}' AS scope,
        CAST(pair_key AS STRING) AS property,
        CASE WHEN string_value IS NOT NULL THEN 'string'
             WHEN int_value IS NOT NULL THEN 'integer'
@@ -20,29 +25,30 @@ SELECT day, event, source, app_version, is_excluded,
             END AS value
 FROM (
   SELECT day, event, source, app_version, is_excluded, message_id,
+         {{ row_key }}, {{ item_key if scope == 'item' else no_key }} AS entry_key,
          {% for slot in ['string_value', 'int_value', 'double_value', 'float_value'] %}
          {{ sql.member(sql.member('pair', 'value'), slot) if slot in details.slots[path] else 'CAST(NULL AS STRING)' }} AS {{ slot }},
          {% endfor %}
          {{ sql.member('pair', 'key') }} AS pair_key
-  FROM {{ sql.each(items, sql.member('item', 'item_params'), 'pair') if scope == 'item' else sql.each(staged, path, 'pair') }}
+  FROM {{ sql.each(items, sql.member('item', 'item_params'), 'pair') if scope == 'item' else sql.each(keyed, path, 'pair') }}
 ) AS pairs
 {% endfor %}
 {% if wanted.reads_items and ('items' in details.arrays or 'item_count' in shard.columns) %}
 UNION ALL
-SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,{% if wanted.conditions is defined or not details.cells %} {{ row_key }}, {{ no_key }} AS entry_key,{% endif +%}
        'event' AS scope, 'items' AS property, 'array' AS value_type, CAST(NULL AS STRING) AS value
-FROM {{ staged }} WHERE {{ sql.as_number('item_count') if details.cells else sql.length('items') }} > 0
+FROM {{ keyed }} AS keyed_rows WHERE {{ sql.as_number('item_count') if details.cells else sql.length('items') }} > 0
 {% endif %}
 {% if wanted.reads_items and 'items' in details.arrays %}
 {% set fields = wanted.item_keys | select('in', details.item_types) | list %}
 UNION ALL
 -- Each item is a property with no name, which Part B counts to find the items that lack a field.
-SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, 'item' AS scope,
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'item' AS scope,
        CASE LOWER(field) {% for key in fields %}WHEN 'f{{ loop.index }}' THEN {{ key | bind('item_key') }} {% endfor %}WHEN 'f0' THEN '' END AS property,
        CASE LOWER(field) {% for key in fields %}WHEN 'f{{ loop.index }}' THEN '{{ details.item_types[key] }}' {% endfor %}WHEN 'f0' THEN 'object' END AS value_type,
        CASE WHEN LOWER(field) <> 'f0' THEN field_text END AS value
 FROM (
-  SELECT day, event, source, app_version, is_excluded,
+  SELECT day, event, source, app_version, is_excluded, {{ row_key }}, {{ item_key }} AS entry_key,
          {% for key in fields %}
          {% set text = 'CAST(' ~ sql.member('item', key) ~ ' AS STRING)' %}
          {{ text if key in wanted.keys else "NULLIF(" ~ text ~ ", '(not set)')" }} AS f{{ loop.index }},

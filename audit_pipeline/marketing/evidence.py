@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
+from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.ads.meta_windows import MetaReports, meta_query
 from audit_pipeline.marketing.ads.spend import spend_query
 from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_platforms
@@ -15,8 +17,10 @@ from audit_pipeline.marketing.channels.mix import ChannelMix
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, model_query
 from audit_pipeline.marketing.crm.sources import CrmSources, crm_query
+from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
+from audit_pipeline.runs.completeness import Completeness
 from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
 from audit_pipeline.runs.query import Query
 
@@ -34,7 +38,7 @@ class AttributionEvidence(Evidence):
         tools = TrafficEvidence.subjects(config)
         if len(tools) == 1:
             return tools
-        return [""] if tools or config.has_marketing_sources() else []
+        return [""] if tools or (config.channels.enabled and config.has_marketing_sources()) else []
 
     @classmethod
     def tools_read(cls, config: Config, subject: str) -> Sequence[str]:
@@ -129,6 +133,10 @@ class CrmEvidence(Evidence):
         return AttributionEvidence.subjects(config)
 
     @classmethod
+    def tools_read(cls, config: Config, subject: str) -> Sequence[str]:
+        return list(config.tools) if config.crm else []
+
+    @classmethod
     def queries(cls, project: Project, subject: str) -> Sequence[Query[CrmSources]]:
         return [crm_query(subject, project.config.crm[subject])] if project.config.crm else []
 
@@ -137,6 +145,25 @@ class CrmEvidence(Evidence):
         if not self.config.crm:
             return NotApplicable("audit.yaml names no `crm`.")
         return self.queries(self.project, self.subject)[0].read(self.run, self.period)
+
+    @cached_property
+    def completeness(self) -> Completeness | Missing:
+        if isinstance(self.crm, Missing):
+            return self.crm
+        settings, by_tool = self.config.crm[self.subject], []
+        for tool in self.config.tools:
+            if not isinstance(inventory := ToolEvidence(self.run, tool, self.period).counts, Missing):
+                events = [inventory.events[name] for name in settings.lead_events if name in inventory.events]
+                by_tool.append(add_up(event.rows for event in events))
+        return Completeness(
+            name=self.subject,
+            period=self.period,
+            holds=f"new {CRM_SYSTEMS[settings.type].noun}",
+            rows=self.crm.created.days,
+            shown_by="lead event",
+            activity=max(by_tool, key=lambda rows: rows.total, default=Tally()).days,
+            fewest=7,  # leads come at random, and a day that expects 7 has none about once in 1,000
+        )
 
 
 class MetaEvidence(Evidence):

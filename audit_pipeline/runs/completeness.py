@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from audit_pipeline.project.calendar import ONE_DAY, Period
+
+LOAD_DELAY = timedelta(days=2)
+"""A day that is younger than this may not have been loaded or modelled yet."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,21 +6,22 @@ WITH
 
 totals AS (
   SELECT
-    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
+    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id,
+    SUM(usd_amount) AS usd_amount,
     SUM(CASE WHEN amount_text IS NULL THEN amount END) AS amount,
     COUNT(*) AS row_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
   FROM spend
-  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text
+  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id
 ),
 
 lines AS (
   SELECT
     'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
-    amount, row_count, unreadable
+    group_id, usd_amount, amount, row_count, unreadable
   FROM totals
   UNION ALL
-  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, 0, 0, 0
+  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, NULL, NULL, 0, 0, 0
   FROM names
   WHERE name IS NOT NULL AND campaign_id IN (SELECT campaign_id FROM totals)
   GROUP BY campaign_id, name
@@ -36,6 +37,7 @@ SELECT
   UPPER(SUBSTR(currency, 1, 3)) AS currency,
   time_zone,
   SUBSTR({{ personal.redacted('amount_text') }}, 1, 40) AS amount_text,
-  amount, row_count, unreadable
+  {{ personal.redacted('group_id') }} AS group_id,
+  usd_amount, amount, row_count, unreadable
 FROM lines
 LIMIT {{ limit }}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.marketing import DateBasis
 from audit_pipeline.warehouses.connector import ABSENT, Connector, FlatTable, TableLayout
 from audit_pipeline.warehouses.dataset import Dataset
 
@@ -19,7 +20,7 @@ _ADS = TableLayout("ad_history", {"ad_id": "id", "campaign_id": "campaign_id"}, 
 _CAMPAIGNS = TableLayout(
     "campaign_history",
     {"campaign_id": "id campaign_id", "name": "name campaign_name"},
-    _VERSION | _ACCOUNT_ID,
+    _VERSION | _ACCOUNT_ID | {"group_id": "campaign_group_id"},
 )
 _ACCOUNTS = TableLayout(
     "account_history",
@@ -35,7 +36,7 @@ _ACCOUNTS = TableLayout(
 def report(table: str, day: str = "date", amount: str = "spend", **spent_on: str) -> TableLayout:
     """A table of daily spend. `spent_on` is the column of its `campaign_id`, or of its `ad_id`."""
     unused = {name: "" for name in ("campaign_id", "ad_id") if name not in spent_on}
-    optional = _SNAPSHOT | _ACCOUNT_ID | {"currency": "currency_code"} | unused
+    optional = _SNAPSHOT | _ACCOUNT_ID | {"currency": "currency_code", "usd_amount": "cost_in_usd"} | unused
     return TableLayout(table, {"first_day": day, "amount": amount, **spent_on}, optional)
 
 
@@ -49,6 +50,14 @@ class Platform:
     click_ids: tuple[str, ...] = ()
     micros: bool = False
     """Amounts are in millionths of the currency."""
+    conversions: tuple[str, ...] = ()
+    """The columns, or Meta's action types, that Fivetran's models add up as its conversions."""
+    date_basis: DateBasis | None = None
+    """The day to which its report assigns a conversion, unless that is the account's choice."""
+    window_days: int = 30
+    """Its default conversion window."""
+    rollback_days: int | None = None
+    """How many past days Fivetran reads again by default."""
 
     def brought(self, source: str | None, click_id: str | None) -> bool:
         return click_id in self.click_ids or bool(re.search(self.sources, (source or "").strip().lower()))
@@ -61,22 +70,37 @@ PLATFORMS = {
         sources=r"google|adwords|youtube",
         click_ids=("gclid",),
         micros=True,
+        conversions=("conversions",),
+        date_basis="click",
+        rollback_days=30,
     ),
     "meta": Platform(
         (report("basic_campaign", campaign_id="campaign_id"), report("basic_ad", ad_id="ad_id")),
         ("facebook_ads", "facebook", "meta"),
         sources=r"facebook|instagram|site_source_name|^(fb|ig|an|msg|meta)([^a-z]|$)",
+        conversions=(
+            "offsite_conversion.fb_pixel_purchase",
+            "onsite_conversion.purchase",
+            "offsite_conversion.fb_pixel_lead",
+            "onsite_conversion.lead_grouped",
+            "offsite_conversion.fb_pixel_custom",
+        ),
+        window_days=7,
+        rollback_days=9,
     ),
     "linkedin": Platform(
         (report("ad_analytics_by_campaign", "day", "cost_in_local_currency", campaign_id="campaign_id"),),
         ("linkedin_ads", "linkedin"),
         sources=r"linkedin|^li$",
+        conversions=("external_website_conversions", "one_click_leads"),
     ),
     "microsoft_ads": Platform(
         (report("campaign_performance_daily_report", campaign_id="campaign_id"),),
         ("microsoft_ads", "bingads"),
         sources=r"^bing|microsoft",
         click_ids=("msclkid",),
+        conversions=("conversions",),
+        date_basis="click",
     ),
 }
 _TRANSFER_STATS = re.compile(r"(p_)?ads_campaignbasicstats_(\d+)")
@@ -102,6 +126,22 @@ def ad_tables(dataset: Dataset, platform_type: str) -> list[dict[str, FlatTable]
         return transfers
     names = " or ".join(layout.table for layout in platform.reports)
     raise SourceError(f"{dataset} has no table {names}.", "Sync it, or map another table with `columns`.")
+
+
+def meta_action_tables(dataset: Dataset) -> dict[str, FlatTable]:
+    """Meta's conversions are rows of another table, one for each action type. Empty without that table."""
+    connector = Connector(dataset, PLATFORMS["meta"].prefixes)
+    for level in ("campaign", "ad"):
+        if actions := connector.find(
+            report(f"basic_{level}_actions", amount="value", **{f"{level}_id": f"{level}_id"})
+        ):
+            return {
+                "report": actions.having(action=actions.need("action_type")),
+                "ads": connector.need(_ADS) if level == "ad" else ABSENT,
+                "campaigns": connector.need(_CAMPAIGNS),
+                "accounts": ABSENT,
+            }
+    return {}
 
 
 def _data_transfers(connector: Connector) -> Iterator[dict[str, FlatTable]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -48,6 +48,8 @@ class Spend:
     """Those that spent anything."""
     coverage: Mapping[str, CoveredDays]
     """By platform. A source with no rows has its key here."""
+    rows: list[SpendRow] = field(default_factory=list)
+    """Those inside the period, each with its platform, and in whole units of its currency."""
 
 
 def spend_query(key: str, ads: Ads) -> Query[Spend]:
@@ -56,7 +58,7 @@ def spend_query(key: str, ads: Ads) -> Query[Spend]:
         setting=f"ads.{key}",
         description="Q18: spend by campaign.",
         location=ads,
-        feeds=("spend", "campaigns_with_spend"),
+        feeds=("spend", "campaigns_with_spend", "platforms", "spend_comparisons"),
         result=Spend,
         prepare=lambda run, period: prepare_spend(
             run.connections.dataset(ads), key, ads, period, run.calendar.span
@@ -84,7 +86,7 @@ def prepare_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Pe
         }
     else:
         shape, accounts = RowShape(), ad_tables(dataset, ads.type)
-        context = {"staging": "sources/ads/connector.sql", "span": span}
+        context = {"staging": "sources/ads/connector.sql", "span": span, "measures": []}
     context |= {"period": period, "limit": MOST_CAMPAIGN_DAYS + 1}
     selects = [
         Select.of(dataset.warehouse, "checks/q18_spend.sql", **context, **tables) for tables in accounts
@@ -103,14 +105,18 @@ def prepare_spend(dataset: Dataset, key: str, ads: Ads, period: Period, span: Pe
 
 
 def _spend(rows: list[SpendRow], names: Names, key: str, ads: Ads, period: Period) -> Spend:
+    unit = _MICROS if (ads.micros if ads.columns else PLATFORMS[ads.type].micros) else 1
     by_platform = defaultdict(list)
     for row in rows:
-        by_platform[row.platform or key].append(row)
+        name, currency = row.platform or key, row.currency or ads.currency
+        by_platform[name].append(replace(row, platform=name, currency=currency, amount=row.amount / unit))
+    inside = [row for own in by_platform.values() for row in own if row.is_inside(period)]
     return Spend(
         ads.type,
-        _campaigns((row for row in rows if row.is_inside(period)), names, key, ads),
+        _campaigns(inside, names, key, ads),
         {name: CoveredDays.of(own, period) for name, own in by_platform.items()}
         or {key: CoveredDays(period)},
+        inside,
     )
 
 
@@ -149,13 +155,13 @@ def _rows(lines: list[dict[str, Any]], table: FlatTable, shape: RowShape) -> lis
             line["unreadable"] = line["row_count"]
             continue
         tags = (line["platform"], line["campaign_id"], line["name"], line["currency"])
-        rows.append(SpendRow(Period(first, max(first, last)), *tags, float(amount or 0), line["time_zone"]))
+        more = (line["time_zone"], line["group_id"], line["usd_amount"])
+        rows.append(SpendRow(Period(first, max(first, last)), *tags, float(amount or 0), *more))
     refuse_unreadable(lines, str(table.table))
     return rows
 
 
 def _campaigns(rows: Iterable[SpendRow], names: Names, key: str, ads: Ads) -> list[CampaignSpend]:
-    micros = ads.micros if ads.columns else PLATFORMS[ads.type].micros
     known = defaultdict(set)
     for campaign_id, name in names:
         if campaign_id and name:
@@ -169,8 +175,8 @@ def _campaigns(rows: Iterable[SpendRow], names: Names, key: str, ads: Ads) -> li
             platform_type=ads.type,
             campaign_id=campaign_id,
             name=name,
-            amount=amount / (_MICROS if micros else 1),
-            currency=currency or ads.currency,
+            amount=round(amount, 6),
+            currency=currency,
             other_names=frozenset(known[campaign_id or ""] - {name}),
             time_zone=time_zone,
         )

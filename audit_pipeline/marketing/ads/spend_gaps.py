@@ -9,6 +9,7 @@ from audit_pipeline.marketing.ads.coverage import CoveredDays
 from audit_pipeline.marketing.ads.spend import CampaignSpend, Spend
 from audit_pipeline.marketing.channels.mix import Classified, sessions_of
 from audit_pipeline.marketing.channels.utm import folded, is_campaign
+from audit_pipeline.runs.completeness import Completeness
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,22 @@ class PlatformDays:
     coverage: CoveredDays
     sessions: Tally
     """Those that its ads brought."""
+    key_events: int = 0
+    """In all sessions that GA4 gives to its ads, those of returning visitors too."""
+
+    def completeness(self, fewest_sessions: int = 10, ongoing_pct: float = 50) -> Completeness:
+        coverage = self.coverage
+        return Completeness(
+            name=self.name,
+            period=coverage.period,
+            holds="spend",
+            rows=dict.fromkeys(coverage.spent | coverage.straddled | coverage.idle, 1),
+            shown_by="paid session",
+            activity=self.sessions.days,
+            are_counts=False,
+            fewest=fewest_sessions,
+            ongoing_pct=ongoing_pct,
+        )
 
 
 def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Iterator[PlatformDays]:
@@ -43,7 +60,8 @@ def platform_days(sources: Sequence[Spend], traffic: Sequence[Classified]) -> It
         # GA4 credits a returning visitor to the last ad, so a click ID is the better sign that ads ran.
         clicks = [row for row in own if row.traffic.click_id]
         is_mostly_clicks = 2 * sessions_of(clicks).total >= sessions_of(own).total
-        yield PlatformDays(name, coverage, sessions_of(clicks if is_mostly_clicks else own))
+        key_events = sum(row.traffic.key_events for row in own)
+        yield PlatformDays(name, coverage, sessions_of(clicks if is_mostly_clicks else own), key_events)
 
 
 def unlisted_platforms(sources: Sequence[Spend], traffic: Sequence[Classified]) -> Mapping[str, int]:

@@ -80,6 +80,10 @@ class SpendRow:
     currency: str | None
     amount: float
     time_zone: str | None = None
+    group_id: str | None = None
+    """LinkedIn's campaign group, which Fivetran's models report as the campaign."""
+    usd_amount: float | None = None
+    """LinkedIn's own conversion, which those models report by default."""
 
     @property
     def has_campaign(self) -> bool:

@@ -8,7 +8,7 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
 from audit_pipeline.marketing.ads.spend import Spend, spend_query
 from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY, channel_files
-from audit_pipeline.marketing.channels.mix import ChannelMix, KeyEvents, classify
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, KeyEvents, classify
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import folded
 from audit_pipeline.project.calendar import ONE_DAY, Period
@@ -26,6 +26,16 @@ def channel_mix(run: Run, tool: str, period: Period) -> ChannelMix | Missing:
         return classify(sessions, channel_files(run).classifier)
 
     return run.once(("channel mix", tool, period), gather)
+
+
+def all_traffic(run: Run, period: Period) -> list[Classified] | Missing:
+    """Of every GA4 property."""
+    rows: list[Classified] = []
+    for tool in TrafficEvidence.subjects(run.project.config):
+        if isinstance(mix := channel_mix(run, tool, period), Missing):
+            return mix
+        rows += mix.rows
+    return rows
 
 
 class TrafficEvidence(Evidence):

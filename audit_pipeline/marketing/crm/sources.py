@@ -46,6 +46,8 @@ class CrmSources:
     knows_writers: bool = True
     """Imports and integrations can be distinguished from people."""
     leads: frozenset[CampaignTag] = frozenset()
+    created: Tally = field(default_factory=Tally)
+    """All contacts, from a web form or not."""
 
 
 def crm_query(key: str, crm: Crm) -> Query[CrmSources]:
@@ -54,7 +56,7 @@ def crm_query(key: str, crm: Crm) -> Query[CrmSources]:
         setting=f"crm.{key}",
         description="Q17: contacts and deals, by what became of their original source.",
         location=crm,
-        feeds=("crm", "spend"),
+        feeds=("crm", "spend", "connectors"),
         result=CrmSources,
         prepare=lambda run, period: prepare_crm(run.connections.dataset(crm), crm, period, run.calendar.span),
     )
@@ -106,6 +108,7 @@ def _sources(rows: list[Row], crm: Crm, tables: dict[str, FlatTable]) -> CrmSour
         stray_deals=_tally(stray),
         knows_writers=bool(system.imports or crm.integration_users),
         leads=frozenset((row["campaign_id"], row["campaign"]) for row in rows) - {(None, None)},
+        created=_tally([row for row in rows if row["kind"] == "contact"]),
     )
 
 

@@ -1,4 +1,4 @@
-"""`channels`, `ads` and `crm`: what the marketing checks read."""
+"""`channels`, `ads`, `ad_models` and `crm`: what the marketing checks read."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -15,6 +15,7 @@ from audit_pipeline.project.config.base import (
 )
 from audit_pipeline.project.config.systems_of_record import SystemOfRecord
 
+DateBasis = Literal["click", "impression", "conversion", "mixed"]
 AdsType = Literal["google_ads", "meta", "linkedin", "microsoft_ads", "table"]
 
 # Sources are usually keyed by their connector's schema, which then gives their type.
@@ -121,10 +122,35 @@ class SpendColumns(Section):
     """The currency's code."""
     platform: Heading | None = None
     """The platform's name, in a table that holds several."""
+    conversions: Heading | None = None
+    """REC-03: the conversions that the platform claims."""
 
     def check(self) -> None:
         if not (self.campaign_id or self.campaign):
             raise ValueError("give the column of `campaign_id`, of `campaign`, or both")
+
+
+class ConversionSettings(Section):
+    """How a platform counts conversions. Its tables do not say."""
+
+    date_basis: DateBasis | None = None
+    """The day to which a conversion is assigned. For Meta, the report's `action_report_time`."""
+    window_days: Annotated[int, Field(ge=1, le=90)] | None = None
+    """The longest conversion window. Default: 7 for Meta, otherwise 30."""
+    rollback_days: Annotated[int, Field(ge=1, le=365)] | None = None
+    """How many past days the connector reads again."""
+    count: OneOrMany[Identifier] = ()
+    """The columns that are added up, such as `all_conversions`. For Meta, the action types."""
+    are_purchases: bool | None = None
+    """Whether they are all purchases, and so cannot outnumber those in the system of record."""
+    band_low: PositiveFloat | None = None
+    """The lowest documented ratio of the platform's conversions to GA4's key events."""
+    band_high: PositiveFloat | None = None
+    """The highest documented ratio."""
+
+    def check(self) -> None:
+        if self.band_low and self.band_high and self.band_low > self.band_high:
+            raise ValueError("`band_low` is above `band_high`")
 
 
 class Ads(Location):
@@ -136,11 +162,38 @@ class Ads(Location):
     """Type `table`: which column holds what."""
     micros: bool = False
     """Type `table`: spend is in millionths of the currency."""
+    conversions: ConversionSettings = ConversionSettings()
+    """REC-03: how the platform counts conversions."""
 
     def check(self) -> None:
         super().check()
         if (self.type == "table") != bool(self.columns) or (self.micros and not self.columns):
             raise ValueError("type `table` needs `columns`, and only it takes `columns` and `micros`")
+
+
+class AdModelColumns(Section):
+    """Each defaults to its usual names, among them those of Fivetran's `ad_reporting` models."""
+
+    date: Identifier | None = None
+    platform: Identifier | None = None
+    campaign_id: Identifier | None = None
+    campaign: Identifier | None = None
+    currency: Identifier | None = None
+    spend: Identifier | None = None
+    conversions: Identifier | None = None
+
+
+class AdModel(Location):
+    """Your own table of spend and conversions by day."""
+
+    ads: OneOrMany[str] = ()
+    """The keys of `ads` that it reports. Default: all."""
+    columns: AdModelColumns = AdModelColumns()
+    """Which column holds what."""
+    currency: Currency | None = None
+    """The currency that it converts all spend to. Default: it converts none."""
+    date_basis: DateBasis | None = None
+    """The day to which it assigns a conversion. Default: as each platform's table does."""
 
 
 class Crm(Location):
@@ -166,20 +219,25 @@ class Crm(Location):
     """Salesforce: the IDs of the users that imports and integrations sign in as."""
     deal_source: Literal["first_contact", "any_contact", "own"] | None = None
     """Your rule for a deal's source: that of its oldest contact, of any of them, or set on the deal."""
+    lead_events: OneOrMany[str] = ("generate_lead", "sign_up", "signed_up")
+    """SRC-06: the events, as the tools name them, that show that contacts were being created."""
 
 
 class MarketingSections(Section):
     channels: Channels = Channels()
     """How traffic is tagged and classified."""
     ads: dict[Key, Ads] = Field(default_factory=dict)
-    """CHN-06 and SRC-05: the ad platforms' tables."""
+    """The ad platforms' tables."""
+    ad_models: dict[Key, AdModel] = Field(default_factory=dict)
+    """REC-02 and REC-03: your models of those tables."""
     crm: dict[Key, Crm] = Field(default_factory=dict)
     """CHN-08: the CRM's tables."""
     systems_of_record: dict[Key, SystemOfRecord] = Field(default_factory=dict)
     """D12 and REC-01: where to count what really happened."""
 
     def has_marketing_sources(self) -> bool:
-        return self.channels.enabled and bool(self.ads or self.crm or self.channels.has_own_logic)
+        has_sources = self.channels.enabled and (self.ads or self.crm or self.channels.has_own_logic)
+        return bool(has_sources or self.ad_models)
 
 
 def default_type(key: str, source: dict[str, Any]) -> str:

@@ -47,7 +47,7 @@ class Limits(ShareLimits):
     fail_above_pct: Percent = 15
     """The share above which it fails."""
     paid_sessions: PositiveInt = 10
-    """A platform's paid sessions on days without spend, from which that spend is taken to be missing."""
+    """Paid sessions in a run of days without spend, from which this rule and SRC-06 take it to be missing."""
     ongoing_pct: Percent = 50
     """Below this share of the paid sessions on a day with spend, ads are taken to have been paused."""
 
@@ -172,8 +172,8 @@ RULE = Rule(
     summary="Each campaign that spent money has sessions or leads with its ID, or else its exact name.",
     why="Spend that joins to nothing drops out of cost per acquisition and return on ad spend, unnoticed.",
     verdicts="Graded by the unjoined share of spend. Currencies without a rate are graded apart, and the "
-    "worst is the headline. Warns when a platform's spend stops or has gaps while its paid sessions go on. "
-    "N/A without `ads`. Not checked when a platform with paid sessions has no spend at all, when rows reach "
+    "worst is the headline. N/A without `ads`. "
+    "Not checked when a platform's spend is missing while its paid sessions go on (SRC-06), when rows reach "
     "outside the window, or when there is nothing to join spend to.",
     bad_example="A campaign is renamed, while its links keep the old utm_campaign and have no utm_id.",
     good_example="Every ad carries utm_id with the platform's campaign ID.",

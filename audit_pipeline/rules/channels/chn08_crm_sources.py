@@ -11,7 +11,9 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import ShareLimits, share, worse
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.wording import counted, out_of, sentences
+from audit_pipeline.runs.completeness import Completeness
+from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.wording import counted, listed, out_of, sentences
 
 _DEAL_RULES = {
     "first_contact": "differ in source from their oldest contact",
@@ -29,7 +31,8 @@ class Limits(ShareLimits):
     """The share of deals that break the deal source rule above which it warns."""
 
 
-def check(crm: CrmSources, thresholds: Limits) -> Iterator[Finding]:
+def check(crm: CrmSources, completeness: Completeness | Missing, thresholds: Limits) -> Iterator[Finding]:
+    gaps = completeness.gaps if isinstance(completeness, Completeness) else []
     contacts = crm.contacts
     details = [*_tampering(contacts, "contact", crm.knows_writers), *_deals(crm, thresholds)]
     lost = add_up([contacts.unknown, contacts.offline])
@@ -51,6 +54,9 @@ def check(crm: CrmSources, thresholds: Limits) -> Iterator[Finding]:
             headline.message,
             *(detail.message for detail in more_severe),
             "" if crm.deals.total else "No deal of these days was read, so none was judged.",
+            f"The connector lacks {listed(gaps, most=3)} (SRC-06), so those days are left out."
+            if gaps
+            else "",
         ),
         disposition="" if headline.severity.is_defect else sentences(*next_steps),
     )

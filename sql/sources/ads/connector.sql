@@ -1,12 +1,18 @@
 {# Spend per campaign from Fivetran's ad connectors, or from BigQuery's Google Ads data transfer.
-   The transfer adds a snapshot of every table each day. #}
+   The transfer adds a snapshot of every table each day. Each of `measures` is a list of columns, of which the first
+   that is filled counts. #}
 {% import 'sources/flat.sql' as flat %}
 {% set version = {'is_active': 'flag', 'updated_at': 'instant', 'snapshot': 'instant', 'synced_at': 'instant'} %}
 report_columns AS (
   SELECT
-    {{ flat.columns(report, first_day='day', campaign_id='id', ad_id='id', account_id='id', currency='text', amount='number') }},
+    {{ flat.columns(report, first_day='day', campaign_id='id', ad_id='id', account_id='id', currency='text', amount='number', usd_amount='number') }},
+    {{ flat.lower(report.found.get('action')) }} AS action_type,
+{% for columns in measures %}
+    COALESCE({% for column in columns %}{{ flat.number(column) }}, {% endfor %}0) AS measure_{{ loop.index0 }},
+{% endfor %}
     {{ flat.is_bad_day(report['first_day']) }} OR {{ flat.is_bad_number(report['amount']) }}
-      OR {{ flat.is_rounded_id(report, report['campaign_id'] or report['ad_id']) }} AS is_unreadable
+      OR {{ flat.is_rounded_id(report, report['campaign_id'] or report['ad_id']) }}
+      {%- for columns in measures %}{% for column in columns %} OR {{ flat.is_bad_number(column) }}{% endfor %}{% endfor %} AS is_unreadable
   FROM {{ flat.table(report) }}
   WHERE {{ flat.is_current(report) }} AND {{ flat.within(report['first_day'], period) }} AND {{ flat.within(report['snapshot'], period) }}
 ),
@@ -19,7 +25,7 @@ ad_columns AS (
 
 campaign_columns AS (
   SELECT
-    {{ flat.columns(campaigns, campaign_id='id', account_id='id', name='text', **version) }}
+    {{ flat.columns(campaigns, campaign_id='id', account_id='id', group_id='id', name='text', **version) }}
   FROM {{ flat.table(campaigns) }} WHERE {{ flat.within(campaigns['snapshot'], span) }}
 ),
 
@@ -39,7 +45,7 @@ ads AS (
 ),
 
 names AS (
-  SELECT campaign_id, account_id, name, ROW_NUMBER() OVER (
+  SELECT campaign_id, account_id, group_id, name, ROW_NUMBER() OVER (
     PARTITION BY campaign_id
     ORDER BY is_active DESC, updated_at DESC NULLS LAST, snapshot DESC NULLS LAST, synced_at DESC NULLS LAST, name
   ) AS version
@@ -61,7 +67,13 @@ spend AS (
     names.name,
     COALESCE(report.currency, accounts.currency) AS currency,
     accounts.time_zone,
+    names.group_id,
     report.amount,
+    report.usd_amount,
+    report.action_type,
+{% for columns in measures %}
+    report.measure_{{ loop.index0 }},
+{% endfor %}
     report.is_unreadable,
     {{ flat.nulls('text', 'last_day', 'platform', 'amount_text') }}
   FROM report_columns AS report

@@ -36,7 +36,8 @@ spend AS (
     -- 1.500 and 1,234.50 depend on the column's number format, so they come back as text.
     CASE WHEN NOT {{ sql.matches('amount_text', "'^-?([0-9]+([.]([0-9]{1,2}|[0-9]{4,}))?|(0|[0-9]{4,})[.][0-9]{3})$'") }}
          THEN amount_text END AS amount_text,
-    {{ flat.nulls('text', 'time_zone') }}
+    {{ flat.nulls('text', 'time_zone', 'group_id') }},
+    {{ flat.nulls('number', 'usd_amount') }}
   FROM cleaned
   -- A total row has no day, and no campaign or only a label.
   WHERE NOT (COALESCE(is_undated OR first_day IS NULL, TRUE) AND campaign_id IS NULL

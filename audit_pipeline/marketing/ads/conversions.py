@@ -1,0 +1,152 @@
+"""The conversions that a platform claims, and the days on which they can no longer change."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.ads.connectors import PLATFORMS, ad_tables, meta_action_tables
+from audit_pipeline.marketing.ads.spend import MOST_CAMPAIGN_DAYS, prepare_spend
+from audit_pipeline.marketing.ads.spend_rows import SpendRow
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
+from audit_pipeline.project.config.marketing import Ads
+from audit_pipeline.runs.evidence import Missing, NotApplicable
+from audit_pipeline.runs.query import Prepared, Query, Select
+from audit_pipeline.warehouses.base import Column
+from audit_pipeline.warehouses.connector import FlatTable, check_rows, refuse_unreadable
+from audit_pipeline.warehouses.dataset import Dataset
+
+BY_CONVERSION_DATE = "_by_conversion_date"
+"""Ends the name of a column that Google Ads dates by the conversion, and not by the click."""
+_OTHER_COUNTS = (
+    "all_conversions",
+    f"conversions{BY_CONVERSION_DATE}",
+    f"all_conversions{BY_CONVERSION_DATE}",
+)
+_TRANSFER_ROLLBACK_DAYS = 7
+_USUAL_WINDOW_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Conversions:
+    """Of one key in `ads`."""
+
+    counts: dict[str, list[SpendRow]]
+    """By column, or by Meta's action type. A row's amount is its conversions."""
+    counted: tuple[str, ...]
+    """Those of them that are the platform's conversions."""
+    rollback_days: int | None = None
+    """The connector's default."""
+
+    def rows(self, names: Iterable[str]) -> list[SpendRow]:
+        return [row for name in names for row in self.counts.get(name, ())]
+
+
+def window_days(ads: Ads) -> int:
+    usual = PLATFORMS[ads.type].window_days if ads.type in PLATFORMS else _USUAL_WINDOW_DAYS
+    return ads.conversions.window_days or usual
+
+
+def closed_days(calendar: Calendar, window: int) -> Period:
+    """The latest days whose clicks can gain no more conversions, as many as the audit's window has."""
+    end = min(calendar.window.end, calendar.as_of - ONE_DAY * (window + 1))
+    return Period(end - ONE_DAY * (len(calendar.window) - 1), end)
+
+
+def conversions_query(key: str, ads: Ads) -> Query[Conversions]:
+    return Query(
+        key=(key, "conversions"),
+        setting=f"ads.{key}",
+        description="Conversions by day and campaign, from the first closed day that is compared.",
+        location=ads,
+        feeds=("claims",),
+        result=Conversions,
+        prepare=lambda run, period: prepare_conversions(
+            run.connections.dataset(ads),
+            key,
+            ads,
+            Period(closed_days(run.calendar, window_days(ads)).start, period.end),
+            run.calendar.span,
+        ),
+    )
+
+
+def prepare_conversions(
+    dataset: Dataset, key: str, ads: Ads, period: Period, span: Period
+) -> Prepared[Conversions] | Missing:
+    if ads.columns:
+        if not ads.columns.conversions:
+            return NotApplicable(f"{key} names no column of conversions.", "Set `columns.conversions`.")
+        columns = ads.columns.model_copy(update={"spend": ads.columns.conversions})
+        read = prepare_spend(
+            dataset, key, ads.model_copy(update={"columns": columns, "micros": False}), period, span
+        )
+        return Prepared(
+            read.tables,
+            read.selects,
+            lambda: Conversions({"conversions": read.execute().rows}, ("conversions",)),
+        )
+    platform, own = PLATFORMS[ads.type], tuple(name.lower() for name in ads.conversions.count)
+    counted, names = own or platform.conversions, []
+    if ads.type == "meta":
+        if not (actions := meta_action_tables(dataset)):
+            return Missing(f"{key} has no table of conversions.", "Sync basic_ad_actions.")
+        accounts = [actions]
+    else:
+        accounts = ad_tables(dataset, ads.type)
+        report = accounts[0]["report"]
+        names = [name for name in dict.fromkeys([*counted, *_OTHER_COUNTS]) if _columns(report, name)]
+        if absent := [name for name in own if name not in names]:
+            raise SourceError(f"{report.table} has no column {absent[0]}.", "Check `conversions.count`.")
+        if not set(counted) & set(names):
+            return Missing(f"{report.table} has no column {counted[0]}.", "Add it to the connector's report.")
+    context = {"period": period, "span": span, "limit": MOST_CAMPAIGN_DAYS + 1}
+    selects = [
+        Select.of(
+            dataset.warehouse,
+            "checks/ad_conversions.sql",
+            measures=[_columns(tables["report"], name) for name in names],
+            **context,
+            **tables,
+        )
+        for tables in accounts
+    ]
+    is_transfer = accounts[0]["report"].get("segments_date")
+
+    def execute() -> Conversions:
+        counts: dict[str, list[SpendRow]] = defaultdict(list, {name: [] for name in names})
+        for select, tables in zip(selects, accounts, strict=True):
+            for line, row in dated_rows(select, tables["report"]):
+                values = {name: line[f"measure_{at}"] for at, name in enumerate(names)}
+                for name, value in (values or {line["action_type"] or "": line["amount"]}).items():
+                    counts[name].append(replace(row, platform=key, amount=float(value or 0)))
+        rollback = _TRANSFER_ROLLBACK_DAYS if is_transfer else platform.rollback_days
+        return Conversions(dict(counts), counted, rollback)
+
+    return Prepared(
+        [table.table for tables in accounts for table in tables.values() if table], selects, execute
+    )
+
+
+def dated_rows(select: Select, table: FlatTable) -> list[tuple[dict[str, Any], SpendRow]]:
+    """Each line of a result by day and campaign, with the row that it describes."""
+    check_rows(lines := select.rows(), table, MOST_CAMPAIGN_DAYS)
+    rows = []
+    for line in lines:
+        try:
+            day = date.fromisoformat(line["first_day"] or "")
+        except ValueError:
+            line["unreadable"] = 1
+            continue
+        tags = (line.get("platform"), line["campaign_id"], line["name"], line.get("currency"))
+        row = SpendRow(Period(day, day), *tags, float(line["amount"] or 0), group_id=line.get("group_id"))
+        rows.append((line, row))
+    refuse_unreadable(lines, str(table.table))
+    return rows
+
+
+def _columns(report: FlatTable, name: str) -> list[Column]:
+    """Microsoft replaced its whole-number columns with `_qualified` ones. The data transfer adds a prefix."""
+    return report.present(f"{name}_qualified", name, f"metrics_{name}")

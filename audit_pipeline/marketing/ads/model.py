@@ -1,0 +1,73 @@
+"""The spend and conversions in the user's own model."""
+
+from dataclasses import dataclass, replace
+
+from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.ads.conversions import closed_days, dated_rows, window_days
+from audit_pipeline.marketing.ads.spend import MOST_CAMPAIGN_DAYS
+from audit_pipeline.marketing.ads.spend_rows import SpendRow
+from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.config.marketing import AdModel
+from audit_pipeline.runs.query import Prepared, Query, Select
+from audit_pipeline.runs.run import Run
+from audit_pipeline.warehouses.connector import open_table
+from audit_pipeline.warehouses.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Modelled:
+    """A list is None when the model has no such column."""
+
+    spend: list[SpendRow] | None
+    conversions: list[SpendRow] | None
+    has_platform: bool = True
+
+
+def ad_model_query(key: str, model: AdModel) -> Query[Modelled]:
+    def prepare(run: Run, period: Period) -> Prepared[Modelled]:
+        longest = max(map(window_days, run.project.config.ads.values()))
+        days = Period(closed_days(run.calendar, longest).start, period.end)
+        return prepare_ad_model(run.connections.dataset(model), model, days)
+
+    return Query(
+        key=(key, "ad_model"),
+        setting=f"ad_models.{key}",
+        description="The model's spend and conversions, by day and campaign.",
+        location=model,
+        feeds=("spend_comparisons", "claims"),
+        result=Modelled,
+        prepare=prepare,
+    )
+
+
+def prepare_ad_model(dataset: Dataset, model: AdModel, period: Period) -> Prepared[Modelled]:
+    table, own = open_table(dataset), model.columns
+    table = table.having(
+        first_day=table.named(own.date) or table.need("date_day", "date", "day"),
+        platform=table.named(own.platform) or table.get("platform"),
+        campaign_id=table.named(own.campaign_id) or table.get("campaign_id", "campaign_group_id"),
+        name=table.named(own.campaign) or table.get("campaign_name", "campaign", "campaign_group_name"),
+        currency=table.named(own.currency)
+        or (None if model.currency else table.get("currency", "currency_code")),
+        amount=table.named(own.spend) or table.get("spend", "cost"),
+        conversions=table.named(own.conversions) or table.get("conversions", "total_conversions"),
+    )
+    if not (table["amount"] or table["conversions"]):
+        raise SourceError(
+            f"{table.table} has no column spend, cost or conversions.", "Name it under `columns`."
+        )
+    select = Select.of(
+        dataset.warehouse, "checks/ad_model.sql", model=table, period=period, limit=MOST_CAMPAIGN_DAYS + 1
+    )
+
+    def execute() -> Modelled:
+        lines = dated_rows(select, table)
+        spend = [replace(row, currency=row.currency or model.currency) for _, row in lines]
+        conversions = [replace(row, amount=float(line["conversions"] or 0)) for line, row in lines]
+        return Modelled(
+            spend if table["amount"] else None,
+            conversions if table["conversions"] else None,
+            has_platform=bool(table["platform"]),
+        )
+
+    return Prepared([table.table], [select], execute)

@@ -106,8 +106,8 @@ def covered(spent_on, *traffic, silent=(), expects_all=False):
 )
 def test_spend_that_stops_while_its_sessions_go_on(spent_on, sessions, gap):
     headline, _ = covered(spent_on, daily("google / cpc", sessions, campaign_id="1"))
-    assert headline.severity == ("WARN" if gap else "PASS")
-    assert (f"no spend for {gap}" if gap else "1 campaign of google_ads on") in headline.message
+    assert headline.severity == ("NOT CHECKED" if gap else "PASS")
+    assert (f"spend for {gap} is missing" if gap else "1 campaign of google_ads on") in headline.message
 
 
 def test_returning_visitors_do_not_count_where_clicks_have_an_id():

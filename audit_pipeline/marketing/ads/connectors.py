@@ -132,11 +132,12 @@ def meta_action_tables(dataset: Dataset) -> dict[str, FlatTable]:
     """Meta's conversions are rows of another table, one for each action type. Empty without that table."""
     connector = Connector(dataset, PLATFORMS["meta"].prefixes)
     for level in ("campaign", "ad"):
-        if actions := connector.find(
-            report(f"basic_{level}_actions", amount="value", **{f"{level}_id": f"{level}_id"})
-        ):
+        layout = report(f"basic_{level}_actions", **{f"{level}_id": f"{level}_id"})
+        columns = {**layout.optional, **layout.required, "amount": "value", "action": "action_type"}
+        actions = connector.find(TableLayout(layout.table, {}, columns))
+        if all(actions[name] for name in (*layout.required, "action")):
             return {
-                "report": actions.having(action=actions.need("action_type")),
+                "report": actions,
                 "ads": connector.need(_ADS) if level == "ad" else ABSENT,
                 "campaigns": connector.need(_CAMPAIGNS),
                 "accounts": ABSENT,

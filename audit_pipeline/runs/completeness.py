@@ -51,7 +51,7 @@ class Completeness:
         loaded = [day for day in self.period.days if day in self.rows]
         # A team that enters no leads at weekends, or ads that are off then.
         weekdays = {day.weekday() for day in loaded}
-        if len(loaded) > len(weekdays) and not any(day.weekday() in weekdays for day in gap.days):
+        if len(loaded) >= 2 * len(weekdays) > 0 and not any(day.weekday() in weekdays for day in gap.days):
             return False
         usual, seen = self.activity_on(loaded), self.activity_on(gap.days)
         rate = min(1, sum(self.rows[day] for day in loaded) / usual) if usual and self.are_counts else 1

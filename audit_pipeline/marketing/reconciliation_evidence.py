@@ -234,7 +234,7 @@ class ConversionEvidence(Evidence):
         ]
         period = min(closed, key=lambda days: days.end)
         loaded = days_of([row for account in accounts for row in within(account.loaded, period)])
-        days = {day for day in period.days if day >= self.calendar.lookback_start}
+        days = set(period.days) & set(self.period.days)  # sessions are not read for earlier days
         for tool in tools:
             if isinstance(export := ToolEvidence(self.run, tool, self.period).export, Missing):
                 return export
@@ -242,8 +242,8 @@ class ConversionEvidence(Evidence):
         # Key events are not stored by day, so the longest run of days that both sides have is compared.
         for _ in range(2):
             if not (days & loaded):
-                reason = f"GA4 and the platform share no day in {period}, the latest days whose conversion window has closed."
-                return Missing(reason, "Check `conversions.window_days` and `window.lookback_days`.")
+                reason = f"No day that GA4 and {accounts[0].key} both have is past its conversion window."
+                return Missing(reason, "Check `conversions.window_days`, or raise `window.days`.")
             period = max(runs(days), key=lambda run: len(loaded.intersection(run.days)))
             if isinstance(traffic := self._traffic(platform, period, loaded), Missing):
                 return traffic
@@ -254,7 +254,7 @@ class ConversionEvidence(Evidence):
             for row in within(one.conversions.rows(own), period)
         ]
         held, against = sum(one.key_events for one in traffic), listed(events)
-        return Ratio(total(rows), held, str(period), tuple(names[0]), against, is_on_one_basis)
+        return Ratio(total(rows), held, period.days, tuple(names[0]), against, is_on_one_basis)
 
     def _traffic(
         self, platform: str, period: Period, loaded: frozenset[date]
@@ -293,8 +293,7 @@ class ConversionEvidence(Evidence):
             return Missing(f"The platform and {listed(queries)} share no day of the window.")
         names, are_purchases = accounts[0].purchases()
         is_on_one_basis = all(account.on_basis("conversion") is not None for account in accounts)
-        shown = listed(runs(days), most=3)
-        return Ratio(total(rows), held, shown, tuple(names), listed(queries), is_on_one_basis, are_purchases)
+        return Ratio(total(rows), held, days, tuple(names), listed(queries), is_on_one_basis, are_purchases)
 
 
 def _purchase_queries(project: Project) -> dict[str, tuple[str, Query[Any]]]:

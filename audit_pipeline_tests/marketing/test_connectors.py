@@ -12,7 +12,7 @@ from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
 from audit_pipeline.project.config.marketing import Ads, AdsType, Crm
 from audit_pipeline.project.config.systems_of_record import SystemOfRecord
-from audit_pipeline.systems_of_record.counts import prepare_records
+from audit_pipeline.systems_of_record.books import prepare_books
 from audit_pipeline.warehouses.base import Column, Table
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
@@ -92,14 +92,14 @@ def test_a_crms_statement(name):
 def test_stripes_statement():
     dataset = described(charge="id created:timestamp status livemode:boolean amount:integer currency")
     system = SystemOfRecord(type="stripe", event="purchase", route="server", key="id", **PLACE)
-    assert_statement("stripe", prepare_records(dataset, system, OCTOBER, "UTC", "salt"))
+    assert_statement("stripe", prepare_books(dataset, system, OCTOBER, "UTC", "salt"))
 
 
 def test_the_statement_around_a_users_query(tmp_path):
     path = tmp_path / "orders.sql"
     path.write_text("SELECT id FROM shop.orders WHERE day BETWEEN :start_date AND :end_date")
     system = SystemOfRecord(type="sql", event="purchase", route="server", key="id", sql=path, **PLACE)
-    assert_statement("user_query", prepare_records(described(orders=""), system, OCTOBER, "UTC", "salt"))
+    assert_statement("user_query", prepare_books(described(orders=""), system, OCTOBER, "UTC", "salt"))
 
 
 def test_audit_yaml_accepts_the_types_that_have_a_descriptor():

@@ -23,7 +23,10 @@ def test_microsofts_qualified_columns_come_first(loader):
         (FIRST, 1, 5.0, 1.5, 9, 4), (FIRST, 1, 5.0, None, 2, None), (AFTER, 1, 5.0, 7.0, 7, 7),
     )  # fmt: skip
     load(loader, "campaign_history", "id name modified_time", (1, "Old", at(1)), (1, "Brand", at(2)))
-    assert counts(loader, "microsoft_ads") == {"conversions": [("Brand", 3.5)], "all_conversions": [("Brand", 4)]}
+    assert counts(loader, "microsoft_ads") == {
+        "conversions": [("Brand", 3.5)],
+        "all_conversions": [("Brand", 4)],
+    }
 
 
 def test_metas_actions_by_type(loader):

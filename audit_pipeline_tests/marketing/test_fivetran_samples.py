@@ -10,7 +10,7 @@ from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Ads, Crm
 from audit_pipeline.project.config.systems_of_record import SystemOfRecord
-from audit_pipeline.systems_of_record.counts import prepare_records
+from audit_pipeline.systems_of_record.books import prepare_books
 from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
 from audit_pipeline_tests.support.samples import SAMPLES, needs_samples
@@ -54,14 +54,14 @@ def test_salesforce():
 
 
 @pytest.mark.parametrize(
-    ("settings", "count", "note"),
+    ("settings", "count", "total"),
     [
-        ({"object": "charge"}, 0, ""),  # all 16 failed
-        ({"object": "refund", "key": "id"}, 4, "Stripe's amount comes to 23,914.21 USD."),
-        ({"object": "invoice", "date": "period_start"}, 1, "Stripe's amount_paid comes to 10.00 USD."),
+        ({"object": "charge"}, 0, 0),  # all 16 failed
+        ({"object": "refund", "key": "id"}, 4, 23914.21),
+        ({"object": "invoice", "date": "period_start"}, 1, 10),
     ],
 )
-def test_stripe(settings, count, note):
+def test_stripe(settings, count, total):
     system = at("stripe", SystemOfRecord, type="stripe", event="purchase", route="server", **settings)
-    found = prepare_records(*system, EVER, "UTC", "salt").execute()
-    assert (found.count, found.note) == (count, note)
+    found = prepare_books(*system, EVER, "UTC", "salt").execute()
+    assert (found.count(EVER), round(sum(record.amount for record in found.records), 2)) == (count, total)

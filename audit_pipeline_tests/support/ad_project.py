@@ -64,7 +64,7 @@ def findings(folder, code, **config):
     (folder / "audit.yaml").write_text(json.dumps(config))
     project, rule = open_project(folder / "audit.yaml"), all_rules()[code]
     with Run(project, Calendar.of(project.config.window, AS_OF), "test") as run:
-        steps = [rule.evidence(run, one, run.calendar.window) for one in rule.evidence.subjects(project.config)]
-        found = [finding for evidence in steps for finding in run_rule(rule, evidence)]
-    for f in found: print("F>", f.rule, f.severity, f.message)
-    return found
+        steps = [
+            rule.evidence(run, one, run.calendar.window) for one in rule.evidence.subjects(project.config)
+        ]
+        return [finding for evidence in steps for finding in run_rule(rule, evidence)]

@@ -1,7 +1,8 @@
 """Chooses which of a platform's counts of conversions can be compared with a model, GA4 and the books."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from audit_pipeline.marketing.ads.comparison import Comparison, compare, days_of, total, within
 from audit_pipeline.marketing.ads.connectors import PLATFORMS
@@ -80,7 +81,7 @@ class Ratio:
 
     claimed: float
     held: int
-    days: str
+    days: Collection[date]
     counts: tuple[str, ...]
     against: str
     is_on_one_basis: bool

@@ -118,14 +118,14 @@ def compare(
     for side, (rows, key) in enumerate(zip((reported, modelled), by_id or (name, name), strict=True)):
         for row in rows:
             sums[whole or row.days, key(row)][side] += row.amount
-            if key(row):
-                labels[key(row)] = (row.name if row.group_id != key(row) else None) or key(row)
+            if key(row) and row.name and row.group_id != key(row):
+                labels.setdefault(key(row), row.name)
     least = 0.51 if all(row.amount == round(row.amount) for row in modelled) else 0.05
 
     def differs(one: float, other: float) -> bool:
         return not math.isclose(one, other, rel_tol=tolerance, abs_tol=least)
 
-    cells = [Difference(span, labels.get(key, ""), *amounts) for (span, key), amounts in sums.items()]
+    cells = [Difference(span, labels.get(key, key), *amounts) for (span, key), amounts in sums.items()]
     differences = [
         cell
         for day in grouped(cells, lambda cell: cell.days).values()

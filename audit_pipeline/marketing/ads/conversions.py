@@ -92,7 +92,9 @@ def prepare_conversions(
     counted, names = own or platform.conversions, []
     if ads.type == "meta":
         if not (actions := meta_action_tables(dataset)):
-            return Missing(f"{key} has no table of conversions.", "Sync basic_ad_actions, with its value column.")
+            return Missing(
+                f"{key} has no table of conversions.", "Sync basic_ad_actions, with its value column."
+            )
         accounts = [actions]
     else:
         accounts = ad_tables(dataset, ads.type)

@@ -52,14 +52,14 @@ def compare_spend(
         known = {keys[0](row): row.currency for row in reported}
         modelled = [replace(row, currency=known.get(keys[1](row))) for row in modelled]
     elif not (ours and theirs):
-        unit = listed(sorted(ours | theirs)) or "account currency"
+        unit = listed(sorted(ours | theirs)) or "(currency unknown)"
         yield compare(platform, unit, reported, modelled, days, tolerance, note)
         return
     for currency in sorted({row.currency or "" for row in (*reported, *modelled) if row.amount}):
         one, other = (
             [row for row in rows if (row.currency or "") == currency] for rows in (reported, modelled)
         )
-        yield compare(platform, currency or "unknown currency", one, other, days, tolerance, note)
+        yield compare(platform, currency or "(currency unknown)", one, other, days, tolerance, note)
 
 
 def _currencies(rows: Sequence[SpendRow]) -> set[str]:

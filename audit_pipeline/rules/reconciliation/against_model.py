@@ -10,7 +10,7 @@ from audit_pipeline.marketing.ads.comparison import ROUNDING, Cause, Comparison,
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.grading import ShareLimits
 from audit_pipeline.runs.completeness import runs
-from audit_pipeline.wording import listed, percent, sentences
+from audit_pipeline.wording import listed, sentences
 
 
 class Limits(ShareLimits):
@@ -31,9 +31,9 @@ def judge(comparison: Comparison, model: str, aspect: str, limits: Limits) -> It
     ):
         severity = WARN
     message = sentences(
-        f"{name} reports {_figure(comparison.reported, unit)} {unit} and {model} "
+        f"{name} reports {_figure(comparison.reported, unit)} {unit}, and the model {model} has "
         f"{_figure(comparison.modelled, unit)}, for {listed(runs(comparison.days), most=3)}.",
-        *(_cause(cause, some, base, unit) for cause, some in by_cause.items()),
+        *(_cause(cause, some, unit) for cause, some in by_cause.items()),
         _factor(comparison),
         comparison.note,
     )
@@ -43,14 +43,14 @@ def judge(comparison: Comparison, model: str, aspect: str, limits: Limits) -> It
         days = listed(runs(comparison.unloaded), most=3)
         yield Finding(
             NOT_CHECKED,
-            f"{model} has {unit} for {days}, when {name} has no rows, so those days are left out.",
+            f"{model} has figures for {days}, when {name} has no rows, so those days are left out.",
             property=name,
             aspect=f"{aspect}, days without rows",
             disposition="Check that the connector has those days, and that the model does not fill them in.",
         )
 
 
-def _cause(cause: Cause, differences: list[Difference], base: float, unit: str) -> str:
+def _cause(cause: Cause, differences: list[Difference], unit: str) -> str:
     def size(some: list[Difference]) -> float:
         return sum(abs(difference.amount) for difference in some)
 
@@ -59,7 +59,7 @@ def _cause(cause: Cause, differences: list[Difference], base: float, unit: str) 
     largest = [f'"{name}"' for name in sorted(campaigns, key=lambda name: -size(campaigns[name]))]
     where = f", in {listed(largest, most=3)}" if largest else ""
     amount = size(differences)
-    return f"{cause.capitalize()}: {_figure(amount, unit)} ({percent(amount, base)}) on {days}{where}."
+    return f"{cause.capitalize()}: {_figure(amount, unit)} on {days}{where}."
 
 
 def _factor(comparison: Comparison) -> str:

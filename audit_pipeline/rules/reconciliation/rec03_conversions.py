@@ -12,6 +12,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.kind import NO_FIX
 from audit_pipeline.rules.reconciliation import against_model
 from audit_pipeline.rules.rule import Rule, not_checked
+from audit_pipeline.runs.completeness import runs
 from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted, listed, sentences
 
@@ -33,19 +34,22 @@ def check(
                 yield replace(not_checked(comparison, f"model {model}"), property=platform)
             else:
                 yield from against_model.judge(comparison, model, f"model {model}", thresholds)
-        if isinstance(claim.key_events, Ratio):
-            yield _key_events(claim, claim.key_events, minimum_sample)
+        yield _key_events(claim, minimum_sample)
         if isinstance(claim.books, Ratio):
             yield _books(platform, claim.books, thresholds)
-        for aspect, missing in (("key events", claim.key_events), ("purchases", claim.books)):
-            if isinstance(missing, Missing) and not isinstance(missing, NotApplicable):
-                yield replace(not_checked(missing, aspect), property=platform)
+        elif not isinstance(claim.books, NotApplicable):
+            yield replace(not_checked(claim.books, "purchases"), property=platform)
         for account in claim.accounts:
             yield from _rollback(account)
 
 
-def _key_events(claim: Claim, ratio: Ratio, minimum_sample: int) -> Finding:
+def _key_events(claim: Claim, minimum_sample: int) -> Finding:
     settings, basis = claim.accounts[0].ads.conversions, claim.accounts[0].basis
+    has_band = settings.band_low or settings.band_high
+    if isinstance(ratio := claim.key_events, Missing):
+        finding = replace(not_checked(ratio, "key events"), property=claim.platform)
+        # Without a band, a ratio would not have been judged either.
+        return finding if has_band or isinstance(ratio, NotApplicable) else replace(finding, severity=INFO)
     value = ratio.claimed / ratio.held if ratio.held else None
     message = (
         f"{_claimed(claim.platform, ratio, 'conversion')}, and GA4 gives it "
@@ -54,8 +58,10 @@ def _key_events(claim: Claim, ratio: Ratio, minimum_sample: int) -> Finding:
     if not ratio.is_on_one_basis:
         own = f"the platform uses the {basis} date" if basis else "the platform's date basis is not recorded"
         message += f" GA4 dates a conversion by when it happened, and {own}."
+    if len(ratio.days) < 7:
+        message += f" Only {counted(len(ratio.days), 'closed day')} can be compared: a longer `window.days` has more."
     finding = Finding(INFO, message, property=claim.platform, aspect="key events", ratio=value)
-    if not (settings.band_low or settings.band_high):
+    if not has_band:
         return replace(finding, message=f"{message} No band is documented, so this is not judged.")
     if not ratio.is_on_one_basis:
         next_step = "Sync a report by conversion date, and record that in `conversions.date_basis`."
@@ -122,7 +128,7 @@ def _rollback(account: Account) -> Iterator[Finding]:
 
 def _claimed(platform: str, ratio: Ratio, noun: str) -> str:
     counts = f" ({listed(ratio.counts, most=3)})" if set(ratio.counts) - {"conversions"} else ""
-    return f"For {ratio.days}, {platform} claims {counted(ratio.claimed, noun)}{counts}"
+    return f"For {listed(runs(ratio.days), most=3)}, {platform} claims {counted(ratio.claimed, noun)}{counts}"
 
 
 RULE = Rule(

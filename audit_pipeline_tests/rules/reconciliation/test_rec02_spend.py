@@ -22,9 +22,9 @@ def modelled(brand=lambda day: 60, pmax=lambda day: 40, days=DAYS):
 @pytest.mark.parametrize(
     ("rows", "severity", "affected", "words"),
     [
-        (modelled(), "PASS", 0, "2,800.00 USD and report 2,800.00"),
+        (modelled(), "PASS", 0, "2,800.00 USD, and the model report has 2,800.00"),
         (modelled(brand=lambda day: 60.02), "PASS", 0, ""),
-        (modelled(days=DAYS[:-1]), "FAIL", 100, "Missing from the model: 100.00 (3.6%) on 2026-10-28"),
+        (modelled(days=DAYS[:-1]), "FAIL", 100, "Missing from the model: 100.00 on 2026-10-28"),
         (modelled(pmax=lambda day: 0), "FAIL", 1120, '2026-10-01 to 2026-10-28, in "PMax"'),
         (modelled(brand=lambda day: 120 if day == TENTH else 60), "FAIL", 60, "more than once: 60.00"),
         (modelled(lambda day: 40, lambda day: 60), "FAIL", 1120, "Different in amount"),
@@ -58,7 +58,12 @@ def test_platforms_are_matched_by_any_of_their_names(tmp_path):
 
 def test_a_model_names_only_known_ads(tmp_path):
     with pytest.raises(InputError, match='Did you mean "google_ads"'):
-        findings(tmp_path, "REC-02", ads={"google_ads": google_ads(tmp_path)}, ad_models=report(tmp_path, [], ads="google_ad"))
+        findings(
+            tmp_path,
+            "REC-02",
+            ads={"google_ads": google_ads(tmp_path)},
+            ad_models=report(tmp_path, [], ads="google_ad"),
+        )
 
 
 def row(amount, campaign_id="1", currency=None, name=None, days=(TENTH, TENTH), **more):

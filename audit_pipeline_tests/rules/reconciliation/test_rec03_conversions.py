@@ -4,7 +4,16 @@ from datetime import date
 
 import pytest
 
-from audit_pipeline_tests.support.ad_project import DAYS, WINDOW, findings, ga4, google_ads, meta, report, table
+from audit_pipeline_tests.support.ad_project import (
+    DAYS,
+    WINDOW,
+    findings,
+    ga4,
+    google_ads,
+    meta,
+    report,
+    table,
+)
 
 LAST_CLOSED = date(2026, 10, 1)  # its 30 days end on October 31, the day before the audit
 PIXEL = "offsite_conversion.fb_pixel_purchase"
@@ -22,7 +31,12 @@ def modelled(count):
 @pytest.mark.parametrize(
     ("count", "settings", "severity", "words"),
     [
-        (lambda day: 2, {}, "PASS", "112 conversions and report 112, for 2026-09-04 to 2026-10-01"),
+        (
+            lambda day: 2,
+            {},
+            "PASS",
+            "112 conversions, and the model report has 112, for 2026-09-04 to 2026-10-01",
+        ),
         (lambda day: 2 if day <= LAST_CLOSED else 1, {}, "PASS", ""),
         (lambda day: 4 if day == LAST_CLOSED else 2, {}, "FAIL", "more than once: 4"),
         (lambda day: 5, {}, "FAIL", "total is that of all_conversions"),
@@ -32,7 +46,7 @@ def modelled(count):
 )
 def test_google_ads_against_a_model(tmp_path, count, settings, severity, words):
     ads = {"google_ads": google_ads(tmp_path) | {"conversions": settings}}
-    [found] = findings(tmp_path, "REC-03", ads=ads, ad_models=report(tmp_path, modelled(count)))
+    found, *_ = findings(tmp_path, "REC-03", ads=ads, ad_models=report(tmp_path, modelled(count)))
     assert found.severity == severity
     assert words in found.message
 
@@ -40,7 +54,9 @@ def test_google_ads_against_a_model(tmp_path, count, settings, severity, words):
 @pytest.mark.parametrize(("columns", "severity"), [({}, "NOT CHECKED"), (BY_CONVERSION_DATE, "PASS")])
 def test_a_model_by_conversion_date(tmp_path, columns, severity):
     models = report(tmp_path, modelled(lambda day: 3), date_basis="conversion")
-    [found] = findings(tmp_path, "REC-03", ads={"google_ads": google_ads(tmp_path, **columns)}, ad_models=models)
+    found, *_ = findings(
+        tmp_path, "REC-03", ads={"google_ads": google_ads(tmp_path, **columns)}, ad_models=models
+    )
     assert found.severity == severity
 
 
@@ -48,7 +64,7 @@ def test_a_model_by_conversion_date(tmp_path, columns, severity):
 def test_metas_action_types_count_once(tmp_path, count, severity, words):
     ads = {"meta": meta(tmp_path, {PIXEL: 3, "purchase": 3, "omni_purchase": 3, "link_click": 50})}
     models = report(tmp_path, [(day, "facebook_ads", 21, "Reels", 30, count) for day in DAYS])
-    [found] = findings(tmp_path, "REC-03", ads=ads, ad_models=models)
+    found, *_ = findings(tmp_path, "REC-03", ads=ads, ad_models=models)
     assert found.severity == severity
     assert words in found.message
 
@@ -63,8 +79,8 @@ def test_metas_action_types_count_once(tmp_path, count, severity, words):
     ],
 )
 def test_the_ratio_to_ga4_leaves_out_a_connectors_gap(tmp_path, columns, settings, severity, ratio):
-    days = DAYS[21:42]
-    loaded = [*days[:4], *days[6:16], *days[18:]]
+    days, settings = WINDOW[:14], settings | {"window_days": 14}
+    loaded = [*days[:2], *days[4:]]
     ads = {"google_ads": google_ads(tmp_path, loaded, **columns) | {"conversions": settings}}
     found = by_aspect(tmp_path, ads=ads, tools=ga4(tmp_path, days, 12))["key events"]
     assert (found.severity, found.ratio) == (severity, pytest.approx(ratio))
@@ -73,7 +89,10 @@ def test_the_ratio_to_ga4_leaves_out_a_connectors_gap(tmp_path, columns, setting
 def test_purchases_against_the_books(tmp_path):
     (tmp_path / "events.csv").write_text("event\npurchase\n")
     (tmp_path / "orders.sql").write_text("SELECT n FROM orders WHERE day BETWEEN :start_date AND :end_date")
-    orders = {"files": table(tmp_path, "orders.csv", "day n", [(day, 3) for day in WINDOW]), "sql": "orders.sql"}
+    orders = {
+        "files": table(tmp_path, "orders.csv", "day n", [(day, 3) for day in WINDOW]),
+        "sql": "orders.sql",
+    }
     google = google_ads(tmp_path)
     ads = {
         "meta": meta(tmp_path, {PIXEL: 3, "omni_purchase": 3, "lead": 9}),
@@ -82,7 +101,9 @@ def test_purchases_against_the_books(tmp_path):
     config = {
         "plan": {"events": "events.csv"},
         "tools": ga4(tmp_path, WINDOW[-1:], 1),
-        "systems_of_record": {"orders": orders | {"event": "purchase", "route": "server", "count": "n", "timezone": "UTC"}},
+        "systems_of_record": {
+            "orders": orders | {"event": "purchase", "route": "server", "count": "n", "timezone": "UTC"}
+        },
     }
 
     def judged():
@@ -96,7 +117,8 @@ def test_purchases_against_the_books(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "severity"), [({}, None), ({"window_days": 60}, "WARN"), ({"window_days": 60, "rollback_days": 60}, None)]
+    ("settings", "severity"),
+    [({}, None), ({"window_days": 60}, "WARN"), ({"window_days": 60, "rollback_days": 60}, None)],
 )
 def test_a_rollback_shorter_than_the_conversion_window(tmp_path, settings, severity):
     found = by_aspect(tmp_path, ads={"google_ads": google_ads(tmp_path) | {"conversions": settings}})
@@ -104,8 +126,10 @@ def test_a_rollback_shorter_than_the_conversion_window(tmp_path, settings, sever
 
 
 def test_a_downloaded_report_of_conversions(tmp_path):
-    name = table(tmp_path, "tiktok.csv", "date campaign spend results", [(day, "Dance", 9, 2) for day in DAYS])
+    name = table(
+        tmp_path, "tiktok.csv", "date campaign spend results", [(day, "Dance", 9, 2) for day in DAYS]
+    )
     ads = {"tiktok": {"files": name, "columns": {"campaign": "campaign", "conversions": "results"}}}
     models = report(tmp_path, [(day, "tiktok_ads", 3, "Dance", 9, 4) for day in DAYS])
-    [found] = findings(tmp_path, "REC-03", ads=ads, ad_models=models)
+    found, *_ = findings(tmp_path, "REC-03", ads=ads, ad_models=models)
     assert (found.severity, found.affected, found.denominator) == ("FAIL", 56, 56)

@@ -113,6 +113,11 @@ def platform_named(name: str, platform_type: str) -> Platform:
     return PLATFORMS.get(platform_type) or next(known, Platform((), (), re.escape(source)))
 
 
+def platform_id(name: str | None, platform_type: str = "") -> str:
+    """The same text for every name of one platform, such as meta and facebook_ads."""
+    return platform_named(name or "unknown", platform_type).sources
+
+
 def ad_tables(dataset: Dataset, platform_type: str) -> list[dict[str, FlatTable]]:
     """By their names in the SQL: one set, or one for each customer of a BigQuery data transfer."""
     platform = PLATFORMS[platform_type]

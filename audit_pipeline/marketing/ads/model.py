@@ -1,5 +1,6 @@
 """The spend and conversions in the user's own model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from audit_pipeline.errors import SourceError
@@ -8,6 +9,7 @@ from audit_pipeline.marketing.ads.spend import MOST_CAMPAIGN_DAYS
 from audit_pipeline.marketing.ads.spend_rows import SpendRow
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import AdModel
+from audit_pipeline.project.config.root import Config
 from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.connector import open_table
@@ -21,6 +23,10 @@ class Modelled:
     spend: list[SpendRow] | None
     conversions: list[SpendRow] | None
     has_platform: bool = True
+
+
+def keys_reported(config: Config, model: str) -> Sequence[str]:
+    return config.ad_models[model].ads or list(config.ads)
 
 
 def ad_model_query(key: str, model: AdModel) -> Query[Modelled]:

@@ -37,7 +37,7 @@ def compare_spend(
         reported, note = in_usd, "The platform's own cost in USD is compared."
         modelled = [replace(row, currency=None) for row in modelled]
     elif len(theirs) == 1 and (foreign := ours - theirs) and (channels.rates or not ours & theirs):
-        [target], rates = theirs, {channels.currency: 1.0, **channels.rates}
+        [target], rates = theirs, {channels.currency or "": 1.0, **channels.rates}
         if not {target, *foreign} <= rates.keys():
             reason = f"{platform} spends {listed(sorted(foreign))}, and the model reports {target}."
             yield Missing(reason, "Set `channels.currency` and `channels.rates`.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.marketing.ads.comparison import Comparison
-from audit_pipeline.marketing.reconciliation_evidence import SpendModelEvidence
+from audit_pipeline.marketing.spend_model_evidence import SpendModelEvidence
 from audit_pipeline.rules.kind import NO_FIX
 from audit_pipeline.rules.reconciliation.against_model import Limits, judge
 from audit_pipeline.rules.rule import Rule, not_checked

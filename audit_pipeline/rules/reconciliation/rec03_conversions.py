@@ -7,7 +7,7 @@ from dataclasses import replace
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.marketing.ads.claims import Account, Claim, Ratio
 from audit_pipeline.marketing.ads.conversions import window_days
-from audit_pipeline.marketing.reconciliation_evidence import ConversionEvidence
+from audit_pipeline.marketing.conversion_evidence import ConversionEvidence
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.kind import NO_FIX
 from audit_pipeline.rules.reconciliation import against_model
@@ -59,7 +59,7 @@ def _key_events(claim: Claim, minimum_sample: int) -> Finding:
         own = f"the platform uses the {basis} date" if basis else "the platform's date basis is not recorded"
         message += f" GA4 dates a conversion by when it happened, and {own}."
     if len(ratio.days) < 7:
-        message += f" Only {counted(len(ratio.days), 'closed day')} can be compared: a longer `window.days` has more."
+        message += " Few of the window's days have closed: raise `window.days` to compare more."
     finding = Finding(INFO, message, property=claim.platform, aspect="key events", ratio=value)
     if not has_band:
         return replace(finding, message=f"{message} No band is documented, so this is not judged.")

@@ -30,6 +30,8 @@ CASE WHEN {{ id }} IS NULL THEN 'null'
      ELSE 'fine' END
 {%- endmacro %}
 
+{% macro is_denied(consent) %}COALESCE(LOWER({{ consent }}) IN ('no', 'false'), FALSE){% endmacro %}
+
 {# These staged columns of every detailed row, less test traffic. #}
 {% macro detailed_rows(shards, columns) -%}
 {% for shard in shards %}{% if shard.is_detailed %}

@@ -2,9 +2,10 @@
 -- Each event's rows and devices by browser, device, system, host, country and app version together.
 segment_groups AS (
   SELECT day, event, source, {{ columns }},
-         COUNT(*) AS row_count, COUNT(DISTINCT COALESCE(device_id, user_id)) AS device_count
+         COUNT(*) AS row_count, COUNT(DISTINCT COALESCE(device_id, user_id)) AS device_count,
+         COUNT(CASE WHEN COALESCE(device_id, '') = '' OR {{ inventory.is_denied('consent') }} THEN 1 END) AS unidentified_count
   FROM (
-    {{ inventory.detailed_rows(shards, 'day, event, source, device_id, user_id, ' ~ columns) | trim | indent(4) }}
+    {{ inventory.detailed_rows(shards, 'day, event, source, device_id, user_id, consent, ' ~ columns) | trim | indent(4) }}
   ) AS staged_segments
   GROUP BY day, event, source, {{ columns }}
   {{ sql.held('segment_groups') }}
@@ -14,7 +15,8 @@ segment_groups AS (
 segment_values AS (
   SELECT *
   FROM (
-    SELECT day, event, source, {{ sql.digest(inventory.dimensions.values()) }} AS segment_key, row_count, device_count, dimension,
+    SELECT day, event, source, {{ sql.digest(inventory.dimensions.values()) }} AS segment_key, row_count, device_count,
+           unidentified_count, dimension,
            CASE dimension {% for name, column in inventory.dimensions.items() %}WHEN '{{ name }}' THEN {{ 'LOWER(hostname)' if name == 'host' else column }} {% endfor %}ELSE '' END AS raw_segment
     FROM segment_groups
     CROSS JOIN (SELECT '' AS dimension{% for name in inventory.dimensions %} UNION ALL SELECT '{{ name }}'{% endfor %}) AS dimensions
@@ -52,7 +54,8 @@ segmented_events AS (
 ),
 
 segment_rows AS (
-  SELECT v.day, e.raw_event, e.event, v.source, v.segment_key, v.dimension, n.segment, v.row_count, v.device_count
+  SELECT v.day, e.raw_event, e.event, v.source, v.segment_key, v.dimension, n.segment, v.row_count, v.device_count,
+         v.unidentified_count
   FROM segment_values AS v
   LEFT JOIN segmented_events AS e ON e.day = v.day AND e.raw_event = v.event
   LEFT JOIN segment_names AS n ON n.day = v.day AND n.dimension = v.dimension AND n.raw_segment = v.raw_segment

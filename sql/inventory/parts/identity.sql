@@ -5,7 +5,7 @@ visits AS (
          CASE WHEN device_id IS NULL OR session_id IS NULL OR is_denied THEN event END AS lacking_event, COUNT(*) AS row_count
   FROM (
     SELECT day, event, source, NULLIF(device_id, '') AS device_id, NULLIF(user_id, '') AS user_id, session_id,
-           COALESCE(LOWER(consent) IN ('no', 'false'), FALSE) AS is_denied
+           {{ inventory.is_denied('consent') }} AS is_denied
     FROM (
       {{ inventory.detailed_rows(shards, 'day, event, source, device_id, user_id, session_id, consent') | trim | indent(6) }}
     ) AS staged_identities

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
+from audit_pipeline.events.nesting import ENTRIES, ancestors, entries_holding
 from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.value_types import FAMILIES, accepted_types
@@ -14,6 +15,7 @@ from audit_pipeline.project.vendors.vendor import Vendor
 
 T = TypeVar("T")
 _EVERY_SOURCE: frozenset[str] = frozenset()
+_ITEMS = f"items{ENTRIES}."
 _COMPANION = re.compile(r"browser[ _-]companion|via[ _-]gt(m|ag)")
 
 
@@ -26,6 +28,8 @@ class ToolProperty:
     """Empty when every source sends it."""
     unseen_because: str = ""
     """Why the tool's export cannot show this property, when it cannot."""
+    condition: "ToolProperty | None" = None
+    """The property that its `required_if` names, when the export can pair the two."""
     slot: tuple[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -34,6 +38,11 @@ class ToolProperty:
     @property
     def name(self) -> str:
         return self.planned.name
+
+    @property
+    def carrier(self) -> str | None:
+        """The key of the list entries that it is in. GA4's items have the empty key."""
+        return entries_holding(self.key) or ("" if self.planned.scope == "item" else None)
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,12 @@ class ToolEvent:
     @cached_property
     def by_slot(self) -> dict[tuple[str, str], ToolProperty]:
         return {found.slot: found for found in self.properties}
+
+    @cached_property
+    def parents(self) -> frozenset[tuple[str, str]]:
+        """The objects and lists that hold a planned property, or the property of a condition."""
+        named = (one for found in self.properties for one in (found, found.condition) if one)
+        return frozenset((one.planned.scope, key) for one in named for key in ancestors(one.key))
 
     @property
     def is_tier_1(self) -> bool:
@@ -91,6 +106,10 @@ class ToolPlan:
     @cached_property
     def by_canonical_name(self) -> dict[str, ToolEvent]:
         return {event.planned.name: event for event in self.events}
+
+    @property
+    def with_traits(self) -> tuple[ToolEvent, ...]:
+        return self.events
 
     def canonical(self, name: str) -> str:
         return self.by_name[name].planned.name if name in self.by_name else name
@@ -184,6 +203,8 @@ class _ToolView:
                 withheld.add(found.key)
             else:
                 sent.append(found)
+        by_name = {found.name: found for found in sent}
+        sent = [self._in_event(found, by_name) for found in sent]
         mapped = {found.name: found.key for found in sent}
         named = [planned.occurrence_key, *(identifier.name for identifier in planned.identifiers)]
         keys = {word: mapped.get(word) or self.vendor.key_of(word) for word in named if word}
@@ -191,16 +212,42 @@ class _ToolView:
         sources = self._sources(planned.sources)
         return ToolEvent(planned, name, tuple(sent), sources, is_companion, keys, frozenset(withheld))
 
+    def _in_event(self, found: ToolProperty, others: Mapping[str, ToolProperty]) -> ToolProperty:
+        """With what depends on the event's other rows: a parent's name in the tool, and its condition."""
+        found = self._under_parent(found, others)
+        if self.vendor.has_typed_columns and found.planned.type == "object" and found.carrier is None:
+            has_fields = any(found.name in ancestors(name) for name in others)
+            reason = "" if has_fields else f"{self.vendor.title} spreads an object over several columns"
+            found = replace(found, unseen_because=found.unseen_because or reason)
+        if found.planned.required or not (condition := found.planned.required_if):
+            return found
+        scope = found.planned.scope if "." in found.name else "event"
+        named = others.get(condition.property) or self.property(Property("", condition.property, scope=scope))
+        other = self._under_parent(named, others)
+        is_paired = other.carrier is None or (other.slot[0], other.carrier) == (found.slot[0], found.carrier)
+        return replace(found, condition=other) if is_paired and not other.unseen_because else found
+
+    def _under_parent(self, found: ToolProperty, others: Mapping[str, ToolProperty]) -> ToolProperty:
+        for name in () if self.cell(found.planned.tool_names, "") else reversed(ancestors(found.name)):
+            if name in others and (renamed := self.cell(others[name].planned.tool_names, "")):
+                names = {self.names[0]: renamed + found.name.removeprefix(name)}
+                return self.property(replace(found.planned, tool_names=names))
+        return found
+
     def property(self, planned: Property) -> ToolProperty:
         vendor, unseen_because = self.vendor, ""
+        name = self.cell(planned.tool_names, planned.name)
+        # GA4's one list is `items`. A list's property that has a plain name there is an item's field.
+        is_item = name.startswith(_ITEMS) or (entries_holding(planned.name) and not entries_holding(name))
+        if is_item and "item" in vendor.scopes:
+            planned, name = replace(planned, scope="item"), name.removeprefix(_ITEMS)
         if planned.scope not in vendor.scopes:
             unseen_because = f"{vendor.title}'s events carry no {planned.scope} properties"
-        elif planned.type == "object" and vendor.has_typed_columns:
-            unseen_because = f"{vendor.title} spreads an object over several columns"
         accepted = accepted_types(
             planned, has_booleans=vendor.has_booleans, has_typed_columns=vendor.has_typed_columns
         )
-        key = vendor.key_of(self.cell(planned.tool_names, planned.name))
+        outermost = next(iter(ancestors(name)), name)
+        key = vendor.key_of(outermost) + name.removeprefix(outermost)
         if key in vendor.reserved_keys:
             unseen_because = f"{vendor.title} keeps the column {key} for its own use"
         if key in vendor.any_type_keys:

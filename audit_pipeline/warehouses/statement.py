@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.warehouses.engines import DUCKDB, ENGINES
+from audit_pipeline.warehouses.patterns import fault, translated
 
 Value = str | int | float | bool | date | datetime | list[str]
 
@@ -91,5 +92,9 @@ def _environment(dialect: str) -> Environment:
     environment.filters["bind"] = pass_context(lambda _, value, name: _bind(value, name))
     environment.filters["json"] = lambda value: json.dumps(value, separators=(",", ":"), default=str)
     environment.filters["quoted"] = lambda name: _quoted(dialect, name)
+    # A plan's pattern in the dialect's spelling, or nothing if it cannot be run.
+    environment.filters["translated"] = environment.tests["translated"] = lambda pattern: (
+        "" if fault(pattern, dialect) else translated(pattern, dialect)
+    )
     environment.globals["sql"] = environment.get_template(f"dialects/{dialect}.sql").module
     return environment

@@ -1,5 +1,6 @@
+{% import 'inventory/forms.sql' as forms %}
 planned_properties AS (
-  {{ sql.bound_rows(wanted.properties, 'planned_properties', ['event', 'scope', 'property', 'presence', 'accepted_types', 'other_values', 'uniqueness']) }}
+  {{ sql.bound_rows(wanted.properties, 'planned_properties', ['event', 'scope', 'property', 'presence', 'accepted_types', 'other_values', 'uniqueness', 'holds', 'carrier', 'judged_as']) }}
 ),
 
 allowed_values AS (
@@ -8,7 +9,8 @@ allowed_values AS (
 
 staged_properties AS (
   {% for shard in shards if shard.is_detailed %}
-  {{ vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) }}
+  {% set rows = vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) %}
+  {{ rows if 'row_key' in rows else rows | replace('message_id,', 'message_id, CAST(NULL AS STRING) AS row_key, CAST(NULL AS STRING) AS entry_key,') }}
   {% if not loop.last %}
   UNION ALL
   {% endif %}
@@ -17,27 +19,37 @@ staged_properties AS (
 
 -- The one pass over properties. Values are grouped first, so that each distinct one is matched once.
 value_groups AS (
-  SELECT day, event, source, app_version, scope, property, value_type, value, message_id, COUNT(*) AS row_count
+  SELECT day, event, source, app_version, scope, property, value_type, value, message_id, row_key, entry_key,
+         COUNT(*) AS row_count
   FROM (
     SELECT day, event, source, app_version, scope, property, value_type,
            CASE WHEN value_type <> 'integer' OR LENGTH(value) = 1 OR scope = 'group'
                   OR (LENGTH(value) BETWEEN 14 AND 16 AND value >= '2')  -- may be a card's number
                   OR {{ sql.in_list('property', (wanted.valued_keys + wanted.entity_keys + wanted.identifier_keys) | unique(true) | list, 'judged_keys') }}
+                  OR {{ forms.is_amount('property', wanted) | indent(21) }}
+                  OR {{ forms.is_id('property', wanted) | indent(21) }}
                 THEN value END AS value,
-           CASE WHEN {{ sql.in_list('property', wanted.occurrence_keys, 'occurrence_keys') }} THEN message_id END AS message_id
+           CASE WHEN {{ sql.in_list('property', wanted.occurrence_keys, 'occurrence_keys') }} THEN message_id END AS message_id,
+           CASE WHEN {{ sql.in_list('property', wanted.condition_keys, 'condition_keys') }} THEN row_key END AS row_key,
+           CASE WHEN {{ sql.in_list('property', wanted.condition_keys, 'condition_keys') }} THEN entry_key END AS entry_key
     FROM staged_properties
-    WHERE NOT is_excluded AND {{ sql.in_list('property', only.properties + [''], 'properties') if only else 'property IS NOT NULL' }}
+    WHERE NOT is_excluded AND {{ sql.in_list('property', (only.properties + wanted.keys + ['']) | unique(true) | list, 'properties') if only else 'property IS NOT NULL' }}
   ) AS needed_values
-  GROUP BY day, event, source, app_version, scope, property, value_type, value, message_id
+  GROUP BY day, event, source, app_version, scope, property, value_type, value, message_id, row_key, entry_key
+  {{ sql.held('value_groups') if wanted.depth }}
 ),
 
+{% if wanted.depth %}
+{% include 'inventory/opened_values.sql' +%}
+
+{% endif %}
 -- 55.0 is the integer 55, in every warehouse.
 normalized_values AS (
-  SELECT day, event, source, app_version, scope, property, message_id, row_count,
+  SELECT day, event, source, app_version, scope, property, message_id, row_key, entry_key, row_count,
          CASE WHEN value_type = 'number' AND {{ sql.matches('value', "'^-?[0-9]+([.]0*)?$|^-?[0-9.]+[eE][+]?(1[5-9]|[2-9][0-9])$'") }}
               THEN 'integer' ELSE value_type END AS value_type,
          CASE WHEN value_type = 'number' THEN {{ sql.replace_all('value', "'[.]0*$'", "''") }} ELSE value END AS value
-  FROM value_groups
+  FROM {{ 'opened_values' if wanted.depth else 'value_groups' }}
 ),
 
 matched_values AS (
@@ -65,7 +77,7 @@ matched_values AS (
 
 -- From here on a value is kept only where the plan needs it.
 classified_values AS (
-  SELECT day, event, source, app_version, scope, property, message_id, personal_kind, nested_json, row_count,
+  SELECT day, event, source, app_version, scope, property, message_id, row_key, entry_key, personal_kind, nested_json, row_count,
          CASE WHEN value_type IN ('string', 'number') AND {{ inventory.is_one_of('value', inventory.sentinels) }} THEN 'sentinel'
               WHEN value_type = 'integer' AND value IN ('0', '1') THEN 'zero_one'
               WHEN value_type <> 'string' THEN value_type
@@ -78,16 +90,18 @@ classified_values AS (
                 OR (value_type = 'integer' AND {{ sql.in_list('property', wanted.identifier_keys, 'identifier_keys') }}))
               THEN {{ inventory.identifier_class('value') | indent(14) if 'identifiers' in parts else sql.null('text') }}
               END AS identifier_class,
-         CASE WHEN {{ sql.in_list('property', wanted.valued_keys, 'valued_keys') }} THEN value END AS value
-  FROM matched_values
+         CASE WHEN {{ sql.in_list('property', wanted.valued_keys, 'valued_keys') }} THEN value END AS value,
+         value_form, {{ forms.size('value_form', 'formed.value') | indent(9) }} AS value_size
+  FROM (SELECT *, {{ forms.form('property', 'value', 'value_type', wanted) | indent(18) }} AS value_form FROM matched_values) AS formed
 ),
 
 typed_values AS (
   SELECT day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
-         nested_json, FALSE AS is_excluded, SUM(row_count) AS row_count, COUNT(*) AS value_count
+         nested_json, row_key, entry_key, FALSE AS is_excluded, SUM(row_count) AS row_count, COUNT(*) AS value_count,
+         value_form, value_size, MAX(row_count) AS top_rows
   FROM classified_values
   GROUP BY day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
-           nested_json
+           nested_json, row_key, entry_key, value_form, value_size
   {{ sql.held('typed_values') }}
 ),
 
@@ -99,11 +113,15 @@ property_names AS (
 property_rows AS (
   SELECT v.day, e.name AS event, v.source, {{ quoting.version('v.app_version') | indent(9) }} AS app_version,
          v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class,
-         v.nested_json, v.row_count, v.value_count,
+         v.nested_json, v.row_key, v.entry_key, v.row_count, v.value_count, v.value_form, v.value_size, v.top_rows,
          CASE WHEN v.value_type = 'sentinel' AND a.value_status IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
          v.value_type NOT IN ('null', 'sentinel') OR a.value_status IS NOT NULL AS is_present,
          v.value_type NOT IN ('null', 'sentinel') AND p.accepted_types IS NOT NULL
            AND NOT {{ sql.contains('p.accepted_types', "'|' || v.value_type || '|'") }} AS is_mismatch,
+         -- The property whose allowed values and constraints judge this value. A list's are for its entries.
+         CASE WHEN v.value_type IN ('null', 'array', 'object') OR (v.value_type = 'sentinel' AND a.value_status IS NULL) THEN NULL
+              WHEN p.holds IS NOT NULL AND SUBSTR(v.value, 1, 1) = '[' AND {{ sql.as_json('v.value', 'text') }} IS NOT NULL THEN NULL
+              ELSE COALESCE(p.judged_as, v.property) END AS judged_as,
          p.presence, p.other_values, p.uniqueness, a.value_status
   FROM typed_values AS v
   -- Every name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
@@ -111,4 +129,6 @@ property_rows AS (
   LEFT JOIN property_names AS n ON n.day = v.day AND n.raw_name = v.property
   LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property
   LEFT JOIN allowed_values AS a ON a.event = v.event AND a.scope = v.scope AND a.property = v.property AND a.value = v.value
-)
+),
+
+{% include 'inventory/condition_rows.sql' %}

@@ -17,6 +17,9 @@ UNION ALL BY NAME
 SELECT * FROM totals WHERE value_status = 'outside'
 QUALIFY total >= {{ caps.rare_rows }} OR COUNT(*) OVER (PARTITION BY event, scope, property) <= {{ caps.top_values }}
 UNION ALL BY NAME
+SELECT DISTINCT part AS kind, event, scope, property, violation AS value_status, value
+FROM period WHERE part = 'violations' AND value IS NOT NULL
+UNION ALL BY NAME
 SELECT DISTINCT part AS kind, event, scope, property, personal_kind FROM personal_rows
 UNION ALL BY NAME
 SELECT scope AS kind, event, source, SUM(row_count)::BIGINT AS total

@@ -1,5 +1,9 @@
+{% set objects = shard.details.properties.objects(cells, wanted.properties) if 'properties' in shard.details else {} %}
+{% set rows = cells | map(attribute='row') | list %}
+{% for key in objects %}{% set _ = rows.append(['o' ~ loop.index, objects[key][0].scope, key, 'object']) %}{% endfor %}
 -- A row for each property that has a column. UNPIVOT drops NULL, which means that it was not sent.
-SELECT day, event, source, app_version, is_excluded, message_id, known.scope, known.property,
+SELECT day, event, source, app_version, is_excluded, message_id, row_key, {{ sql.null('text') }} AS entry_key,
+       known.scope, known.property,
        {% if cells | selectattr('is_typed_by_value') | list %}
        CASE WHEN kind = 'json' THEN
                  CASE SUBSTR(cell_text, 1, 1) WHEN '"' THEN 'string' WHEN '[' THEN 'array' WHEN '{' THEN 'object'
@@ -17,9 +21,18 @@ SELECT day, event, source, app_version, is_excluded, message_id, known.scope, kn
        kind AS value_type, cell_text AS value
        {% endif %}
 FROM (
-  SELECT day, event, source, app_version, is_excluded, message_id, LOWER(cell_name) AS cell_name, cell_text
-  FROM {{ staged }} UNPIVOT (cell_text FOR cell_name IN ({{ cells | join(', ', 'name') }}))
+  SELECT day, event, source, app_version, is_excluded, message_id, row_key, LOWER(cell_name) AS cell_name, cell_text
+  {% set content = rows | selectattr(2, 'in', wanted.condition_keys) | map('first') | list %}
+  FROM (
+    SELECT *, {{ sql.digest(content) if content else sql.null('text') }} AS row_key
+    FROM (
+      SELECT *{% for members in objects.values() %},
+             -- An object that was split into columns is present when any of them is.
+             CASE WHEN {{ members | join(' IS NOT NULL OR ', 'name') }} IS NOT NULL THEN '{}' END AS o{{ loop.index }}{% endfor +%}
+      FROM {{ staged }}
+    ) AS with_objects
+  ) AS keyed_rows UNPIVOT (cell_text FOR cell_name IN ({{ rows | join(', ', 0) }}))
 ) AS sent
 JOIN (
-  {{ sql.bound_rows(cells | map(attribute='row') | list, 'property_columns', ['cell_name', 'scope', 'property', 'kind']) | indent(2) }}
+  {{ sql.bound_rows(rows, 'property_columns', ['cell_name', 'scope', 'property', 'kind']) | indent(2) }}
 ) AS known ON known.cell_name = sent.cell_name

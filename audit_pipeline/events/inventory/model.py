@@ -52,6 +52,12 @@ class PropertyStats:
     nested_keys: dict[str, Tally] | None = None
     """Rows by path, such as `[].email`, for the keys inside it that end like a personal name."""
     values: Values | None = None
+    expected: dict[str, int] = field(default_factory=dict)
+    """The rows or list entries that should have it, by source, where that is not every row."""
+    violations: dict[str, Tally] = field(default_factory=dict)
+    """Values by the constraint that they break, or "none", "number" or "unsupported"."""
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    """By constraint: numbers that break it, or the shapes of text that does."""
 
     @property
     def present_types(self) -> dict[str, int]:
@@ -133,6 +139,10 @@ class EventStats:
                 self.values_of(slot).unknown = tally
             case "values":
                 self.values_of(slot).outside = tally
+            case "expected":
+                self.stats_of(slot).expected[group] = tally.total
+            case "violations":
+                self.stats_of(slot).violations[group] = tally
             case "personal":
                 self.stats_of(slot).personal = tally
             case "nested_keys":

@@ -4,16 +4,23 @@ Only this is in a stored day's fingerprint, so a new tier, status or owner reads
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from audit_pipeline.events.constraints import CONSTRAINTS, constraints_of
+from audit_pipeline.events.nesting import ENTRIES, ancestors
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
+from audit_pipeline.project.plan.model import Property
 from audit_pipeline.project.plan.personal import is_personal_name
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.project.vendors.vendor import Vendor
+from audit_pipeline.project.vendors.vendor import Vendor, words
 
+Row = tuple[str | None, ...]
 _ENTITY = re.compile(r"(user|account|workspace|org|organi[sz]ation|company|group|team|tenant)_?id")
 _USUAL_ENTITY_KEYS = ("account_id", "workspace_id", "organization_id", "company_id")
+_USUAL_ITEM_KEYS = words("item_id item_name item_brand item_category item_variant price quantity")
+"""Read whatever the plan says. Each further field would add to the bill."""
 
 
 def is_entity_id(name: str) -> bool:
@@ -35,25 +42,51 @@ class QueryParameters:
 
     events: list[str]
     keys: list[str]
-    properties: list[tuple[str | None, ...]]
+    properties: list[Row]
     """Rows of `planned_properties` in sql/inventory/property_rows.sql."""
     allowed_values: list[tuple[str, ...]]
+    constraints: list[Row]
+    """Rows of `planned_constraints` in sql/inventory/parts/violations.sql."""
+    conditions: list[Row]
     keyed_events: list[str]
     occurrence_keys: list[str]
     valued_keys: list[str]
     entity_keys: list[str]
     identifier_keys: list[str]
+    money_keys: list[str]
     item_keys: list[str]
     reads_items: bool
     key_events: list[str] | None
     """None when sessions are not wanted."""
 
-    def narrowed(self, only: Selection) -> "QueryParameters":
-        def kept(keys: list[str]) -> list[str]:
-            return [key for key in keys if key in only.properties]
+    @property
+    def constraint_columns(self) -> list[str]:
+        return [f"{kind}_is" for kind in CONSTRAINTS]
 
-        def is_kept(row: tuple[str | None, ...]) -> bool:
-            return row[0] in only.events and row[2] in only.properties
+    @property
+    def patterns(self) -> list[str]:
+        return sorted({pattern for row in self.constraints if (pattern := row[4])})
+
+    @property
+    def condition_keys(self) -> list[str]:
+        """The keys that conditions pair, with the objects and lists that they come from."""
+        return sorted(_with_ancestors(row[6] or "" for row in self.conditions))
+
+    @property
+    def depth(self) -> int:
+        """The most steps from an event's own key to a nested value that is judged."""
+        return max((len(ancestors(row[2] or "")) + 1 for row in self.properties if row[7]), default=0)
+
+    def narrowed(self, only: Selection) -> "QueryParameters":
+        conditions = [row for row in self.conditions if row[0] in only.events and row[2] in only.properties]
+        named = _with_ancestors([*only.properties, *(row[6] or "" for row in conditions)])
+        named |= {key + ENTRIES for key in only.properties}
+
+        def kept(keys: list[str]) -> list[str]:
+            return [key for key in keys if key in named]
+
+        def is_kept(row: Row) -> bool:
+            return row[0] in only.events and row[2] in named
 
         return replace(
             self,
@@ -61,6 +94,8 @@ class QueryParameters:
             keys=kept(self.keys),
             properties=list(filter(is_kept, self.properties)),
             allowed_values=list(filter(is_kept, self.allowed_values)),
+            constraints=list(filter(is_kept, self.constraints)),
+            conditions=conditions,
             keyed_events=[event for event in self.keyed_events if event in only.events],
             occurrence_keys=kept(self.occurrence_keys),
             valued_keys=kept(self.valued_keys),
@@ -71,28 +106,35 @@ class QueryParameters:
         )
 
 
+def _with_ancestors(keys: Iterable[str]) -> set[str]:
+    return {one for key in keys for one in (*ancestors(key), key)}
+
+
 def wanted_from(
     plan: ToolPlan, vendor: Vendor, key_events: Iterable[str] | None, withhold: bool
 ) -> QueryParameters:
-    slots: dict[tuple[str, str, str], list[ToolProperty]] = {}
+    slots = _Slots()
     keyed, entity_keys = {}, set(_USUAL_ENTITY_KEYS)
-    for event in plan.events:
-        for planned in event.properties:
-            if not planned.unseen_because:
-                slots.setdefault((event.name, *planned.slot), []).append(planned)
+    conditions: set[Row] = set()
+    for event in plan.with_traits:
+        for found in event.properties:
+            if not found.unseen_because:
+                slots.add(event.name, found)
+                conditions.update(_terms_of(event.name, found))
         if event.planned.occurrence_key:
             keyed[event.name] = event.keys[event.planned.occurrence_key]
+            slots[event.name, "event", keyed[event.name]].is_key = True
         entity_keys |= {key for name, key in event.keys.items() if is_entity_id(name)}
-    for name, key in keyed.items():
-        slots.setdefault((name, "event", key), [])
 
-    rows = []
+    rows, constraints = [], []
     allowed: dict[tuple[str, ...], str] = {}
-    for slot, group in sorted(slots.items()):
-        is_key = slot[1] == "event" and keyed.get(slot[0]) == slot[2]
-        if any(row := _checks_of(group, is_key, withhold or is_personal_name(slot[2]))):
+    for slot, found_in in sorted(slots.items()):
+        examples = None if withhold or is_personal_name(slot[2]) else "named"
+        if any(row := found_in.checks(examples)) or row[-2] is not None or ancestors(slot[2]):
             rows.append((*slot, *row))
-        for enum in (found.planned for found in group if found.planned.allowed_values):
+        if given := next(filter(None, (constraints_of(one.planned) for one in found_in.planned)), None):
+            constraints.append((*slot, examples, *map(given.get, CONSTRAINTS)))
+        for enum in found_in.enums:
             if enum.policy == "send_unknown_and_alert":
                 allowed[*slot, "unknown"] = "unknown"
             for value in enum.allowed_values:
@@ -105,31 +147,93 @@ def wanted_from(
         keys=sorted({key for _, _, key in slots} | entity_keys | {""}),
         properties=rows,
         allowed_values=sorted((*value, status) for value, status in allowed.items()),
+        constraints=constraints,
+        conditions=sorted(conditions, key=str),
         keyed_events=sorted(keyed),
         occurrence_keys=sorted(set(keyed.values())),
-        valued_keys=sorted({*keyed.values(), *(value[2] for value in allowed)}),
+        valued_keys=sorted({*keyed.values(), *(key for (*_, key), one in slots.items() if one.needs_value)}),
         entity_keys=sorted(entity_keys),
         identifier_keys=sorted(
-            {p.key for group in slots.values() for p in group if p.planned.role == "identifier"}
+            {p.key for one in slots.values() for p in one.planned if p.planned.role == "identifier"}
         ),
-        item_keys=sorted(item_keys),
-        reads_items="item" in vendor.scopes
-        and (bool(item_keys) or any(key == "items" for _, _, key in slots)),
+        money_keys=sorted(
+            {p.key for one in slots.values() for p in one.planned if p.planned.role == "money"}
+        ),
+        item_keys=sorted(item_keys | _USUAL_ITEM_KEYS),
+        reads_items="item" in vendor.scopes,
         key_events=None if key_events is None else sorted({renamed.get(name, name) for name in key_events}),
     )
 
 
-def _checks_of(group: list[ToolProperty], is_key: bool, withhold: bool) -> tuple[str | None, ...]:
-    """The last four columns of `planned_properties`. Two planned events may share a name in the tool."""
-    is_required = any(found.planned.required for found in group)
-    is_enum = any(found.planned.allowed_values for found in group)
-    accepted = {name for found in group if found.planned.type for name in found.accepted_types}
-    return (
-        "required" if is_required else None,
-        f"|{'|'.join(sorted(accepted))}|" if accepted else None,
-        ("withheld" if withhold else "named") if is_enum else None,
-        "occurrence_key" if is_key else None,
-    )
+@dataclass
+class _Slot:
+    """What the plan asks of one key of one event."""
+
+    planned: list[ToolProperty] = field(default_factory=list)
+    """Two planned events may share a name in the tool."""
+    entries_of: ToolProperty | None = None
+    """The list whose allowed values and constraints apply here."""
+    holds: Literal["properties", "values", None] = None
+    is_key: bool = False
+    is_condition: bool = False
+    needs_value: bool = False
+
+    @property
+    def enums(self) -> list[Property]:
+        judges = self.planned or filter(None, [self.entries_of])
+        return [found.planned for found in judges if found.planned.allowed_values]
+
+    def checks(self, examples: str | None) -> Row:
+        """Its row of `planned_properties`, from `presence` on."""
+        required = [found for found in self.planned if found.planned.required]
+        is_named_parent = self.holds == "properties" and (self.planned or self.is_condition)
+        accepted = {name for found in self.planned if found.planned.type for name in found.accepted_types}
+        return (
+            "required" if required else "optional" if is_named_parent else None,
+            f"|{'|'.join(sorted(accepted))}|" if accepted else None,
+            (examples or "withheld") if self.enums else None,
+            "occurrence_key" if self.is_key else None,
+            self.holds,
+            required[0].carrier if required else None,
+            self.entries_of.key if self.entries_of and not self.planned else None,
+        )
+
+
+class _Slots(dict[tuple[str, str, str], _Slot]):
+    """By event, scope and key."""
+
+    def __missing__(self, slot: tuple[str, str, str]) -> _Slot:
+        return self.setdefault(slot, _Slot())
+
+    def add(self, event: str, found: ToolProperty) -> None:
+        slot, planned = self[event, *found.slot], found.planned
+        slot.planned.append(found)
+        if planned.allowed_values or constraints_of(planned):
+            slot.needs_value = True
+            if planned.type in (None, "array"):
+                slot.holds = slot.holds or "values"
+                entries = self[event, planned.scope, found.key + ENTRIES]
+                entries.entries_of, entries.needs_value = found, True
+        if found.condition and planned.required_if:
+            other = self[event, *found.condition.slot]
+            other.is_condition = True
+            other.needs_value |= bool(planned.required_if.values)
+        for one in filter(None, (found, found.condition)):
+            for key in ancestors(one.key):
+                self[event, one.planned.scope, key].holds = "properties"
+
+
+def _terms_of(event: str, found: ToolProperty) -> Iterator[Row]:
+    """Rows of `condition_terms` in sql/inventory/condition_rows.sql."""
+    if not ((other := found.condition) and (condition := found.planned.required_if)):
+        return
+    subject = (event, *found.slot, "row" if other.carrier is None else "entry")
+    yield (*subject, "property", *found.slot, None)
+    # A list's entries are counted where the condition is about the whole row.
+    carrier = other.slot if found.carrier == other.carrier else (found.planned.scope, found.carrier)
+    yield (*subject, "carrier", *carrier, None)
+    for value in [_as_exported(value, other.planned.type) for value in condition.values] or [None]:
+        yield (*subject, "condition", *other.slot, value)
 
 
 def _as_exported(value: str, planned_type: str | None) -> str:

@@ -8,9 +8,10 @@ from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
+from audit_pipeline.project.plan.model import Property
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.rules.drift.shared import about, null_ids, planned_properties, unchecked
+from audit_pipeline.rules.drift.shared import about, null_ids, planned_properties, unchecked, unit_of
 from audit_pipeline.rules.grading import CHANCE_ROWS, by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -27,24 +28,26 @@ def check(
 ) -> Iterator[Finding]:
     checked, unclear, identified = [], [], []
     for event, stats, prop, found in planned_properties(plan, counts):
-        if not prop.planned.required:
+        if not _is_required(prop.planned):
             continue
+        condition = None if prop.planned.required else prop.planned.required_if
         is_absent_user_id = normalized(prop.key) == "user_id" and not found.types
         if is_absent_user_id and null_ids([stats], "user_id") < stats.rows.total:
             identified.append(event.planned.name)
             continue
-        is_item = prop.planned.scope == "item"
-        carriers = stats.items if is_item else stats.read_rows
+        is_every_row = prop.carrier is None and not condition
+        carriers = stats.read_rows if is_every_row else found.expected
         senders = {source: _sends(event, prop, source, vendor) for source in carriers}
-        if any(senders.values()):
+        if any(senders.values()) or (prop.condition and not carriers):
             checked.append((event.planned.name, prop.name))
-        if not carriers or None in senders.values():
+        if not (carriers or prop.condition) or None in senders.values():
             unclear.append(f"{prop.name} on {event.planned.name}")
         for source, missing in found.missing.items():
             if not senders.get(source):
                 continue
-            rows, unit = carriers[source], "items" if is_item else "rows"
-            is_never = missing.total == rows and (period.kind == "window" or rows >= CHANCE_ROWS)
+            rows, unit = carriers[source], f"{unit_of(prop)}s"
+            is_whole_window = period.kind == "window" and not condition
+            is_never = missing.total == rows and (is_whole_window or rows >= CHANCE_ROWS)
             severity, remark = WARN, ""
             if is_never or (event.is_tier_1 and event.is_from_server(source)):
                 severity = FAIL
@@ -56,17 +59,17 @@ def check(
             yield about(event, prop)(
                 severity,
                 f"{key} is missing on {missing.total:,} of {rows:,} {unit} of {event.name}"
-                f"{f' from {source}' if source else ''} ({percent(missing.total, rows)}).{remark}",
+                f"{f' from {source}' if source else ''}{f' where {condition}' if condition else ''}"
+                f" ({percent(missing.total, rows)}).{remark}",
                 source=source,
                 affected=missing.total,
-                unit=unit,
                 denominator=rows,
                 limit_pct=round(100 - thresholds.fail_below_pct, 9),
                 tally=missing,
-                base=None if is_item else stats.by_source[source],
+                base=stats.by_source[source] if is_every_row else None,
             )
 
-    yield from unchecked(plan, counts, lambda planned: planned.required)
+    yield from unchecked(plan, counts, _is_required)
     if unclear:
         message = f"The export does not show which rows should carry {listed(unclear)}."
         yield Finding(NOT_CHECKED, message, aspect="carriers")
@@ -83,8 +86,12 @@ def check(
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `required` column.")
 
 
+def _is_required(planned: Property) -> bool:
+    return planned.required or bool(planned.required_if)
+
+
 def _is_asked_of(event: ToolEvent) -> bool:
-    return any(prop.planned.required and not prop.unseen_because for prop in event.properties)
+    return any(_is_required(prop.planned) and not prop.unseen_because for prop in event.properties)
 
 
 def _sends(event: ToolEvent, prop: ToolProperty, source: str, vendor: Vendor) -> bool | None:
@@ -117,7 +124,8 @@ RULE = Rule(
     verdicts=(
         "FAIL below the threshold, when the property is never present, or for any gap on a tier 1 server "
         "event. WARN for a smaller gap, or a low sample. Null, empty text and sentinels such as `undefined` "
-        "and `(not set)` are missing; 0 and false are present. An event's occurrence key is always required."
+        "and `(not set)` are missing; 0 and false are present. An event's occurrence key is always required. "
+        "Under `required_if` only the rows that meet the condition count, and in a list its entries do."
     ),
     bad_example="currency is on 61% of purchases from Android.",
     good_example="seats is 0 on some rows, and present on all.",

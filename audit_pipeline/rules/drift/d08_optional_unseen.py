@@ -29,7 +29,7 @@ def check(
     unseen: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
     seen = too_few = 0
     for event, stats, prop, found in planned_properties(plan, counts):
-        if prop.planned.required or not event.is_active:
+        if prop.planned.required or prop.planned.required_if or not event.is_active:
             continue
         if prop.sources and not event.is_from_server():
             rows = sum(total for source, total in stats.read_rows.items() if source in prop.sources)

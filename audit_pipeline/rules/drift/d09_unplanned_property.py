@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, PropertyKey, PropertyStats
+from audit_pipeline.events.nesting import entries_holding
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
@@ -83,7 +84,8 @@ def _global(inventory: Inventory, limits: Limits) -> Iterator[tuple[PropertyKey,
 
 def _on_event(event: ToolEvent, inventory: Inventory, scope: str, key: str, stats: PropertyStats) -> Finding:
     rows = inventory.events[event.name].rows.total
-    amount = f" on {counted(stats.present, 'item' if scope == 'item' else 'row')}" if stats.present else ""
+    unit = "item" if scope == "item" or entries_holding(key) else "row"
+    amount = f" on {counted(stats.present, unit)}" if stats.present else ""
     verdict = "the plan keeps it from this tool" if key in event.withheld else "the plan does not list it"
     return Finding(
         WARN,
@@ -92,8 +94,8 @@ def _on_event(event: ToolEvent, inventory: Inventory, scope: str, key: str, stat
         property=key,
         aspect=scope_aspect(scope),
         affected=stats.present or None,
-        unit="items" if scope == "item" else "rows",
-        denominator=rows if stats.present and scope != "item" else None,
+        unit=f"{unit}s",
+        denominator=rows if stats.present and unit == "row" else None,
         last_seen=stats.last_day,
         disposition="Stop sending it to this tool." if key in event.withheld else "",
     )
@@ -115,7 +117,7 @@ RULE = Rule(
     verdicts=(
         "WARN per event, or once for a property that nearly every event carries. Personal names go to D13, "
         "and keys with an ID in them to D04. User and item properties count when the plan lists any; "
-        "GA4's standard item fields never do."
+        "GA4's standard item fields never do. An object's keys count when the plan lists any of them."
     ),
     bad_example="purchase carries payment_type, which the plan does not list.",
     good_example="purchase carries ga_session_id, which GA4 adds itself.",

@@ -41,7 +41,8 @@ def check(
         if not (affected := sum(wrong.values())):
             continue
         severity, remark = WARN, ""
-        if vendor.has_typed_columns:
+        is_column = vendor.has_typed_columns and prop.carrier is None
+        if is_column:
             severity, remark = FAIL if prop.planned.role else WARN, " The whole column has that type."
         elif prop.planned.role and event.is_tier_1:
             severity = FAIL
@@ -57,9 +58,9 @@ def check(
             f"{out_of(affected, found.present, 'value')} are not: {causes}.{remark}",
             affected=affected,
             denominator=found.present,
-            limit_pct=None if vendor.has_typed_columns else thresholds.fail_pct,
+            limit_pct=None if is_column else thresholds.fail_pct,
             tally=found.mismatched,
-            base=stats.rows,
+            base=stats.rows if prop.carrier is None else None,
         )
 
     yield from unchecked(plan, counts, lambda planned: planned.type)

@@ -8,7 +8,7 @@ from audit_pipeline.events.inventory.model import Inventory, Values
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.rules.drift.shared import about, planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.drift.shared import about, planned_properties, scope_aspect, unchecked, values_unit
 from audit_pipeline.rules.grading import by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -27,18 +27,23 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
     for event, stats, prop, found in planned_properties(plan, counts):
         if not prop.planned.allowed_values:
             continue
-        if found.types.keys() & {"array", "object"}:
+        if "object" in found.types:
             nested.append(f"{prop.name} on {event.planned.name}")
         if not (values := found.values):
             continue
         checked.append(f"{prop.name} on {event.planned.name}")
         rows = sum(values.allowed.values()) + values.unknown.total + values.outside.total
         subject = f"{prop.name} on {event.name}"
+        unit = values_unit(prop, found)
         finding = partial(
-            about(event, prop), denominator=rows, limit_pct=thresholds.fail_above_pct, base=stats.rows
+            about(event, prop),
+            unit=f"{unit}s",
+            denominator=rows,
+            limit_pct=thresholds.fail_above_pct,
+            base=stats.rows if unit == "row" else None,
         )
         if unknown := values.unknown:
-            message = f'{subject} is "unknown" on {out_of(unknown.total, rows, "row")}, as its policy allows.'
+            message = f'{subject} is "unknown" on {out_of(unknown.total, rows, unit)}, as its policy allows.'
             aspect = f"{scope_aspect(prop.planned.scope)} unknown".strip()
             yield finding(INFO, message, aspect=aspect, affected=unknown.total, tally=unknown)
         if outside := values.outside:
@@ -47,13 +52,13 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
                 severity, remark = FAIL, " Its policy rejects any."
             elif share(outside.total, rows) > thresholds.fail_above_pct:
                 severity, remark = by_sample(rows, minimum_sample)
-            figures = out_of(outside.total, rows, "row")
-            message = f"{subject} is out of its list on {figures}: {_named(values, prop)}.{remark}"
+            figures = out_of(outside.total, rows, unit)
+            message = f"{subject} is out of its list on {figures}: {_named(values, prop, unit)}.{remark}"
             yield finding(severity, message, affected=outside.total, tally=outside)
 
     yield from unchecked(plan, counts, lambda planned: planned.allowed_values)
     if nested:
-        message = f"What lies inside an array or an object is not compared with the list: {listed(nested)}."
+        message = f"What lies inside an object is not compared with the list: {listed(nested)}."
         yield Finding(NOT_CHECKED, message, aspect="nested")
     if checked:
         amount = counted(len(checked), "enum property", "enum properties")
@@ -63,7 +68,7 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `allowed_values` column.")
 
 
-def _named(values: Values, prop: ToolProperty) -> str:
+def _named(values: Values, prop: ToolProperty, unit: str) -> str:
     allowed = {value.casefold(): value for value in prop.planned.allowed_values}
     commonest = sorted(values.others.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_VALUES_NAMED]
     floor = "" if sum(values.others.values()) == values.outside.total else "at least "
@@ -74,7 +79,7 @@ def _named(values: Values, prop: ToolProperty) -> str:
         named.append(f'"{value}" ({floor}{rows:,}{variant})')
     if rest := values.outside.total - sum(rows for _, rows in commonest):
         kinds = "other, rare" if named else "rare"
-        named.append(f"{counted(rest, 'row')} with {kinds} or [redacted] values")
+        named.append(f"{counted(rest, unit)} with {kinds} or [redacted] values")
     return listed(named)
 
 
@@ -94,7 +99,8 @@ RULE = Rule(
     why="Reports and audiences filter on the listed values, so rows with any other drop out of all of them.",
     verdicts=(
         "FAIL above the threshold, or for any value under the policy `reject`. WARN for a smaller share or a "
-        "low sample. INFO counts `unknown` under `send_unknown_and_alert`. The total is exact; a value "
+        "low sample. Each entry of a list is a value. "
+        "INFO counts `unknown` under `send_unknown_and_alert`. The total is exact; a value "
         "that might be personal, or is rare among many, is counted and not named."
     ),
     bad_example='package allows free and pro, and 4% of rows say "Pro".',

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PersonalKind, PropertyStats
+from audit_pipeline.events.nesting import ENTRIES, ancestors, entries_holding
 from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
 from audit_pipeline.project.plan.value_types import BOOLEAN_LIKE
 from audit_pipeline.project.vendors.vendor import Vendor
+from audit_pipeline.rules.drift.names import is_entries
 from audit_pipeline.rules.drift.shared import null_ids, scope_aspect, unread
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule
@@ -58,7 +60,10 @@ def _looked_at(events: list[EventStats], keys: int) -> str:
 
 def is_named_personal(key: str, stats: PropertyStats) -> bool:
     """A flag such as `email: true` holds nobody's address."""
-    return is_personal_name(key) and not (stats.types and stats.present_types.keys() <= BOOLEAN_LIKE)
+    is_named = bool(ancestors(key)) and is_personal_path(key)
+    return (is_named or is_personal_name(key)) and not (
+        stats.types and stats.present_types.keys() <= BOOLEAN_LIKE
+    )
 
 
 def _personal_paths(key: str, stats: PropertyStats) -> dict[str, Tally]:
@@ -72,9 +77,11 @@ def _personal_paths(key: str, stats: PropertyStats) -> dict[str, Tally]:
 
 def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
     planned = plan.by_name.get(event.name)
-    slots = planned.by_slot if planned else {}
+    slots, parents = (planned.by_slot, planned.parents) if planned else ({}, frozenset())
+    in_lists = {key for _, key in event.properties if entries_holding(key)}
 
     def finding(message: str, scope: str, key: str, rows: int, tally: Tally | None) -> Finding:
+        is_item = key in in_lists
         return Finding(
             FAIL,
             message,
@@ -82,10 +89,10 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
             property=slots[scope, key].name if (scope, key) in slots else key,
             aspect=scope_aspect(scope),
             affected=rows or None,
-            unit="rows",
-            denominator=event.rows.total if rows and rows <= event.rows.total else None,
+            unit="items" if is_item else "rows",
+            denominator=event.rows.total if 0 < rows <= event.rows.total and not is_item else None,
             tally=tally or None,
-            base=event.rows,
+            base=None if is_item else event.rows,
         )
 
     if event.kind == "redacted":
@@ -93,17 +100,27 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
         message = f"The event's own name holds {_LOOKS_PERSONAL}{amount}."
         yield finding(message, "name", "", event.rows.total, event.rows)
     for (scope, key), stats in event.properties.items():
+        # What the plan looks into is judged by its properties, and a list of values as a whole.
+        if (
+            (scope, key) in parents
+            and stats.present_types.keys() <= {"object", "array"}
+            and not stats.personal
+        ):
+            continue
+        if is_entries(scope, key, event) and (scope, key.removesuffix(ENTRIES)) not in parents:
+            continue
         subject, hits = f"{key} on {event.name}", stats.personal
+        amount = counted(hits.total, "item" if key in in_lists else "row")
         if stats.kind == "redacted":
             message = f"A property's key on {event.name} holds {_LOOKS_PERSONAL}."
             yield finding(message, scope, key, sum(stats.types.values()), None)
         elif is_named_personal(key, stats):
-            confirmed = f", and looks like it on {counted(hits.total, 'row')}" if hits else ""
+            confirmed = f", and looks like it on {amount}" if hits else ""
             message = f"{subject} is named like personal data{confirmed}."
             yield finding(message, scope, key, stats.present, hits if hits.total == stats.present else None)
         elif hits:
             kinds = " or ".join(_KINDS[kind] for kind in stats.personal_kinds)
-            message = f"{subject} holds {kinds} on {counted(hits.total, 'row')}."
+            message = f"{subject} holds {kinds} on {amount}."
             yield finding(message, scope, key, hits.total, hits)
         for path, tally in _personal_paths(key, stats).items():
             message = f"{path} on {event.name} is named like personal data."

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyStats
+from audit_pipeline.events.nesting import ENTRIES
 from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
@@ -104,13 +105,22 @@ def unplanned_keys(
     if event.properties.keys() <= slots.keys():
         return
     named = set(planned.keys.values()) if planned else set()
+    named |= {p.condition.key for p in properties if p.condition}
+    parents = planned.parents if planned else frozenset()
     # Typed columns spread an object over one column for each of its fields.
-    spread = tuple(f"{p.key}_" for p in properties if vendor.has_typed_columns and p.planned.type == "object")
+    whole = (p for p in properties if p.planned.type == "object" and p.slot not in parents)
+    spread = tuple(f"{vendor.key_of(p.key)}_" for p in whole if vendor.has_typed_columns)
     for (scope, key), stats in event.properties.items():
         is_known = (scope, key) in slots or key in named or key.startswith(spread)
+        is_known = is_known or (scope, key) in parents or is_entries(scope, key, event)
         is_own = vendor.owns_property(event.name, key) or (scope == "item" and key in EXPORTED_ITEM_FIELDS)
         if not (is_known or is_own) and (stats.present or not stats.types):
             yield scope, key, stats
+
+
+def is_entries(scope: str, key: str, event: EventStats) -> bool:
+    """Stands for the entries of a list that the event carries."""
+    return key.endswith(ENTRIES) and (scope, key.removesuffix(ENTRIES)) in event.properties
 
 
 def key_patterns(

@@ -67,7 +67,18 @@ def scope_aspect(scope: str) -> str:
 def about(event: ToolEvent, prop: ToolProperty) -> partial[Finding]:
     """`Finding`, with this property of this event as its subject."""
     aspect = scope_aspect(prop.planned.scope)
-    return partial(Finding, event=event.planned.name, property=prop.name, aspect=aspect, unit="rows")
+    return partial(
+        Finding, event=event.planned.name, property=prop.name, aspect=aspect, unit=f"{unit_of(prop)}s"
+    )
+
+
+def unit_of(prop: ToolProperty) -> str:
+    return "row" if prop.carrier is None else "item"
+
+
+def values_unit(prop: ToolProperty, found: PropertyStats) -> str:
+    """What its allowed values and constraints are counted in: a list's are for each entry."""
+    return "item" if prop.planned.type == "array" or "array" in found.types else unit_of(prop)
 
 
 def null_ids(events: Iterable[EventStats], key: str) -> int:

@@ -1,13 +1,13 @@
 -- Part C: the values of enum properties. Every row is counted; only some values are named.
 enum_values AS (
-  SELECT day, event, source, app_version, scope, property, value, row_count,
+  SELECT day, event, source, app_version, scope, judged_as AS property, value, row_count,
          COALESCE(value_status, 'outside') AS value_status,
          CASE WHEN value_status IS NULL AND other_values = 'named'
               THEN {{ quoting.is_named('value') | indent(19) }}
               ELSE FALSE END AS may_be_named,
-         SUM(row_count) OVER (PARTITION BY day, event, scope, property, value) AS value_rows
+         SUM(row_count) OVER (PARTITION BY day, event, scope, judged_as, value) AS value_rows
   FROM property_rows
-  WHERE other_values IS NOT NULL AND is_present AND value_type NOT IN ('array', 'object')
+  WHERE other_values IS NOT NULL AND judged_as IS NOT NULL
 ),
 
 ranked_values AS (

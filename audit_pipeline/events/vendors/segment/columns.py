@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from audit_pipeline.events.nesting import ENTRIES
 from audit_pipeline.events.vendors.base import PropertyColumn
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
 from audit_pipeline.project.vendors.vendor import Vendor
@@ -40,10 +41,18 @@ class PropertyColumns:
         # The table's own event comes last, so it wins. A file may be named after none.
         rows = sorted(planned, key=lambda row: bare(row[0] or "") == bare(self.slug))
         accepted = {row[2]: row[4] or "" for row in rows}
+        # `address.country` is in the column address_country.
+        nested = {
+            self.vendor.key_of(key): key
+            for event, _, key, *_ in rows
+            if key and "." in key and ENTRIES not in key
+            if bare(event or "") == bare(self.slug) or self.vendor.key_of(key) not in keys
+        }
         cells: dict[tuple[str, str], PropertyColumn] = {}
         ordered = sorted(self._top_level.items(), key=lambda item: item[0].startswith("_"))
         for place, (name, column) in enumerate(ordered):
             slug = self.vendor.key_of(name)
+            slug = nested.get(slug, slug)
             slot = "event", slug if slug in keys else name.lstrip("_")
             if name == GROUP_COLUMN:
                 slot = "group", "group_id"
@@ -53,7 +62,25 @@ class PropertyColumns:
                 slot = "event", name
             value_type = self._value_type(column, accepted.get(slot[1], ""))
             cells[slot] = PropertyColumn(f"c{place}", column, *slot, value_type)
-        return [cell for cell in cells.values() if self.only_keys is None or cell.key in self.only_keys]
+        return [c for c in cells.values() if self.only_keys is None or c.key in (*self.only_keys, *keys)]
+
+    def objects(
+        self, cells: Sequence[PropertyColumn], planned: Iterable[Sequence[str | None]]
+    ) -> dict[str, list[PropertyColumn]]:
+        """The columns of each object that the plan names and looks into."""
+        keys = {key for _, _, key, *_ in planned}
+        parents = {row[2] for row in planned if row[2] and row[3] and row[7] == "properties"}
+        found = {
+            parent: [
+                cell
+                for cell in cells
+                if cell.key.startswith(f"{parent}.")
+                or (cell.key.startswith(f"{self.vendor.key_of(parent)}_") and cell.key not in keys)
+            ]
+            for parent in sorted(parents - {cell.key for cell in cells})
+            if ENTRIES not in parent
+        }
+        return {parent: members for parent, members in found.items() if members}
 
     @property
     def _top_level(self) -> Columns:

@@ -1,0 +1,12 @@
+-- Part B: the rows or list entries that should have a property, where that is not every row.
+part_expected AS (
+  SELECT day, event, source, scope, property, SUM(row_count) AS row_count
+  FROM (
+    SELECT day, event, source, scope, property, row_count FROM entry_rows
+    {% if wanted.conditions %}
+    UNION ALL
+    SELECT day, event, source, scope, property, expected AS row_count FROM condition_rows
+    {% endif %}
+  ) AS carriers
+  GROUP BY day, event, source, scope, property
+)

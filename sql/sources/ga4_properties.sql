@@ -1,6 +1,6 @@
 {% set details, no_key = shard.details, sql.null('text') %}
 {# Conditions pair properties by a digest of their row, or of their item. #}
-{% set content = details.arrays | reject('eq', 'items') | list if wanted.conditions is defined and wanted.conditions else [] %}
+{% set content = details.arrays | reject('eq', 'items') | list if wanted.conditions else [] %}
 {% set keyed = '(SELECT *, ' ~ sql.digest(content) ~ ' AS row_key FROM ' ~ staged ~ ')' if content else staged %}
 {% set row_key = 'row_key' if content else no_key ~ ' AS row_key' %}
 {% set items, item_key = sql.each(keyed, 'items', 'item'), sql.digest(['item']) if content else no_key %}
@@ -35,7 +35,7 @@ FROM (
 {% endfor %}
 {% if wanted.reads_items and ('items' in details.arrays or 'item_count' in shard.columns) %}
 UNION ALL
-SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id,{% if wanted.conditions is defined or not details.cells %} {{ row_key }}, {{ no_key }} AS entry_key,{% endif +%}
+SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, {{ row_key }}, {{ no_key }} AS entry_key,
        'event' AS scope, 'items' AS property, 'array' AS value_type, CAST(NULL AS STRING) AS value
 FROM {{ keyed }} AS keyed_rows WHERE {{ sql.as_number('item_count') if details.cells else sql.length('items') }} > 0
 {% endif %}

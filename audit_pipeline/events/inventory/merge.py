@@ -97,6 +97,8 @@ class Merge:
                 case "values":
                     values = events[name].values_of((scope, key))
                     (values.allowed if status == "allowed" else values.others)[value] = total
+                case "violations":
+                    events[name].stats_of((scope, key)).examples.setdefault(status, []).append(value)
                 case "personal":
                     stats = events[name].stats_of((scope, key))
                     stats.personal_kinds = (*stats.personal_kinds, personal_kind)

@@ -45,6 +45,8 @@ LIGHT_PARTS = (
 DETAILED_PARTS = (
     Part("types", _PROPERTY | _columns("value_type") | _FLAG, _READS, tally_by=""),
     Part("gaps", _PROPERTY, _READS, tally_by="source"),
+    Part("expected", _columns("event source scope property", "row_count"), _READS, tally_by="source"),
+    Part("violations", _PROPERTY | _columns("violation value"), _READS, tally_by="violation"),
     Part("property_names", _columns("property") | _NAME, _READS),
     Part("values", _PROPERTY | _columns("value_status value") | _FLAG, _READS, "value_status"),
     Part("transport", _EVENT, tally_by=""),
@@ -52,6 +54,12 @@ DETAILED_PARTS = (
     Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, tally_by=""),
     Part("nested_keys", _PROPERTY | _columns("nested_path"), (*_READS, "nested_rows"), "nested_path"),
     Part("identifiers", _PROPERTY | _columns("identifier_class") | _FLAG, _READS, "identifier_class"),
+    Part(
+        "forms",
+        _columns("event source scope property value_form", "value_size row_count top_rows"),
+        (*_READS, "items"),
+    ),
+    Part("item_sums", _columns("event source property", "value_size row_count"), ("items",)),
     Part("segments", _SEGMENT | _columns(integer="device_count"), ("segment_rows",)),
     Part("segment_defects", _SEGMENT | _columns("scope property defect", "base_count"), _READS),
     Part("identity", _columns("event source measure", "row_count")),

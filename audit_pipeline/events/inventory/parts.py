@@ -60,7 +60,7 @@ DETAILED_PARTS = (
         (*_READS, "items"),
     ),
     Part("item_sums", _columns("event source property", "value_size row_count"), ("items",)),
-    Part("segments", _SEGMENT | _columns(integer="device_count"), ("segment_rows",)),
+    Part("segments", _SEGMENT | _columns(integer="device_count unidentified_count"), ("segment_rows",)),
     Part("segment_defects", _SEGMENT | _columns("scope property defect", "base_count"), _READS),
     Part("identity", _columns("event source measure", "row_count")),
 )

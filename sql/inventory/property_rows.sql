@@ -9,8 +9,7 @@ allowed_values AS (
 
 staged_properties AS (
   {% for shard in shards if shard.is_detailed %}
-  {% set rows = vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) %}
-  {{ rows if 'row_key' in rows else rows | replace('message_id,', 'message_id, CAST(NULL AS STRING) AS row_key, CAST(NULL AS STRING) AS entry_key,') }}
+  {{ vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) }}
   {% if not loop.last %}
   UNION ALL
   {% endif %}

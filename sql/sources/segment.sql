@@ -72,7 +72,7 @@ vendor_rows AS (
 {% include 'sources/column_properties.sql' +%}
 {% else %}
 -- `tracks` has no properties, so nothing is expected of its rows. Another table without any gives no rows.
-SELECT day, event, source, app_version, is_excluded, message_id,
+SELECT day, event, source, app_version, is_excluded, message_id, CAST(NULL AS STRING) AS row_key, CAST(NULL AS STRING) AS entry_key,
        'unread' AS scope, '' AS property, 'null' AS value_type, CAST(NULL AS STRING) AS value
 FROM {{ staged }} WHERE {{ shard.layout == 'tracks' }}
 {% endif %}

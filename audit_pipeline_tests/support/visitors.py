@@ -1,44 +1,78 @@
-"""Test rows with a browser, device, country, host, session and consent, put where each vendor keeps them."""
+"""A seeded shop's visitors in their segments, releases that change their rows, and what the next morning tells."""
 
-from dataclasses import replace
+import random
+from dataclasses import fields, replace
+from datetime import date, timedelta
 
-CHROME = {"browser": "Chrome", "device": "desktop", "country": "France", "host": "shop.test"}
-SAFARI = {"browser": "Safari", "device": "mobile", "country": "Kenya", "host": "shop.test"}
-_KEYS = (*CHROME, "session", "is_denied")
+from audit_pipeline.audit.opening import open_project
+from audit_pipeline.audit.review.segments import with_segments
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.project.calendar import Calendar
+from audit_pipeline.rules.catalog import all_rules
+from audit_pipeline.rules.runner import run_rule
+from audit_pipeline.runs.run import Run
+from audit_pipeline_tests.support.everywhere import write_tool
+from audit_pipeline_tests.support.exports import Row, days_to, deal
+from audit_pipeline_tests.support.projects import make_project
+from audit_pipeline_tests.support.segment_columns import as_sent
+from audit_pipeline_tests.support.segment_tables import write_segment
+
+LAST = date(2026, 3, 13)
+DAYS = days_to(LAST, 14)
+_FIELDS = {one.name for one in fields(Row)}
 
 
-def as_sent(tool, rows):
-    """The rows have these as properties, and lose them."""
-    sent = []
-    for row in rows:
-        columns, own = _places(tool, *map(row.properties.get, _KEYS))
-        kept = {key: value for key, value in row.properties.items() if key not in _KEYS}
-        own = {key: value for key, value in own.items() if value is not None}
-        sent.append(replace(row, columns=row.columns | columns, properties=kept | own))
-    return sent
+def visits(days=DAYS, count=120, seed=0, pages=None, buys=0.5, **fixed):
+    """`count` visitors a day. `buys` is the share who add to their cart."""
+    draw, rows = random.Random(seed), []
+    for day in days:
+        for _ in range(count):
+            session = draw.randrange(1, 10**9)
+            visitor = {
+                "browser": draw.choices(["Chrome", "Safari", "Firefox"], [6, 3, 1])[0],
+                "device": draw.choices(["desktop", "mobile"], [6, 4])[0],
+                "country": draw.choices(["France", "Kenya", "Japan", "Chile"], [10, 6, 3, 1])[0],
+                "host": "shop.test",
+                "session": session,
+                "device_id": f"device-{session}",
+                "user_id": f"user-{session}" if draw.random() < 0.2 else None,
+            }
+            rows += deal(pages or 1 + int(draw.expovariate(1 / 3)), "page_view", day, **visitor | fixed)
+            if draw.random() < buys:
+                rows += deal(
+                    draw.choice([1, 1, 2]), "add_to_cart", day, **visitor | {"currency": "EUR"} | fixed
+                )
+    return rows
 
 
-def _places(tool, browser, device, country, host, session, is_denied):
-    url = host and f"https://{host}/cart"
-    if tool == "ga4":
-        columns = {
-            "device": {"category": device, "web_info": {"browser": browser}},
-            "geo": {"country": country},
-            "privacy_info": {"analytics_storage": "No" if is_denied else "Yes"},
-        }
-        return columns, {"page_location": url, "ga_session_id": session}
-    if tool == "amplitude":
-        columns = {"os_name": browser, "device_family": device, "country": country}
-        return columns | {"session_id": session or -1}, {"[Amplitude] Page Domain": host}
-    if tool == "segment":
-        return {
-            "context_user_agent": browser and f"Mozilla/5.0 {browser}/1 {'Mobile' * (device == 'mobile')}",
-            "context_location_country": country,
-            "context_page_url": url,
-            "context_session_id": session,
-            "context_consent_category_preferences_analytics": not is_denied,
-        }, {}
-    own = {"$browser": browser, "$current_url": url}
-    if tool == "mixpanel":
-        return {}, own | {"$device": device, "mp_country_code": country}
-    return {}, own | {"$device_type": device, "$geoip_country_name": country, "$session_id": session}
+def _matches(row, since, where):
+    values = row.properties | {"event": row.event}
+    return row.day >= since and all(
+        wanted(values[key]) if callable(wanted) else values[key] == wanted for key, wanted in where.items()
+    )
+
+
+def without(rows, since, **where):
+    return [row for row in rows if not _matches(row, since, where)]
+
+
+def changed(rows, since, values, **where):
+    """`values` are fields of Row, or properties."""
+    own = {key: value for key, value in values.items() if key in _FIELDS}
+    others = {key: value for key, value in values.items() if key not in _FIELDS}
+    return [
+        replace(row, properties=row.properties | others, **own) if _matches(row, since, where) else row
+        for row in rows
+    ]
+
+
+def told(folder, tool, rows, *codes, **plan):
+    """These rules' warnings and failures on the recent days, on the morning after the last row."""
+    sent, data = as_sent(tool, rows), folder / "data"
+    entry = write_segment(data, sent) if tool == "segment" else write_tool(tool, data, sent)
+    project = open_project(make_project(folder, tools={tool: entry}, **plan))
+    calendar = Calendar.of(project.config.window, max(row.day for row in rows) + timedelta(days=1))
+    with Run(project, calendar, "test") as run:
+        evidence = ToolEvidence(run, tool, calendar.recent)
+        found = [one for code in codes for one in run_rule(all_rules()[code], evidence) if one.is_flagged]
+        return with_segments(run, found, calendar.recent)

@@ -1,0 +1,77 @@
+"""MON-01: a property is on as many rows as it usually is."""
+
+from collections.abc import Iterator
+
+from audit_pipeline.events.changes import Change, Measure
+from audit_pipeline.events.evidence import ToolEvidence
+from audit_pipeline.events.series import DailySeries
+from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.findings.finding import Finding
+from audit_pipeline.project.vendors.vendor import Vendor
+from audit_pipeline.rules.kind import Defect, Kind
+from audit_pipeline.rules.monitors.properties import a_day, carriers, findings_of, is_watched, planned_as
+from audit_pipeline.rules.monitors.shared import Sensitivity, closing
+from audit_pipeline.rules.rule import Rule
+
+FILLED = Measure(family="fill", name="filled", direction="down", points=0.15, least_rows=3)
+EMPTY = Measure(family="fill", name="empty", direction="up", points=0.15, least_rows=3)
+NEARLY_ALWAYS = 0.8
+"""A property on fewer rows, such as a coupon, follows what customers do. It is reported only when it all but vanishes."""
+VANISHED = 0.1
+"""Of its usual share."""
+
+
+def check(
+    series: DailySeries, optional_plan: ToolPlan, vendor: Vendor, thresholds: Sensitivity
+) -> Iterator[Finding]:
+    lost = [
+        change
+        for change in series.changes(FILLED, thresholds.spreads)
+        if _is_lost(change.usual, change.now) and not _is_required(change, optional_plan)
+    ]
+    emptied = [
+        one for one in series.changes(EMPTY, thresholds.spreads) if _is_lost(1 - one.usual, 1 - one.now)
+    ]
+    watched = [change for change in lost + emptied if is_watched(change, optional_plan, vendor)]
+    yield from findings_of(watched, optional_plan, _words)
+    yield closing(series, [FILLED], "Fill rates")
+
+
+def _is_lost(usual: float, now: float) -> bool:
+    return usual >= NEARLY_ALWAYS or now <= VANISHED * usual
+
+
+def _is_required(change: Change, plan: ToolPlan) -> bool:
+    """Then the rule about required properties already counts these rows."""
+    found = planned_as(change, plan)
+    return bool(found and found.planned.required)
+
+
+def _words(change: Change) -> tuple[str, str]:
+    key = f"the user property {change.property}" if change.dimension == "user" else change.property
+    if change.measure == EMPTY:
+        what = f"The share of {carriers(change)} whose {key} is empty"
+        return what, f"{a_day(change, change.now)} have nothing in it."
+    return (
+        f"The share of {carriers(change)} with {key}",
+        f"{a_day(change, 1 - change.now)} have no {change.property}.",
+    )
+
+
+RULE = Rule(
+    code="MON-01",
+    name="Fill rate fell",
+    evidence=ToolEvidence,
+    check=check,
+    kind=Kind(defect=Defect.CHANGED, fix="Send {properties} on {events} again", parts=()),
+    summary="Each property, planned or not, is on about as many rows or items as on earlier days.",
+    why="A release can drop a field that no plan requires. The event still arrives, and its reports go blank.",
+    verdicts=(
+        "WARN when a property that was on 80% of rows or more falls by 15 points, when a rarer one all but "
+        "vanishes, or when a list arrives empty. FAIL when half of a tier 1 event's rows lose their money, "
+        "key or items. Required properties are left to D07."
+    ),
+    bad_example="value was on 96% of purchases, and is on 8% since Tuesday.",
+    good_example="coupon is on 40% of purchases during a sale, and on 15% after it.",
+    disposition="Compare a payload from before that day with one from after it, and restore the field.",
+)

@@ -1,0 +1,37 @@
+{% set kept = "part = 'forms' AND (value_form IN ('text', 'variable') OR value_form LIKE 'id:%')" %}
+-- MON-03: rows by the form of their text. `dimension` is the property's scope.
+WITH {% include 'merge/days.sql' %},
+
+{% include 'series/by_source.sql' %},
+
+texts AS MATERIALIZED (
+  SELECT day, event, dimension, property, segment, SUM(row_count) AS row_count, MAX(top_rows) AS top_rows,
+         SUM(row_count) FILTER (value_form LIKE 'id:%') AS id_rows, SUM(value_size * row_count) AS id_characters
+  FROM by_source
+  GROUP BY ALL
+),
+
+id_forms AS (
+  SELECT day, event, dimension, property, value_form, SUM(row_count) AS row_count
+  FROM by_source WHERE segment = '' AND value_form LIKE 'id:%' GROUP BY ALL
+)
+
+SELECT 'repeated' AS measure, event, property, dimension, segment, day, top_rows AS numerator, row_count AS denominator
+FROM texts
+UNION ALL
+-- A variable can take the place of a number too, so it is counted among all the rows that have the property.
+SELECT 'variable', event, property, dimension, '', day, variable_rows, row_count
+FROM (
+  SELECT day, event, scope AS dimension, property, SUM(row_count) AS row_count,
+         SUM(row_count) FILTER (value_form = 'variable') AS variable_rows
+  FROM detailed WHERE part = 'forms' GROUP BY ALL
+)
+QUALIFY MAX(variable_rows) OVER (PARTITION BY event, dimension, property) > 0
+UNION ALL
+SELECT 'length', event, property, dimension, segment, day, id_characters, id_rows FROM texts WHERE id_rows > 0
+UNION ALL
+-- Here `segment` is the form.
+SELECT 'form', event, property, dimension, substr(value_form, 4), day, id_forms.row_count, id_rows
+FROM (SELECT DISTINCT event, dimension, property, value_form FROM id_forms) AS seen
+JOIN (FROM texts WHERE segment = '' AND id_rows > 0) AS days USING (event, dimension, property)
+LEFT JOIN id_forms USING (day, event, dimension, property, value_form)

@@ -4,10 +4,21 @@ WITH {% include 'merge/days.sql' %},
 
 {% include 'series/by_source.sql' %},
 
+-- The commonest length on a typical day, so that a few broken days do not move it.
+usual_lengths AS (
+  SELECT event, dimension, property, segment, quantile_disc(length, 0.5) AS usual_length
+  FROM (
+    SELECT day, event, dimension, property, segment, arg_max(value_size, (row_count, value_size)) AS length
+    FROM by_source WHERE value_size IS NOT NULL GROUP BY ALL
+  )
+  GROUP BY ALL
+),
+
 texts AS MATERIALIZED (
   SELECT day, event, dimension, property, segment, SUM(row_count) AS row_count, MAX(top_rows) AS top_rows,
-         SUM(row_count) FILTER (value_form LIKE 'id:%') AS id_rows, SUM(value_size * row_count) AS id_characters
-  FROM by_source
+         SUM(row_count) FILTER (value_form LIKE 'id:%') AS id_rows,
+         SUM(row_count) FILTER (abs(value_size - usual_length) >= GREATEST(3, usual_length / 5)) AS odd_length_rows
+  FROM by_source LEFT JOIN usual_lengths USING (event, dimension, property, segment)
   GROUP BY ALL
 ),
 
@@ -28,7 +39,7 @@ FROM (
 )
 QUALIFY MAX(variable_rows) OVER (PARTITION BY event, dimension, property) > 0
 UNION ALL
-SELECT 'length', event, property, dimension, segment, day, id_characters, id_rows FROM texts WHERE id_rows > 0
+SELECT 'length', event, property, dimension, segment, day, odd_length_rows, id_rows FROM texts WHERE id_rows > 0
 UNION ALL
 -- Here `segment` is the form.
 SELECT 'form', event, property, dimension, substr(value_form, 4), day, id_forms.row_count, id_rows

@@ -9,16 +9,25 @@ from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
-from audit_pipeline.rules.monitors.properties import a_day, carriers, findings_of, is_watched, planned_as
+from audit_pipeline.rules.monitors.properties import (
+    a_day,
+    carriers,
+    findings_of,
+    is_critical,
+    is_watched,
+    planned_as,
+)
 from audit_pipeline.rules.monitors.shared import Sensitivity, closing
 from audit_pipeline.rules.rule import Rule
 
 FILLED = Measure(family="fill", name="filled", direction="down", points=0.15, least_rows=3)
 EMPTY = Measure(family="fill", name="empty", direction="up", points=0.15, least_rows=3)
 NEARLY_ALWAYS = 0.8
-"""A property on fewer rows, such as a coupon, follows what customers do. It is reported only when it all but vanishes."""
+"""A property on fewer rows, such as a coupon, follows what customers do. It has to all but vanish."""
 VANISHED = 0.1
 """Of its usual share."""
+LEAST_FALL = 0.25
+"""For what is not money, a key or items. A brand or a category comes and goes with the products that sell."""
 
 
 def check(
@@ -27,18 +36,19 @@ def check(
     lost = [
         change
         for change in series.changes(FILLED, thresholds.spreads)
-        if _is_lost(change.usual, change.now) and not _is_required(change, optional_plan)
+        if _is_lost(change, optional_plan) and not _is_required(change, optional_plan)
     ]
-    emptied = [
-        one for one in series.changes(EMPTY, thresholds.spreads) if _is_lost(1 - one.usual, 1 - one.now)
-    ]
+    emptied = [one for one in series.changes(EMPTY, thresholds.spreads) if _is_lost(one, optional_plan)]
     watched = [change for change in lost + emptied if is_watched(change, optional_plan, vendor)]
     yield from findings_of(watched, optional_plan, _words)
     yield closing(series, [FILLED], "Fill rates")
 
 
-def _is_lost(usual: float, now: float) -> bool:
-    return usual >= NEARLY_ALWAYS or now <= VANISHED * usual
+def _is_lost(change: Change, plan: ToolPlan) -> bool:
+    usual, now = (1 - share if change.measure == EMPTY else share for share in (change.usual, change.now))
+    if now <= VANISHED * usual:
+        return True
+    return usual >= NEARLY_ALWAYS and (usual - now >= LEAST_FALL or is_critical(change, plan))
 
 
 def _is_required(change: Change, plan: ToolPlan) -> bool:
@@ -67,9 +77,9 @@ RULE = Rule(
     summary="Each property, planned or not, is on about as many rows or items as on earlier days.",
     why="A release can drop a field that no plan requires. The event still arrives, and its reports go blank.",
     verdicts=(
-        "WARN when a property that was on 80% of rows or more falls by 15 points, when a rarer one all but "
-        "vanishes, or when a list arrives empty. FAIL when half of a tier 1 event's rows lose their money, "
-        "key or items. Required properties are left to D07."
+        "WARN when a property that was on 80% of rows or more falls by 25 points (15 for money, keys and items), "
+        "when a rarer one all but vanishes, or when a list arrives empty. FAIL when half of a tier 1 event's "
+        "rows lose their money, key or items. Required properties are left to D07."
     ),
     bad_example="value was on 96% of purchases, and is on 8% since Tuesday.",
     good_example="coupon is on 40% of purchases during a sale, and on 15% after it.",

@@ -77,7 +77,7 @@ def _words(change: Change) -> tuple[str, str]:
     state, cause = WORDS[change.measure]
     affected = change.now if change.direction == "up" else 1 - change.now
     what = f"The share of {carriers(change)} whose {change.property} is {state}"
-    return what, f"{a_day(change, affected)} have a doubtful {change.property}. {cause}"
+    return what, f"{a_day(change, affected)} are affected. {cause}"
 
 
 RULE = Rule(

@@ -16,7 +16,7 @@ from audit_pipeline.rules.rule import Rule
 VARIABLE = Measure(family="text", name="variable", direction="up", points=0.05, least_rows=3)
 REPEATED = Measure(family="text", name="repeated", direction="up", points=0.15, least_rows=3)
 FORM = Measure(family="text", name="form", direction="up", points=0.25, least_rows=3)
-LENGTH = Measure(family="text", name="length", form="level", factor=1.25, points=2.5, least_rows=3)
+LENGTH = Measure(family="text", name="length", direction="up", points=0.5, least_rows=3)
 ONE_VALUE = 0.98
 """Of the rows. Short of this, one value has only become more popular."""
 RARE_FORM, ONLY_FORM = 0.05, 0.98
@@ -50,10 +50,12 @@ def _is_defect(change: Change) -> bool:
 
 def _words(change: Change) -> tuple[str, str]:
     key, whose = change.property, f"The share of {carriers(change)} whose {change.property}"
-    if change.measure == LENGTH:
-        worth = f"{a_day(change, 1)} have IDs that may not match earlier ones."
-        return f"The average length of {key} on {carriers(change)}", worth
     rows = a_day(change, change.now)
+    if change.measure == LENGTH:
+        return (
+            f"{whose} is far longer or shorter than usual",
+            f"{rows} have an ID that may not match earlier ones.",
+        )
     if change.measure == VARIABLE:
         worth = f"{rows} have a placeholder, such as a name in braces or `undefined`, for a real {key}."
         return f"{whose} holds an unresolved variable", worth
@@ -75,7 +77,7 @@ RULE = Rule(
     summary="IDs keep their form and length, varied text stays varied, and no value is an unresolved variable.",
     why="Such text is present and has the right type, but joins and breakdowns that rest on it stop working.",
     verdicts=(
-        "WARN when placeholders spread, when IDs take a new form or change their length by a quarter, or when "
+        "WARN when placeholders spread, when IDs take a new form or change their length by a fifth, or when "
         "a property that had several values has one. FAIL when that is so for half of a tier 1 event's keys, "
         "currencies or item IDs."
     ),

@@ -91,7 +91,10 @@ def findings_of(
         while alike:
             together = [one for one in alike if _overlap(one, alike[0])]
             alike = [one for one in alike if not _overlap(one, alike[0])]
-            kept.append(_most_telling([one for one in together if one.measure == together[0].measure]))
+            first = _most_telling([one for one in together if one.measure == together[0].measure])
+            # With few rows, a measure that is usually zero is surer than the one that names the break best.
+            is_sure = any(one.is_overwhelming for one in together if one.segment in ("", first.segment))
+            kept.append(replace(first, is_overwhelming=is_sure))
     for cause in by_cause(kept, key=lambda one: one.measure):
         cause.sort(key=rank)
         while cause:

@@ -150,7 +150,6 @@ def test_lexicon(run):
         ({"type": "boolean", "const": False}, ("boolean", True, ("false",)), None),
         ({"enum": ["-1", "a|b", 2.0]}, (None, True, ("-1", "a|b", "2")), None),
         ({"enum": ["two\nlines"]}, (None, True, ()), "enum"),
-        ({"type": "array", "items": {"type": "string"}}, ("array", True, ()), "a list's entries (string)"),
     ],
 )
 def test_a_constraint_is_carried_or_listed(run, schema, expected, told):

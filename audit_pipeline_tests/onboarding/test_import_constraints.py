@@ -97,6 +97,11 @@ def test_a_nested_property_is_required_only_where_its_parent_is_present(run):
     assert rules() == NESTED
 
 
+def test_the_type_of_a_lists_entries_has_a_row(run):
+    run(segment(having(tags={"type": "array", "items": {"type": "integer"}})))
+    assert [(p.name, p.type) for p in written().properties] == [("tags", "array"), ("tags[]", "integer")]
+
+
 def test_segments_csv_has_them_too(run):
     run(
         "Version,Event Type,Event Name,Property Name,Property Status,Allowed Property Values\n"
@@ -168,7 +173,7 @@ def test_amplitudes_limits(run):
         "Number Property Value Min,Number Property Value Max,String Property Value Max Length\n"
         'Event,Paid,total,number,,,-5,100,\n,,note,string,,,,,40\n,,tags,enum,TRUE,"a, b",,,\n'
     )
-    assert rules() == {"total": ">=-5 <=100", "note": r"^[\s\S]{0,40}$", "tags": "a|b"}
+    assert rules() == {"total": ">=-5 <=100", "note": r"^[\s\S]{0,40}$", "tags": "a|b", "tags[]": ""}
     assert "'-5" not in Path("plan/properties.csv").read_text()
 
 

@@ -133,3 +133,20 @@ def test_a_property_in_a_list_needs_its_brackets(check):
 )
 def test_a_rule_that_cannot_be_read_stops_the_plan(check, column, cell):
     assert f"row 2: {column}" in check("event\na\n", f"event,property,{column}\na,b,{cell}\n", exits=2)
+
+
+def test_ga4_holds_a_list_as_its_items(check):
+    properties = (
+        "event,property,type,ga4_parameter\na,products,array,items\na,products[].sku,string,item_id\n"
+    )
+    assert "0 errors, 0 warnings" in check("event\na\n", properties + "a,products[].price,number,\n")
+    assert 'row 4: "google_id"' in check("event\na\n", properties + "a,products[].google_id,,\n", exits=1)
+
+
+def test_a_condition_cannot_look_into_another_list(check):
+    properties = (
+        "event,property,required_if\na,lines[].kind,\na,lines[].size,lines[].kind\na,note,lines[].kind\n"
+    )
+    output = check("event\na\n", properties, PLAN + "tools: {amplitude: {files: x.json}}", exits=1)
+    assert "1 error" in output
+    assert 'row 4: the required_if of "note"' in output

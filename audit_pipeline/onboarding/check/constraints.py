@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from audit_pipeline.events.nesting import entries_holding
 from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.onboarding.check.consistency import PlanWarning, Remark
 from audit_pipeline.project.plan.model import EVERY_EVENT, Plan, Property, Scope
@@ -77,6 +78,8 @@ def _check_condition(planned: Property, beside: list[Property]) -> Iterator[Rema
     elif not others and not is_parent:
         cause = f'names "{when.property}", which is no property of its event.'
         yield Remark(planned, f"the required_if of {name} {cause}{did_you_mean(when.property, names)}")
+    elif entries_holding(when.property) not in ("", entries_holding(planned.name)):
+        yield Remark(planned, f'the required_if of {name} names "{when.property}", which is in another list')
     elif planned.required:
         yield PlanWarning(planned, f"{name} is always required, so its required_if adds nothing")
     elif others and all(row.allowed_values for row in others):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit_pipeline.events.nesting import ancestors
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.onboarding.check.consistency import Remark
 from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT
@@ -36,14 +37,19 @@ def check_ga4(plan: ToolPlan, parameter_limit: int) -> Iterator[Remark]:
         yield Remark(list(user_keys.values())[MOST_USER_PROPERTIES].planned, text)
 
 
+def _parameter(found: ToolProperty) -> str:
+    """A nested property is sent inside its outermost parent."""
+    return next(iter(ancestors(found.key)), found.key)
+
+
 def _custom_keys(event: ToolEvent, scope: str) -> set[str]:
-    keys = {found.key for found in event.properties if found.planned.scope == scope}
+    keys = {_parameter(found) for found in event.properties if found.planned.scope == scope} - {"items"}
     return {key for key in keys if not ga4_names.GA4.owns_property(event.name, key)}
 
 
 def _check_parameter(found: ToolProperty, is_standard: bool) -> Iterator[Remark]:
-    planned, key = found.planned, found.key
-    if key in ga4_names.GA4.own_properties.exact or key in ("ga_session_id", "ga_session_number"):
+    planned, key = found.planned, _parameter(found)
+    if key in ga4_names.GA4.own_properties.exact or key in ("items", "ga_session_id", "ga_session_number"):
         return
     if fault := ga4_names.parameter_name_fault(key):
         yield Remark(planned, f'"{key}" {fault}. Give it another ga4_parameter')
@@ -52,7 +58,7 @@ def _check_parameter(found: ToolProperty, is_standard: bool) -> Iterator[Remark]
         yield Remark(
             planned, f'"{key}" has {len(key)} characters, and {limit}. Give it another ga4_parameter'
         )
-    if planned.type in ("array", "object"):
+    if planned.type in ("array", "object") and key == found.key:
         yield Remark(
             planned, f'"{key}" is an {planned.type}, which GA4 cannot hold. Add ga4 to excluded_destinations'
         )

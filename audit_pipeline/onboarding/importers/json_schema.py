@@ -162,7 +162,7 @@ def _rows(
     is_certain = entry is not schema or (required and not when)
     nested = _members(f"{path}.", entry, keywords, lost, None if is_certain else Condition(name))
     if entry is not schema and entry_kind and not nested:
-        lost.append(f"the type of a list's entries ({entry_kind})")
+        nested = [ImportedProperty(path, entry_kind)]
     values = entry.values or schema.values
     allowed = tuple(dict.fromkeys(_text(value) for value in values if value not in (None, "")))
     if any(isinstance(value, list | dict) for value in values) or not cells.can_be_joined(allowed):

@@ -11,7 +11,7 @@ VISITS_A_DAY = 100
 RELEASE_DAYS_AGO = 13
 """When version 4.2.0 of the iOS app came out."""
 
-Value = str | int | float
+Value = str | int | float | list[dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,10 @@ class Message:
     properties: dict[str, Value]
     visit: Visit
     days_ago: int
+
+    @property
+    def amount(self) -> float:
+        return float(str(self.properties["value"]))
 
 
 def messages(as_of: date, days: int = DAYS) -> list[Message]:

@@ -53,12 +53,16 @@ def as_amplitude_gets(messages: Iterable[Message]) -> Iterator[Message]:
         if message.days_ago == 24:
             continue  # SRC-01
         if event == "Order Completed" and message.days_ago <= 2:
-            message = _with(message, value=100 * float(message.properties["value"]))  # a monitor: cents
+            message = _with(message, value=100 * message.amount)  # a monitor: cents
         if event == "Wishlist Saved" and message.days_ago < 12:
             continue  # D01
+        if event == "Product Viewed" and message.source == "ios" and _one_in(4, message):
+            message = _with(message, product_id=str(message.properties["product_id"]).upper())  # VAL-01
         if event == "Product Added" and message.source == "ios" and _one_in(5, message):
             message = replace(message, event="productAdded")  # D03
         if event == "Checkout Started":
+            wrapping = [{"name": "Gift wrap"}] if _one_in(3, message) else []  # D07: it has no sku
+            message = _with(message, products=[{"sku": "POT-12", "name": "Clay pot"}, *wrapping])
             message = _with(message, ab_bucket="b")  # D09
             if _one_in(7, message):
                 yield _also(message, "Coupon Entered")  # D05, with a decision

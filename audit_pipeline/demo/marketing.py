@@ -83,7 +83,7 @@ def _write_stripe(folder: Path, orders: list[Message]) -> None:
         (
             f"ch_{order.visit.number}",
             order.at.replace(tzinfo=None),
-            *("succeeded", True, round(float(order.properties["value"]) * 100), "usd"),
+            *("succeeded", True, round(order.amount * 100), "usd"),
             json.dumps({"order_id": order.properties["order_id"]}),
         )
         for order in orders

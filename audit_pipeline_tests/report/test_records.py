@@ -78,8 +78,8 @@ def test_the_recent_days_are_kept_apart():
 
 def test_the_worst_come_first():
     wanted = [
-        finding(FAIL, event="singled_out", priority=True, tier=3),
         finding(FAIL, event="tier_1", tier=1, affected=1),
+        finding(FAIL, event="singled_out", priority=True),
         finding(FAIL, event="large", tier=2, affected=900),
         finding(FAIL, event="small", affected=9),
         finding(FAIL, event="over", tier=1, still_happening=False),

@@ -169,6 +169,27 @@ def test_a_sale_is_tier_1_with_its_key_amount_and_items_and_what_has_ended_is_le
     assert "searched.layout" in output
 
 
+def test_the_fields_of_a_list_of_products(tmp_path):
+    products = [
+        {"product_id": "P-1001", "price": 5.5, "coupon": "FALL"},
+        {"product_id": "P-1002", "price": 2},
+    ]
+    rows = deal(30, "Order Completed", DAYS, order_id=lambda n: f"A{n}", products=products)
+    tools = {
+        "amplitude": write_export("amplitude", tmp_path / "amplitude", rows),
+        "segment": write_segment(tmp_path / "segment", rows),
+    }
+
+    _, _, properties = drafted(make_project(tmp_path, tools=tools, window=WINDOW))
+
+    assert cells(properties, "property", "type", "required", "excluded_destinations")[1:] == [
+        ("products", "array", "yes", ""),
+        ("products[].coupon", "string", "no", ""),
+        ("products[].price", "number", "yes", ""),
+        ("products[].product_id", "string", "yes", ""),
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

@@ -50,6 +50,10 @@ def is_sale(event: str) -> bool:
     return bool(_SALE.fullmatch(normalized(event)))
 
 
+def is_item_list(name: str) -> bool:
+    return normalized(name) in ("products", "items", "line_items")
+
+
 def role_of(name: str, kind: PropertyType | None) -> Role | None:
     if _IDENTIFIER.search(normalized(name)):
         return "identifier"

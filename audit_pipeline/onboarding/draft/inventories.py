@@ -11,10 +11,11 @@ from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import refresh
 from audit_pipeline.events.inventory.wanted import wanted_from
+from audit_pipeline.events.nesting import ENTRIES
 from audit_pipeline.events.tool_plan import plan_for_tool
 from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.onboarding.draft.choice import ChosenEvent
-from audit_pipeline.onboarding.draft.guesses import OCCURRENCE_KEYS, may_be_enum
+from audit_pipeline.onboarding.draft.guesses import OCCURRENCE_KEYS, is_item_list, may_be_enum
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.spelling import normalized
@@ -62,5 +63,8 @@ def _query_plan(tool: str, chosen: Iterable[ChosenEvent], first: Inventory) -> P
             # Any list at all makes the statement name the values outside it.
             values = ("other",) if may_be_enum(key, first.events[name].properties["event", key]) else ()
             properties.append(Property(name, key, required=True, allowed_values=values))
+            if is_item_list(key) and tool not in event.item_fields:
+                # Any field at all makes the statement list the others.
+                properties.append(Property(name, f"{key}{ENTRIES}.sku", required=True))
         properties += [Property(name, key, scope="item") for key in event.item_fields.get(tool, ())]
     return Plan(tuple(events), tuple(properties))

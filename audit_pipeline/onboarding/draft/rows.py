@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyKey, PropertyStats
 from audit_pipeline.events.inventory.wanted import is_entity_id
+from audit_pipeline.events.nesting import ENTRIES
 from audit_pipeline.onboarding.draft import guesses
 from audit_pipeline.onboarding.draft.choice import PERSONAL, UNSEEN, ChosenEvent, Spellings
 from audit_pipeline.onboarding.draft.inventories import key_candidate
@@ -52,7 +53,7 @@ class Rows:
             if _canonical(spellings) in essential
             or not any(self._is_unseen(name, copies[tool], ("event", own)) for tool, own in spellings.items())
         ]
-        self.properties += [*properties, *self._items(event, copies)]
+        self.properties += [*properties, *self._ga4_items(event, copies), *self._listed_items(event, copies)]
         self.events.append(
             {
                 "event": name,
@@ -97,43 +98,72 @@ class Rows:
             self.left_out[UNSEEN].add(f"{name}.{slot[1]}")
         return is_unseen
 
-    def _items(self, event: ChosenEvent, copies: Mapping[str, EventStats]) -> Iterator[Cells]:
+    def _ga4_items(self, event: ChosenEvent, copies: Mapping[str, EventStats]) -> Iterator[Cells]:
         """`items` where every row has it, and the fields that its entries have."""
-        name = _canonical(event.names)
-        tools = [tool for tool in event.item_fields if copies[tool].items]
-        own = [copies[tool] for tool in tools]
-        shared = {
-            "event": name,
-            "excluded_destinations": cells.joined(t.lower() for t in copies if t not in tools),
-        }
-        rows, items = sum(copy.rows.total for copy in own), sum(sum(copy.items.values()) for copy in own)
+        name, tools = _canonical(event.names), [tool for tool in event.item_fields if copies[tool].items]
+        rows = sum(copies[tool].rows.total for tool in tools)
+        with_items = sum(copies[tool].stats_of(("event", "items")).present for tool in tools)
         has_own_row = any(_canonical(spellings) == "items" for spellings in event.properties)
-        with_items = sum(copy.stats_of(("event", "items")).present for copy in own)
         if with_items >= max(rows, FEWEST_ROWS) and not has_own_row:
-            yield shared | {
+            yield {
+                "event": name,
                 "property": "items",
                 "type": "array",
                 "required": "yes",
-                "present_on": percent(1, 1),
+                "excluded_destinations": cells.joined(tool.lower() for tool in copies if tool not in tools),
+                "present_on": percent(rows, rows),
             }
+        items = {tool: sum(copies[tool].items.values()) for tool in tools}
         for key in sorted({key for tool in tools for key in event.item_fields[tool]}):
-            stats = [copy.stats_of(("item", key)) for copy in own]
-            present = sum(each.present for each in stats)
-            if not all(each.present for each in stats):
-                continue
-            if any(each.personal or is_named_personal(key, each) for each in stats):
-                self.left_out[PERSONAL].add(key)
-            elif not any(self._is_unseen(name, copy, ("item", key)) for copy in own):
-                vendor = VENDORS[self.config.tools[tools[0]].type]
-                kind = guesses.type_of(key, [(vendor, each) for each in stats])
-                yield shared | {
-                    "property": key,
-                    "scope": "item",
-                    "type": kind or "",
-                    "required": "yes" if present >= max(items, FEWEST_ROWS) else "no",
-                    "role": guesses.role_of(key, kind) or "",
-                    "present_on": percent(min(present, items), items),
-                }
+            if row := self._field(name, key, dict.fromkeys(tools, ("item", key)), items, copies):
+                yield row | {"property": key, "scope": "item"}
+
+    def _listed_items(self, event: ChosenEvent, copies: Mapping[str, EventStats]) -> Iterator[Cells]:
+        """The fields of a list of products in the other tools, such as `products[].sku`."""
+        for spellings in (one for one in event.properties if guesses.is_item_list(_canonical(one))):
+            prefixes = {tool: f"{key}{ENTRIES}." for tool, key in spellings.items()}
+            items = {
+                tool: sum(copies[tool].stats_of(("event", f"{prefix}sku")).expected.values())
+                for tool, prefix in prefixes.items()
+            }
+            keys = {
+                key.removeprefix(prefix)
+                for tool, prefix in prefixes.items()
+                for (scope, key), stats in copies[tool].properties.items()
+                if scope == "event" and key.startswith(prefix) and stats.kind == "plain"
+            }
+            for key in sorted(key for key in keys if key.isidentifier()):
+                slots = {tool: ("event", prefix + key) for tool, prefix in prefixes.items()}
+                if row := self._field(_canonical(event.names), key, slots, items, copies):
+                    yield row | {"property": f"{_canonical(spellings)}{ENTRIES}.{key}"}
+
+    def _field(
+        self,
+        event: str,
+        key: str,
+        slots: Mapping[str, PropertyKey],
+        items: Mapping[str, int],
+        copies: Mapping[str, EventStats],
+    ) -> Cells | None:
+        """An item's field, for the tools that have it. The arguments are by tool."""
+        stats = {
+            tool: found for tool, slot in slots.items() if (found := copies[tool].stats_of(slot)).present
+        }
+        if any(one.personal or is_named_personal(key, one) for one in stats.values()):
+            self.left_out[PERSONAL].add(key)
+            return None
+        if not stats or any(self._is_unseen(event, copies[tool], slots[tool]) for tool in stats):
+            return None
+        kind = guesses.type_of(key, [(VENDORS[self.config.tools[tool].type], stats[tool]) for tool in stats])
+        present, total = sum(one.present for one in stats.values()), sum(items[tool] for tool in stats)
+        return {
+            "event": event,
+            "type": kind or "",
+            "required": "yes" if present >= max(total, FEWEST_ROWS) else "no",
+            "role": guesses.role_of(key, kind) or "",
+            "excluded_destinations": cells.joined(tool.lower() for tool in copies if tool not in stats),
+            "present_on": percent(present, max(present, total)),
+        }
 
     def _sources(self, event: ChosenEvent) -> str:
         by_tool = {

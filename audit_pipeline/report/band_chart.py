@@ -65,7 +65,7 @@ def _description(points: dict[date, Point], text: Callable[[float], str]) -> str
     if point.low is None or point.high is None:
         return f"{value}."
     low, high = text(point.low), text(point.high)
-    return f"{value}, against a usual {low if low == high else f'{low} to {high}'}."
+    return f"{value}, against an expected {low if low == high else f'{low} to {high}'}."
 
 
 def _rounded(value: float) -> str:

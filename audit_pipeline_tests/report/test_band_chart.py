@@ -13,4 +13,4 @@ def test_the_line_breaks_at_a_missing_day_and_the_last_change_is_described():
     assert chart.line == "M0 20.0L0 20.0L1 10.0M3 92.0L3 92.0"
     assert chart.band == "M0.5 30.0h1V0.0h-1zM2.5 30.0h1V0.0h-1z"
     assert chart.changed == "M3 92.0h0"
-    assert chart.description == "8% on 4 Mar, against a usual 70% to 100%."
+    assert chart.description == "8% on 4 Mar, against an expected 70% to 100%."

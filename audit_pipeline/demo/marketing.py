@@ -31,6 +31,7 @@ def write(folder: Path, sent: Sequence[Message]) -> None:
     _write_model(folder / "data/marts", visits)
     _write_google_ads(folder / "data/google_ads", days)
     _write_meta(folder / "data/meta", days)
+    _write_ad_model(folder / "data/marts", days)
     _write_hubspot(folder / "data/hubspot", [one.visit for one in sent if one.event == "Signed Up"])
     _write_stripe(folder / "data/stripe", [one for one in sent if one.event == "Order Completed"])
 
@@ -44,8 +45,8 @@ def _write_model(folder: Path, visits: list[Visit]) -> None:
 def _write_google_ads(folder: Path, days: list[date]) -> None:
     write_csv(folder / "account_history.csv", "id currency_code time_zone", [(7001, "USD", "UTC")])
     write_csv(folder / "campaign_history.csv", "id name", [(1101, "Brand search")])
-    rows = ((day, 7001, 1101, 120_000_000) for day in days)
-    write_csv(folder / "campaign_stats.csv", "date customer_id id cost_micros", rows)
+    rows = ((day, 7001, 1101, 120_000_000, 2) for day in days)
+    write_csv(folder / "campaign_stats.csv", "date customer_id id cost_micros conversions", rows)
 
 
 def _write_meta(folder: Path, days: list[date]) -> None:
@@ -55,10 +56,21 @@ def _write_meta(folder: Path, days: list[date]) -> None:
     write_csv(folder / "account_history.csv", "id currency", [(7002, "USD")])
     spend = ((day, 7002, *campaign) for day in days for campaign in ((2201, 22.5), (2202, 7.5)))
     write_csv(folder / "basic_campaign.csv", "date account_id campaign_id spend", spend)
-    actions = ((day, 2201, "purchase", 1, None) for day in days)  # SRC-05
+    actions = ((day, 2201, "offsite_conversion.fb_pixel_purchase", 1, 1, None) for day in days)  # SRC-05
     write_csv(
-        folder / "basic_campaign_actions.csv", "date campaign_id action_type _7_d_click _7_d_view", actions
+        folder / "basic_campaign_actions.csv", "date campaign_id action_type value _7_d_click _7_d_view", actions
     )
+
+
+def _write_ad_model(folder: Path, days: list[date]) -> None:
+    campaigns = [
+        ("google_ads", 1101, "Brand search", 120, 2),
+        ("facebook_ads", 2201, "Bulbs 2 for 1", 22.5, 1),
+        ("facebook_ads", 2201, "spring-bulbs", 22.5, 1),  # REC-02 and REC-03: joined under both of its names
+        ("facebook_ads", 2202, "Reels", 7.5, 0),
+    ]
+    rows = ((day, *campaign) for day in days for campaign in campaigns)
+    write_csv(folder / "campaigns.csv", "date_day platform campaign_id campaign_name spend conversions", rows)
 
 
 def _write_hubspot(folder: Path, sign_ups: list[Visit]) -> None:

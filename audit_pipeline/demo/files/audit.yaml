@@ -19,6 +19,8 @@ channels:
 ads:
   google_ads: {files: "data/google_ads/*.csv"}
   meta:       {files: "data/meta/*.csv"}
+ad_models:
+  campaigns: {files: data/marts/campaigns.csv}
 crm:
   hubspot: {files: "data/hubspot/*.csv"}
 systems_of_record:

@@ -36,7 +36,7 @@ def as_ga4_gets(messages: Sequence[Message]) -> Iterator[Message]:
             if _one_in(11, message):
                 continue  # blocked in the browser, which D12's band allows for
             if message.source == "web" and _one_in(13, message):
-                yield replace(message, at=message.at + timedelta(seconds=45))  # D12: the page was reloaded
+                yield replace(message, at=message.at + timedelta(seconds=45))  # D12, REC-01: a reload
         if event == "Checkout Started" and message.source == "web":
             message = _with(message, value=str(message.properties["value"]))  # D10: a quoted tag variable
         if event == "Product Viewed" and _one_in(6, message):

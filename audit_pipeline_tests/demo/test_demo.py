@@ -40,6 +40,7 @@ PLANTED = [
     *("CHN-06 FAIL ga4", "CHN-06 WARN ga4 meta: renamed"),
     *(f"CHN-07 FAIL ga4{pair}" for pair in ("", " facebook / paid_social", " instagram / paid_social")),
     *(f"CHN-08 FAIL hubspot{what}" for what in ("", " contact source overwritten")),
+    "REC-01 FAIL ga4 Order Completed value",
     *("REC-02 FAIL campaigns meta", "REC-03 FAIL meta"),
     "SRC-05 WARN meta basic_campaign_actions._7_d_view",
     # As demo/controls.py plants them.

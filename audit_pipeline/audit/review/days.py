@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from audit_pipeline.events.changes import Measure
-from audit_pipeline.events.series import SPREADS
+from audit_pipeline.events.changes import SPREADS, Measure
 from audit_pipeline.findings.dating import step_day
 from audit_pipeline.findings.history import Rise
 from audit_pipeline.project.calendar import Calendar, Period

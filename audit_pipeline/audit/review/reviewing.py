@@ -13,6 +13,7 @@ from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.ownership import with_owners
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
+from audit_pipeline.audit.review.segments import with_segments
 from audit_pipeline.audit.review.timeline import (
     PeriodResult,
     Timeline,
@@ -51,6 +52,8 @@ def review(
         _explained(found, timelines, by, tools)
         for found, by in zip((both[: len(findings)], both[len(findings) :]), producers, strict=True)
     )
+    findings = with_segments(run, findings, run.calendar.window)
+    recent = with_segments(run, recent, run.calendar.recent)
     findings = [*findings, *check_decisions([*findings, *recent], decisions, today)]
 
     in_window, in_recent = ({one.id: one for one in found if one.is_flagged} for found in (findings, recent))

@@ -25,7 +25,7 @@ crm:
   hubspot: {files: "data/hubspot/*.csv"}
 systems_of_record:
   stripe: {files: "data/stripe/*.csv", event: Order Completed, route: server, key: metadata.order_id, tools: segment}
-  stripe_browser: {type: stripe, files: "data/stripe/*.csv", event: Order Completed, route: browser, key: metadata.order_id, tools: ga4}
+  payments: {type: stripe, files: "data/stripe/*.csv", event: Order Completed, route: browser, band_low: 0.85, key: metadata.order_id, tools: ga4}
 
 outputs:
   conversions_upload:

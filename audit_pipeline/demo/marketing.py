@@ -58,7 +58,9 @@ def _write_meta(folder: Path, days: list[date]) -> None:
     write_csv(folder / "basic_campaign.csv", "date account_id campaign_id spend", spend)
     actions = ((day, 2201, "offsite_conversion.fb_pixel_purchase", 1, 1, None) for day in days)  # SRC-05
     write_csv(
-        folder / "basic_campaign_actions.csv", "date campaign_id action_type value _7_d_click _7_d_view", actions
+        folder / "basic_campaign_actions.csv",
+        "date campaign_id action_type value _7_d_click _7_d_view",
+        actions,
     )
 
 

@@ -113,8 +113,8 @@ def _review(
     rows = [*event_table.rows, *(property_table.rows if property_table else [])]
     positions: dict[object, int] = {}
     for index, each in enumerate(_rows(plan)):
-        for key in _keys(each):
-            positions.setdefault(key, index)
+        for name in _keys(each):
+            positions.setdefault(name, index)
 
     def position(remark: Remark) -> int:
         return next((positions[key] for key in _keys(remark.about) if key in positions), 0)

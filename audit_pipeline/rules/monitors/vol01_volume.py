@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 MOVED = 1.25
 """A second view of a change confirms it when it has moved this many times the same way."""
+SELDOM_REPEATED = 1.3
+"""Rows per device. Below it no busy visitor sways the figure, so a smaller rise is a sign."""
 
 
 class Limits(Sensitivity):
@@ -96,7 +98,7 @@ class _Volumes:
             if (
                 change.now <= (1 - self.limits.drop_pct / 100) * change.usual
                 or change.now >= least * change.usual
-                or name == "devices"
+                or (name == "devices" and change.usual < SELDOM_REPEATED)
             )
             and self._has_moved(change, "weekday", change.event, change.segment)
             and not self._is_monthly(change)

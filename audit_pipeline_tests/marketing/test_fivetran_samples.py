@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.ads.conversions import prepare_conversions
 from audit_pipeline.marketing.ads.spend import prepare_spend
 from audit_pipeline.marketing.crm.sources import prepare_crm
 from audit_pipeline.project.calendar import Period
@@ -38,6 +39,20 @@ def test_spend(folder, kind, total, currency):
     lines = prepare_spend(dataset, kind, ads, EVER, EVER).execute().campaigns
     assert sum(line.amount for line in lines) == pytest.approx(total)
     assert {line.currency for line in lines} == {currency}
+
+
+@pytest.mark.parametrize(
+    ("kind", "totals"),
+    [
+        ("google_ads", {"conversions": 0}),
+        ("linkedin", {"external_website_conversions": 0, "one_click_leads": 0}),
+        ("microsoft_ads", {"conversions": 1, "all_conversions": 3}),
+    ],
+)
+def test_conversions(kind, totals):
+    dataset, ads = at(kind, Ads, type=kind)
+    counts = prepare_conversions(dataset, kind, ads, EVER, EVER).execute().counts
+    assert {name: sum(row.amount for row in rows) for name, rows in counts.items()} == totals
 
 
 def test_hubspot():

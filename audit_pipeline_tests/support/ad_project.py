@@ -60,11 +60,16 @@ def ga4(folder, days, each, event="purchase", source="google"):
     return {"ga4": write_ga4(folder, rows)}
 
 
-def findings(folder, code, **config):
+def started(folder, **config):
     (folder / "audit.yaml").write_text(json.dumps(config))
-    project, rule = open_project(folder / "audit.yaml"), all_rules()[code]
-    with Run(project, Calendar.of(project.config.window, AS_OF), "test") as run:
+    project = open_project(folder / "audit.yaml")
+    return Run(project, Calendar.of(project.config.window, AS_OF), "test")
+
+
+def findings(folder, code, **config):
+    rule = all_rules()[code]
+    with started(folder, **config) as run:
         steps = [
-            rule.evidence(run, one, run.calendar.window) for one in rule.evidence.subjects(project.config)
+            rule.evidence(run, one, run.calendar.window) for one in rule.evidence.subjects(run.project.config)
         ]
         return [finding for evidence in steps for finding in run_rule(rule, evidence)]

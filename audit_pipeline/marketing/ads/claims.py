@@ -66,11 +66,11 @@ class Account:
             return {name: [name] for name in counts if name not in self.counted}
         overlapping = with_overlaps(self.counted, counts)
         return {
-            "all action types together, which count a conversion several times": list(counts),
             f"the overlapping action types {listed(sorted(overlapping))}": overlapping,
             f"the action types {listed(self.conversions.counted)}, overlaps included": list(
                 self.conversions.counted
             ),
+            "all action types together, which count a conversion several times": list(counts),
             **{f"the action type {name} alone": [name] for name in counts},
         }
 
@@ -125,6 +125,6 @@ def against_model(
             [row for account in accounts for row in within(account.conversions.rows(names), period)]
         )
         if other and abs(other - comparison.modelled) < 0.5 <= abs(other - comparison.reported):
-            note = f"The model's total is that of {description}. If that is meant, set `conversions.count`."
-            return replace(comparison, note=note)
+            hint = " If that is meant, set `conversions.count`." if len(names) == 1 else ""
+            return replace(comparison, note=f"The model's total is that of {description}.{hint}")
     return comparison

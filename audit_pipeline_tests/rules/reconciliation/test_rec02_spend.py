@@ -5,11 +5,12 @@ from datetime import date
 import pytest
 
 from audit_pipeline.errors import InputError
+from audit_pipeline.gate.required_rules import judge_requirement
 from audit_pipeline.marketing.ads.spend_comparison import compare_spend
 from audit_pipeline.marketing.ads.spend_rows import SpendRow
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import Channels
-from audit_pipeline_tests.support.ad_project import DAYS, WINDOW, findings, google_ads, meta, report
+from audit_pipeline_tests.support.ad_project import DAYS, WINDOW, findings, google_ads, meta, report, started
 
 TENTH = date(2026, 10, 10)
 
@@ -64,6 +65,20 @@ def test_a_model_names_only_known_ads(tmp_path):
             ads={"google_ads": google_ads(tmp_path)},
             ad_models=report(tmp_path, [], ads="google_ad"),
         )
+
+
+@pytest.mark.parametrize(("spend", "failed"), [(60, set()), (120, {"REC-02"})])
+def test_a_gate_can_require_the_rules(tmp_path, spend, failed):
+    rules = ["REC-02", "REC-03", "SRC-06"]
+    with started(
+        tmp_path,
+        ads={"google_ads": google_ads(tmp_path)},
+        ad_models=report(tmp_path, modelled(lambda day: spend)),
+        outputs={"upload": {"requires": [{"rules": rules}], "sync": {"command": ["true"]}}},
+    ) as run:
+        found = judge_requirement(run, "upload", run.project.config.outputs["upload"].requires[0]).findings
+    assert {one.rule for one in found if one.severity in ("FAIL", "NOT CHECKED")} == failed
+    assert {one.rule for one in found if one.was_checked} == set(rules)
 
 
 def row(amount, campaign_id="1", currency=None, name=None, days=(TENTH, TENTH), **more):

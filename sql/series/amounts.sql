@@ -1,10 +1,11 @@
+{% from 'series/early_days.sql' import is_early %}
 {% set kept = "(part = 'item_sums' OR (part = 'forms' AND value_form IN ('positive', 'negative', 'zero', 'not a number')))" %}
 -- MON-02: rows by what is odd about their amount. `dimension` is the property's scope.
 WITH {% include 'merge/days.sql' %},
 
 {% include 'series/by_source.sql' %},
 
--- The size that a fifth, a half and four fifths of the rows reach on a typical day, so that a few broken days do not move it.
+-- The sizes below which a fifth, a half and four fifths of the rows lie on a typical early day.
 usual_sizes AS (
   SELECT part, event, dimension, property, segment, median(low) AS low, median(middle) AS middle, median(high) AS high
   FROM (
@@ -16,7 +17,8 @@ usual_sizes AS (
       WHERE value_size IS NOT NULL
       WINDOW one_day AS (PARTITION BY part, day, event, dimension, property, segment)
     )
-    GROUP BY ALL
+    GROUP BY part, day, event, dimension, property, segment
+    QUALIFY {{ is_early('part, event, dimension, property, segment') | indent(8) }}
   )
   GROUP BY ALL
 ),

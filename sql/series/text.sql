@@ -1,15 +1,19 @@
+{% from 'series/early_days.sql' import is_early %}
 {% set kept = "part = 'forms' AND (value_form IN ('text', 'variable') OR value_form LIKE 'id:%')" %}
 -- MON-03: rows by the form of their text. `dimension` is the property's scope.
 WITH {% include 'merge/days.sql' %},
 
 {% include 'series/by_source.sql' %},
 
--- The commonest length on a typical day, so that a few broken days do not move it.
+-- The commonest length on a typical early day.
 usual_lengths AS (
   SELECT event, dimension, property, segment, quantile_disc(length, 0.5) AS usual_length
   FROM (
     SELECT day, event, dimension, property, segment, arg_max(value_size, (row_count, value_size)) AS length
-    FROM by_source WHERE value_size IS NOT NULL GROUP BY ALL
+    FROM by_source
+    WHERE value_size IS NOT NULL
+    GROUP BY day, event, dimension, property, segment
+    QUALIFY {{ is_early('event, dimension, property, segment') | indent(8) }}
   )
   GROUP BY ALL
 ),

@@ -15,6 +15,7 @@ from audit_pipeline.rules.monitors.properties import (
     findings_of,
     is_critical,
     is_watched,
+    may_be_one_visitor,
     planned_as,
 )
 from audit_pipeline.rules.monitors.shared import Sensitivity, closing
@@ -48,6 +49,8 @@ def _is_lost(change: Change, plan: ToolPlan) -> bool:
     usual, now = (1 - share if change.measure == EMPTY else share for share in (change.usual, change.now))
     if now <= VANISHED * usual:
         return True
+    if may_be_one_visitor(change):
+        return False
     return usual >= NEARLY_ALWAYS and (usual - now >= LEAST_FALL or is_critical(change, plan))
 
 

@@ -9,7 +9,15 @@ from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
-from audit_pipeline.rules.monitors.properties import a_day, carriers, findings_of, is_watched, planned_as
+from audit_pipeline.rules.monitors.properties import (
+    a_day,
+    carriers,
+    findings_of,
+    is_set_by_offers,
+    is_watched,
+    may_be_one_visitor,
+    planned_as,
+)
 from audit_pipeline.rules.monitors.shared import Sensitivity, closing
 from audit_pipeline.rules.rule import Rule
 
@@ -20,14 +28,14 @@ def _rise(name: str, points: float) -> Measure:
 
 NEGATIVE = Measure(family="amounts", name="negative", points=0.2, least_rows=3)
 ZERO, TEXT, REPEATED = _rise("zero", 0.2), _rise("not a number", 0.2), _rise("repeated", 0.3)
-BELOW_ITEMS = _rise("below items", 0.5)
+LARGE, SMALL, BELOW_ITEMS = _rise("large", 0.3), _rise("small", 0.3), _rise("below items", 0.5)
 # What the amount is, and the usual cause. One break moves several measures, and the first is reported.
 WORDS = {
     NEGATIVE: ("negative", "Its sign may have been reversed."),
     ZERO: ("zero", "It may be read before it is set."),
     TEXT: ("not a number", "It may have gained a currency symbol or a decimal comma."),
-    _rise("large", 0.3): ("over four times the usual", "It may be in cents, or in another currency."),
-    _rise("small", 0.3): (
+    LARGE: ("over four times the usual", "It may be in cents, or in another currency."),
+    SMALL: (
         "under a quarter of the usual",
         "It may be divided by 100, or in another currency.",
     ),
@@ -41,7 +49,7 @@ WORDS = {
         "It may have ceased to include tax or shipping, unless nearly every order had a discount.",
     ),
 }
-ONE_VALUE = 0.9
+NEARLY_ALL = 0.9
 """Of the rows. A best-seller's price is on fewer."""
 
 
@@ -52,7 +60,9 @@ def check(
         change
         for measure in WORDS
         for change in series.changes(measure, thresholds.spreads)
-        if is_watched(change, optional_plan, vendor) and _is_defect(change, optional_plan)
+        if is_watched(change, optional_plan, vendor)
+        and not may_be_one_visitor(change)
+        and _is_defect(change, optional_plan)
     ]
     # A sale across the whole shop also lowers orders against their items, and should not stop a sync.
     yield from findings_of(changes, optional_plan, _words, lambda change: change.measure != BELOW_ITEMS)
@@ -63,14 +73,12 @@ def _is_defect(change: Change, plan: ToolPlan) -> bool:
     if change.measure == TEXT:  # the rule about types reports a planned one
         found = planned_as(change, plan)
         return not (found and found.planned.type in ("integer", "number"))
-    if change.measure in (ZERO, REPEATED) and _is_set_by_offers(change.property):
+    if change.measure in (ZERO, REPEATED) and is_set_by_offers(change):
         return False
-    return change.measure != REPEATED or change.now >= ONE_VALUE
-
-
-def _is_set_by_offers(key: str) -> bool:
-    """Free shipping, or the end of a sale, gives every order the same one."""
-    return any(word in key.lower() for word in ("shipping", "discount"))
+    if change.measure in (LARGE, SMALL) and change.dimension == "item":
+        # One order can be wholesale, and one list all stickers.
+        return change.property != "quantity" and change.now >= NEARLY_ALL
+    return change.measure != REPEATED or change.now >= NEARLY_ALL
 
 
 def _words(change: Change) -> tuple[str, str]:

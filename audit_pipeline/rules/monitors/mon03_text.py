@@ -9,7 +9,14 @@ from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
-from audit_pipeline.rules.monitors.properties import a_day, carriers, findings_of, is_watched
+from audit_pipeline.rules.monitors.properties import (
+    a_day,
+    carriers,
+    findings_of,
+    is_set_by_offers,
+    is_watched,
+    may_be_one_visitor,
+)
 from audit_pipeline.rules.monitors.shared import Sensitivity, closing
 from audit_pipeline.rules.rule import Rule
 
@@ -43,9 +50,13 @@ def check(
 
 
 def _is_defect(change: Change) -> bool:
+    if change.measure == VARIABLE:
+        return True
+    if may_be_one_visitor(change):
+        return False
     if change.measure == FORM:
         return change.usual <= RARE_FORM or change.now >= ONLY_FORM
-    return change.measure != REPEATED or change.now >= ONE_VALUE
+    return change.measure != REPEATED or (change.now >= ONE_VALUE and not is_set_by_offers(change))
 
 
 def _words(change: Change) -> tuple[str, str]:

@@ -19,6 +19,8 @@ _CRITICAL = re.compile(
 _ORDER = re.compile(r"purchase|order_?(completed?|placed)|(completed?|placed)_?order|checkout_?completed?")
 _SET_BY_THE_SITE = {"items", "page_location", "page_title", "$revenue", "$price", "$quantity", "$productId"}
 """The vendor names these, but they break with a release of the site."""
+ONE_VISITOR = {"rows": 10, "items": 200}
+MOST_OF_A_DAY = 0.6
 
 
 def planned_as(change: Change, plan: ToolPlan) -> ToolProperty | None:
@@ -44,6 +46,18 @@ def is_critical(change: Change, plan: ToolPlan) -> bool:
 
 def _is_named_critical(change: Change) -> bool:
     return bool(_CRITICAL.fullmatch(normalized(change.property.lstrip("$"))))
+
+
+def may_be_one_visitor(change: Change) -> bool:
+    """One visitor sends many like rows, and far more items. In a small shop that moves a share by itself."""
+    days = (change.last_day - change.since).days + 1
+    is_few = change.excess * days < ONE_VISITOR[_unit(change)]
+    return is_few and abs(change.now - change.usual) < MOST_OF_A_DAY
+
+
+def is_set_by_offers(change: Change) -> bool:
+    """A campaign, or free shipping, gives every order the same one."""
+    return bool(re.search("shipping|discount|coupon|promo|campaign", change.property.lower()))
 
 
 def carriers(change: Change) -> str:

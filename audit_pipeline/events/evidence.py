@@ -12,6 +12,7 @@ from audit_pipeline.events.inventory.listing import listing_inventory
 from audit_pipeline.events.inventory.listing_file import load_listing
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Export, Inventory, Sessions
+from audit_pipeline.events.nesting import ancestors
 from audit_pipeline.events.references import (
     record_queries,
     recorded_references,
@@ -225,7 +226,11 @@ class ToolEvidence(Evidence):
             events = {
                 name: replace(
                     event,
-                    properties={slot: stats for slot, stats in event.properties.items() if slot[1] in keys},
+                    properties={
+                        slot: stats
+                        for slot, stats in event.properties.items()
+                        if keys & {slot[1], *ancestors(slot[1])}
+                    },
                     identifiers={slot: found for slot, found in event.identifiers.items() if slot[1] in keys},
                 )
                 for name, event in events.items()

@@ -1,4 +1,4 @@
-"""Broken releases, each as the rules that should report it and a query over one day of a GA4 export."""
+"""Broken releases, each as the rule that should report it and a query over one day of a GA4 export."""
 
 MACROS = """
 CREATE MACRO pair(name, text, whole, real) AS {'key': name, 'value': {

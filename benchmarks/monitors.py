@@ -22,7 +22,7 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Export
 from audit_pipeline.events.inventory.refresh import Refreshed
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.project.calendar import ONE_DAY, Calendar
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
 from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.rules.runner import run_rule
@@ -55,17 +55,16 @@ def main(store: Path | None, orders: int, seed: int, broken_days: int, before_en
 
 
 def _false_alarms(project: Project, stored: Refreshed, days: list[date]) -> None:
-    seen: set[str] = set()
-    for day in days:
-        for finding in _morning_after(day, project, stored):
-            if finding.id not in seen:
-                seen.add(finding.id)
-                click.echo(f"{day} {finding.rule} {finding.message}")
-    click.echo(f"{len(seen)} findings in {len(days)} mornings\n")
+    """Each day is judged by the days before it, so one pass shows what every morning had."""
+    findings = _judge(Period(days[0], days[-1], "recent"), project, stored)
+    for finding in findings:
+        click.echo(f"{finding.rule} {finding.message}")
+    click.echo(f"{len(findings)} findings in {len(days)} days\n")
 
 
 def _incidents(folder: Path, project: Project, stored: Refreshed, files: dict[date, Path]) -> None:
-    usual, found = {one.id for one in _morning_after(max(files), project, stored)}, 0
+    recent = Period(max(files) - 2 * ONE_DAY, max(files), "recent")
+    usual, found = {one.id for one in _judge(recent, project, stored)}, 0
     for number, (name, (rule, query)) in enumerate(INCIDENTS.items()):
         (place := folder / str(number)).mkdir()
         with duckdb.connect() as engine:
@@ -77,10 +76,10 @@ def _incidents(folder: Path, project: Project, stored: Refreshed, files: dict[da
             for day in stored.labels.keys() - files.keys():
                 shutil.copy(stored.file(day), broken.file(day))
             broken.labels = stored.labels | broken.labels
-            news = [one for one in _morning_after(max(files), project, broken) if one.id not in usual]
-        told = next((one.message for one in news if one.rule in rule), None)
-        found += bool(told)
-        click.echo(f"{name}: {told or 'MISSED'} [{' '.join(one.rule for one in news)}]")
+            news = [one for one in _judge(recent, project, broken, rule) if one.id not in usual]
+        told = news[0].message if news else "MISSED"
+        found += bool(news)
+        click.echo(f"{name}: {told}")
     click.echo(f"{found} of {len(INCIDENTS)} incidents reported on the morning after {max(files)}")
 
 
@@ -96,16 +95,18 @@ def _read(folder: Path, files: list[Path], last_day: date) -> Iterator[tuple[Pro
         yield project, stored
 
 
-def _morning_after(day: date, project: Project, stored: Refreshed) -> list[Finding]:
-    """The monitors' FAILs and WARNs on the recent days, had the export ended on `day`."""
+def _judge(period: Period, project: Project, stored: Refreshed, code: str = "") -> list[Finding]:
+    """The monitors' FAILs and WARNs in the period, had the export ended with it."""
+    day = period.end
     labels = {one: label for one, label in sorted(stored.labels.items()) if one <= day}
     export = Export({one: label.rows for one, label in labels.items()}, provisional_days=frozenset([day]))
     with Run(project, Calendar.of(project.config.window, day + ONE_DAY), "judge") as run:
         run.once(("days", "ga4"), lambda: replace(stored, labels=labels, export=export))
-        evidence = ToolEvidence(run, "ga4", run.calendar.recent)
+        evidence = ToolEvidence(run, "ga4", period)
         rules = [
             rule for rule in rules_for(ToolEvidence, "ga4", project.config) if "series" in rule.parameters
         ]
+        rules = [rule for rule in rules if rule.code.startswith(code)]
         return [one for rule in rules for one in run_rule(rule, evidence) if one.severity.is_defect]
 
 

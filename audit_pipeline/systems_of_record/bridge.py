@@ -28,6 +28,10 @@ class Cause(StrEnum):
     ROUNDING = "Rounding"
 
 
+_NOT_OF_BOOKS = (Cause.UNEXPECTED, Cause.REPEATED, Cause.UNKEYED_EVENTS, Cause.ROUNDING)
+"""These take no order out of the books' total."""
+
+
 @dataclass(frozen=True)
 class Step:
     cause: Cause
@@ -118,15 +122,18 @@ class Sum:
 def steps_of(books: Sum, sums: Mapping[Cause, Sum], agreeing: int) -> tuple[Step, ...]:
     """A step of one order is valued at the average order, and the tool's total follows from the steps.
 
-    So is every step when just one order agrees, because subtracting the steps would give its amount.
+    So is every step when subtracting the others from the books' total would leave one order.
     """
     count = books.days.total()
     average = books.amount / count if count > 1 else 0
+    unshown = agreeing + sum(
+        one.days.total() == 1 for cause, one in sums.items() if cause not in _NOT_OF_BOOKS
+    )
     steps = []
     for cause in filter(sums.__contains__, Cause):
         one = sums[cause]
         amount, is_estimate = one.amount, one.is_estimate
-        if count == 1 or (cause is not Cause.ROUNDING and 1 in (one.days.total(), agreeing)):
+        if count == 1 or (cause is not Cause.ROUNDING and 1 in (one.days.total(), unshown)):
             amount, is_estimate = amount * average * one.times / (one.worth or 1), True
         steps.append(Step(cause, one.tally, round(amount, 3), is_estimate))
     return tuple(steps)

@@ -32,7 +32,7 @@ class Revenue:
         how = "order by order" if bridge.is_by_order else "as totals, because the two share no order IDs"
         refunds = f"Refunds, on {counted(bridge.refunded, 'order')}, are not subtracted on either side."
         return sentences(
-            f"{self.system}'s {self.amount_column} was compared with {self.amount_property} {how}.",
+            f"Compared {self.amount_property} with {self.amount_column} in {self.system}, {how}.",
             f"Left out as incomplete: {listed(runs(self.left_out), 4)}." if self.left_out else "",
             refunds if bridge.refunded else "",
         )

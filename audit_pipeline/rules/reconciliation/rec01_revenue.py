@@ -23,7 +23,7 @@ _WORDING = {
         "Find the way of paying that sends no event.",
     ),
     Cause.UNEXPECTED: (
-        "that it has no record of reached this tool",
+        "reached this tool without a record",
         "Has revenue that is not in the books",
         "Look for test orders, failed payments that send the event, and another way of paying.",
     ),
@@ -160,8 +160,8 @@ def _totals(revenue: Revenue, bridge: Bridge) -> str:
         f"{step.cause.lower()} {_signed(bridge, step)} ({step.orders.total:,})" for step in bridge.steps
     )
     return (
-        f"{revenue.system} has {books} in {counted(bridge.orders.total, 'order')}, and {revenue.event} "
-        f"{'about ' * bridge.is_estimate}{tool}{': ' + steps if steps else ''}."
+        f"From {books} in {revenue.system} ({counted(bridge.orders.total, 'order')}) to "
+        f"{'about ' * bridge.is_estimate}{tool} here{': ' + steps if steps else ''}."
     )
 
 

@@ -168,6 +168,11 @@ def test_a_pattern_is_named(tmp_path, change, pattern, key):
     assert pattern in found.said
 
 
+def test_a_known_factor_does_not_give_away_the_one_missing_order(tmp_path):
+    bars = Audited(tmp_path, events(ORDERS[1:], value=lambda order: round(order["value"] * 100))).bars()
+    assert bars["Amounts that differ"] == 99 * 39 * total(ORDERS) / 40
+
+
 def test_errors_that_cancel_are_found(tmp_path):
     orders = ORDERS[:4]
     rows = events(orders, value=lambda order: order["value"] + (10, -10)[int(order["id"][1:]) % 2])

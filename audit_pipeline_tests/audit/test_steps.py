@@ -218,5 +218,5 @@ def test_the_rules_that_read_a_setting_follow_from_the_evidence_that_they_take(s
     project = open_project(shop)
     assert rules_reading(project, "ads.costs") == ["CHN-02", "CHN-05", "CHN-06"]
     assert rules_reading(project, "crm.salesforce") == ["CHN-08"]  # its leads name no campaign
-    assert rules_reading(project, "systems_of_record.orders") == ["D12"]
+    assert rules_reading(project, "systems_of_record.orders") == ["D12", "REC-01", "SRC-06"]
     assert rules_reading(project, "outputs.upload.reads[1]") == ["OPS-08", "SRC-03", "SRC-04", "SRC-07"]

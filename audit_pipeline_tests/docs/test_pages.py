@@ -21,7 +21,7 @@ SECTIONS = {
     "channels.warehouse_model": "channels.md#your-warehouses-channels",
     "ads": "channels.md#ad-spend",
     "crm": "channels.md#the-crm",
-    "systems_of_record": "channels.md#the-system-of-record",
+    "systems_of_record": "reconciliation.md#the-system-of-record",
     "dbt": "controls.md#dbts-artifacts",
     "outputs": "gate.md#output-settings",
     "outputs.build": "gate.md#the-build",

@@ -62,11 +62,6 @@ class Merge:
         )
         return Sessions(traffic, dict(sessionless), key_events[()], tuple(sorted(capped)))
 
-    def key_hashes(self, event: str) -> set[int] | None:
-        """None when a day had more keys than are kept."""
-        hashes = {key_hash for (key_hash,) in self._rows("keys", event=event)}
-        return None if None in hashes else hashes
-
     def _add_tallies(self, events: dict[str, EventStats]) -> None:
         keys: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         dates = [self.period.end - ONE_DAY * ago for ago in range(len(self.calendar.span) + 1)]

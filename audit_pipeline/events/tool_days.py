@@ -26,7 +26,7 @@ class ToolDays:
 
     def rows_named(self, name: str, source: str = "") -> Tally:
         """By the tool's own name. No source means all of them."""
-        by_source = self._rows.get(name, {})
+        by_source = self._rows.get(name) or self._calls(name)
         return by_source.get(source, Tally()) if source else add_up(by_source.values())
 
     def rows_of(self, event: str, source: str = "") -> Tally:
@@ -49,6 +49,15 @@ class ToolDays:
             if day := self.rows_named(name).first_day:
                 names.setdefault(day, []).append(name)
         return names
+
+    def _calls(self, table: str) -> dict[str, Tally]:
+        """Those of a table of traits, which count towards no source's rows."""
+        found = [
+            one.traits[table].by_source for one in (self.window, self.recent) if one and table in one.traits
+        ]
+        return {
+            source: add_up(one[source] for one in found if source in one) for source in set().union(*found)
+        }
 
     @cached_property
     def _rows(self) -> dict[str, dict[str, Tally]]:

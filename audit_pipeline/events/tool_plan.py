@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from audit_pipeline.events.nesting import ENTRIES, ancestors, entries_holding
+from audit_pipeline.events.traits import TRAIT_TABLES
 from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.plan.model import Event, Plan, Property
 from audit_pipeline.project.plan.value_types import FAMILIES, accepted_types
@@ -78,6 +79,12 @@ class ToolEvent:
     def is_active(self) -> bool:
         return self.planned.is_active
 
+    def with_only(self, names: Collection[str]) -> "ToolEvent":
+        properties = tuple(prop for prop in self.properties if prop.name in names)
+        return replace(
+            self, properties=properties, keys={n: key for n, key in self.keys.items() if n in names}
+        )
+
     def is_from_server(self, source: str = "") -> bool:
         """Whether its rows under `source` are a server's. With no source, whether all its rows are."""
         return source == "server" or (self.sources == {"server"} and not self.is_companion)
@@ -97,6 +104,8 @@ class ToolPlan:
     events: tuple[ToolEvent, ...] = ()
     not_sent: frozenset[str] = frozenset()
     has_name_column: bool = False
+    traits: tuple[ToolEvent, ...] = ()
+    """The plan's user properties, once for each table of traits, where the tool keeps them apart from events."""
 
     @cached_property
     def by_name(self) -> dict[str, ToolEvent]:
@@ -105,33 +114,28 @@ class ToolPlan:
 
     @cached_property
     def by_canonical_name(self) -> dict[str, ToolEvent]:
-        return {event.planned.name: event for event in self.events}
+        return {event.planned.name: event for event in (*self.traits, *self.events)}
 
     @property
     def with_traits(self) -> tuple[ToolEvent, ...]:
-        return self.events
+        return (*self.events, *self.traits)
 
     def canonical(self, name: str) -> str:
         return self.by_name[name].planned.name if name in self.by_name else name
 
     def rename_of(self, event: ToolEvent) -> list[ToolEvent]:
         """The event, with those that it replaces or is replaced by."""
-        return self._renames[self._successor(event)]
+        return self._renames.get(self._successor(event), [event])
 
     def narrowed(self, focus: Focus) -> "ToolPlan":
         events: Iterable[ToolEvent] = self.events
         if focus.events:
             wanted = {self._successor(event) for event in events if event.planned.name in focus.events}
             events = [event for event in events if self._successor(event) in wanted]
+        traits = [] if focus.events else list(self.traits)
         if focus.properties:
-            events = [
-                replace(
-                    event,
-                    properties=tuple(prop for prop in event.properties if prop.name in focus.properties),
-                    keys={name: key for name, key in event.keys.items() if name in focus.properties},
-                )
-                for event in events
-            ]
+            events = [event.with_only(focus.properties) for event in events]
+            traits = [kept for one in self.traits if (kept := one.with_only(focus.properties)).properties]
         if focus.sources:
             events = [
                 event
@@ -139,7 +143,7 @@ class ToolPlan:
                 else replace(event, sources=event.sources & set(focus.sources))
                 for event in events
             ]
-        return replace(self, events=tuple(events))
+        return replace(self, events=tuple(events), traits=tuple(traits))
 
     def with_unreadable(self, unseen: Mapping[tuple[str, str], str]) -> "ToolPlan":
         """`unseen` gives the reason by scope and key. An empty key means every key of the scope."""
@@ -177,13 +181,20 @@ def plan_for_tool(plan: Plan, key: str, vendor: Vendor) -> ToolPlan:
         return translated[id(planned)]
 
     events, not_sent = [], set()
+    user_properties: dict[str, Property] = {}
     for event in plan.events:
         if (name := view.cell(event.tool_names, event.name)) is None:
             not_sent.add(event.name)
-        else:
-            events.append(view.event(event, name, map(in_tool, plan.properties_of(event))))
+            continue
+        own = plan.properties_of(event)
+        if view.has_traits:
+            user_properties |= {one.name: one for one in own if one.scope == "user"}
+            own = [one for one in own if one.scope != "user"]
+        events.append(view.event(event, name, map(in_tool, own)))
+    tables = TRAIT_TABLES if user_properties else ()
+    traits = (view.event(Event(table), table, map(in_tool, user_properties.values())) for table in tables)
     has_name_column = any(tool in event.tool_names for event in plan.events for tool in view.names)
-    return ToolPlan(tuple(events), frozenset(not_sent), has_name_column)
+    return ToolPlan(tuple(events), frozenset(not_sent), has_name_column, tuple(traits))
 
 
 @dataclass(frozen=True)
@@ -191,6 +202,10 @@ class _ToolView:
     names: tuple[str, str]
     """What the plan may call the tool: its key, else its type."""
     vendor: Vendor
+
+    @cached_property
+    def has_traits(self) -> bool:
+        return self.vendor.export == "table_per_event"
 
     def cell(self, by_tool: Mapping[str, T], default: T) -> T:
         key, kind = self.names
@@ -221,7 +236,7 @@ class _ToolView:
             found = replace(found, unseen_because=found.unseen_because or reason)
         if found.planned.required or not (condition := found.planned.required_if):
             return found
-        scope = found.planned.scope if "." in found.name else "event"
+        scope = "event" if found.planned.scope == "item" else found.planned.scope
         named = others.get(condition.property) or self.property(Property("", condition.property, scope=scope))
         other = self._under_parent(named, others)
         is_paired = other.carrier is None or (other.slot[0], other.carrier) == (found.slot[0], found.carrier)
@@ -241,7 +256,7 @@ class _ToolView:
         is_item = name.startswith(_ITEMS) or (entries_holding(planned.name) and not entries_holding(name))
         if is_item and "item" in vendor.scopes:
             planned, name = replace(planned, scope="item"), name.removeprefix(_ITEMS)
-        if planned.scope not in vendor.scopes:
+        if planned.scope not in vendor.scopes and not (planned.scope == "user" and self.has_traits):
             unseen_because = f"{vendor.title}'s events carry no {planned.scope} properties"
         accepted = accepted_types(
             planned, has_booleans=vendor.has_booleans, has_typed_columns=vendor.has_typed_columns

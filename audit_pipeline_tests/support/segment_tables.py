@@ -17,7 +17,7 @@ LIBRARIES = {
 
 
 def tables_of(rows, vendor="segment"):
-    """By name. Events named `pages` and `screens` are those calls. Properties are given as their columns."""
+    """By name. Events named `pages`, `screens`, `identifies` and `groups` are those calls."""
     records = defaultdict(list)
     for row in rows:
         slug = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", row.event).lower()
@@ -33,7 +33,7 @@ def tables_of(rows, vendor="segment"):
             "_PARTITIONTIME": received.replace(hour=0, minute=0, second=0, microsecond=0),
         }
         common |= {"channel": "web"} if vendor == "rudderstack" else {}
-        if slug not in ("pages", "screens"):
+        if slug not in ("pages", "screens", "identifies", "groups"):
             common |= {"event": slug, "event_text": row.event}
             records["tracks"].append(common | row.columns)
         is_escaped = slug[0].isdigit() or slug in ("order", "select")

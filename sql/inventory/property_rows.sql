@@ -7,7 +7,27 @@ allowed_values AS (
   {{ sql.bound_rows(wanted.allowed_values, 'allowed_values', ['event', 'scope', 'property', 'value', 'value_status']) }}
 ),
 
+{# Segment's identify and group calls are no events, so they are staged only here. #}
+{% set traits = shards | map(attribute='details') | map(attribute='traits', default=[]) | sum(start=[]) %}
+{% for shard in traits %}
+staged_traits_{{ loop.index0 }} AS {{ sql.streamed() }}(
+  SELECT *
+  FROM (
+    {{ vendor.events(shard, wanted, tool) | trim | indent(4) }}
+  ) AS vendor_rows
+  WHERE {{ inventory.among('day', shard.days) }}
+),
+
+{% endfor %}
 staged_properties AS (
+  {% for shard in traits %}
+  SELECT day, event, source, app_version, is_excluded, message_id, {{ sql.null('text') }} AS row_key, {{ sql.null('text') }} AS entry_key,
+         'calls' AS scope, '' AS property, 'null' AS value_type, {{ sql.null('text') }} AS value
+  FROM staged_traits_{{ loop.index0 }}
+  UNION ALL
+  {{ vendor.properties('staged_traits_' ~ loop.index0, shard, wanted) | trim | indent(2) }}
+  UNION ALL
+  {% endfor %}
   {% for shard in shards if shard.is_detailed %}
   {{ vendor.properties('staged_' ~ loop.index0, shard, wanted) | trim | indent(2) }}
   {% if not loop.last %}
@@ -110,7 +130,7 @@ property_names AS (
 
 -- A value that the plan allows is present, even if it looks like a sentinel.
 property_rows AS (
-  SELECT v.day, e.name AS event, v.source, {{ quoting.version('v.app_version') | indent(9) }} AS app_version,
+  SELECT v.day, {{ 'COALESCE(e.name, v.event)' if traits else 'e.name' }} AS event, v.source, {{ quoting.version('v.app_version') | indent(9) }} AS app_version,
          v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class,
          v.nested_json, v.row_key, v.entry_key, v.row_count, v.value_count, v.value_form, v.value_size, v.top_rows,
          CASE WHEN v.value_type = 'sentinel' AND a.value_status IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
@@ -123,7 +143,7 @@ property_rows AS (
               ELSE COALESCE(p.judged_as, v.property) END AS judged_as,
          p.presence, p.other_values, p.uniqueness, a.value_status
   FROM typed_values AS v
-  -- Every name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
+  -- Every event's name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
   LEFT JOIN event_names AS e ON e.day = v.day AND e.raw_name = v.event
   LEFT JOIN property_names AS n ON n.day = v.day AND n.raw_name = v.property
   LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property

@@ -1,7 +1,8 @@
 {# Segment's and RudderStack's tables. events/vendors/segment/tables.py fills `shard.details`.
 
    Layouts: `event` is one event's table, with a column for each property; `pages` is that table or
-   `screens`; `tracks` has every event and no properties, and gives the events that no table covers. #}
+   `screens`; `tracks` has every event and no properties, and gives the events that no table covers;
+   `traits` is `identifies` or `groups`. #}
 {% from 'sources/macros.sql' import cell, from_text, text, within %}
 
 {% macro time(column) %}{{ sql.as_timestamp(column.name | quoted) if column and column.type != 'text' else from_text(text(column)) }}{% endmacro %}

@@ -89,6 +89,8 @@ class EventStats:
     """The most names that a folded name stood for on one day, or all that a masked one stands for."""
     is_counted: bool = True
     """False for a name that a listing gives without a count."""
+    is_traits: bool = False
+    """Its rows are identify or group calls."""
     by_source: dict[str, Tally] = field(default_factory=dict)
     """Rows in the period. Rows with no known source are under the empty string."""
     earlier: dict[str, Tally] = field(default_factory=dict)
@@ -139,6 +141,8 @@ class EventStats:
                 self.values_of(slot).unknown = tally
             case "values":
                 self.values_of(slot).outside = tally
+            case "expected" if slot[0] == "calls":
+                self.is_traits, self.by_source[group] = True, tally
             case "expected":
                 self.stats_of(slot).expected[group] = tally.total
             case "violations":
@@ -203,6 +207,16 @@ class Inventory:
     """In words, the days that a listing's counts are of, when they are not the window's."""
     counted_length: int | None = None
     """The number of those days, where the listing gives it."""
+    traits: dict[str, EventStats] = field(default_factory=dict)
+    """Segment's identify and group calls, by table. They are kept out of `events`."""
+
+    def __post_init__(self) -> None:
+        for name in [name for name, stats in self.events.items() if stats.is_traits]:
+            self.traits[name] = self.events.pop(name)
+
+    def stats_of(self, name: str) -> EventStats | None:
+        """Of an event, or of a table of traits."""
+        return self.events.get(name) or self.traits.get(name)
 
     @cached_property
     def rows(self) -> int:

@@ -56,6 +56,7 @@ class QueryParameters:
     money_keys: list[str]
     item_keys: list[str]
     reads_items: bool
+    reads_traits: bool
     key_events: list[str] | None
     """None when sessions are not wanted."""
 
@@ -161,6 +162,7 @@ def wanted_from(
         ),
         item_keys=sorted(item_keys | _USUAL_ITEM_KEYS),
         reads_items="item" in vendor.scopes,
+        reads_traits=bool(plan.traits),
         key_events=None if key_events is None else sorted({renamed.get(name, name) for name in key_events}),
     )
 

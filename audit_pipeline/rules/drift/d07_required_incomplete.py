@@ -11,7 +11,14 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.model import Property
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.rules.drift.shared import about, null_ids, planned_properties, unchecked, unit_of
+from audit_pipeline.rules.drift.shared import (
+    about,
+    is_on_any_call,
+    null_ids,
+    planned_properties,
+    unchecked,
+    unit_of,
+)
 from audit_pipeline.rules.grading import CHANCE_ROWS, by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -27,10 +34,14 @@ def check(
     counts: Inventory, plan: ToolPlan, vendor: Vendor, period: Period, minimum_sample: int, thresholds: Limits
 ) -> Iterator[Finding]:
     checked, unclear, identified = [], [], []
+    traits: dict[str, tuple[ToolEvent, ToolProperty]] = {}
     for event, stats, prop, found in planned_properties(plan, counts):
         if not _is_required(prop.planned):
             continue
         condition = None if prop.planned.required else prop.planned.required_if
+        if stats.is_traits and not condition and prop.carrier is None:
+            traits.setdefault(prop.name, (event, prop))
+            continue
         is_absent_user_id = normalized(prop.key) == "user_id" and not found.types
         if is_absent_user_id and null_ids([stats], "user_id") < stats.rows.total:
             identified.append(event.planned.name)
@@ -38,6 +49,8 @@ def check(
         is_every_row = prop.carrier is None and not condition
         carriers = stats.read_rows if is_every_row else found.expected
         senders = {source: _sends(event, prop, source, vendor) for source in carriers}
+        if stats.is_traits and not carriers:
+            continue
         if any(senders.values()) or (prop.condition and not carriers):
             checked.append((event.planned.name, prop.name))
         if not (carriers or prop.condition) or None in senders.values():
@@ -69,6 +82,15 @@ def check(
                 base=stats.by_source[source] if is_every_row else None,
             )
 
+    calls = sum(table.rows.total for table in counts.traits.values())
+    for table, prop in traits.values():
+        if not is_on_any_call(prop, counts) and period.kind == "window":
+            severity, remark = by_sample(calls, minimum_sample)
+            message = (
+                f"The trait {prop.name} is on none of {counted(calls, 'identify or group call')}.{remark}"
+            )
+            yield about(table, prop)(severity, message, affected=calls, denominator=calls)
+
     yield from unchecked(plan, counts, _is_required)
     if unclear:
         message = f"The export does not show which rows should carry {listed(unclear)}."
@@ -81,6 +103,8 @@ def check(
         events, names = (sorted(set(column)) for column in zip(*checked, strict=True))
         what = counted(len(checked), "required property", "required properties")
         yield Finding(PASS, f"{what} ({listed(names, 4)}): on every row of {listed(events, 4)}.")
+    elif traits:
+        yield Finding(PASS, f"Each required trait is on some calls: {listed(traits, 4)}.")
     else:
         message = "No event with rows has a required property that could be looked at."
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `required` column.")
@@ -125,7 +149,8 @@ RULE = Rule(
         "FAIL below the threshold, when the property is never present, or for any gap on a tier 1 server "
         "event. WARN for a smaller gap, or a low sample. Null, empty text and sentinels such as `undefined` "
         "and `(not set)` are missing; 0 and false are present. An event's occurrence key is always required. "
-        "Under `required_if` only the rows that meet the condition count, and in a list its entries do."
+        "Under `required_if` only the rows that meet the condition count, and in a list its entries do. "
+        "An identify call carries only some traits, so a required trait is reported only when no call has it."
     ),
     bad_example="currency is on 61% of purchases from Android.",
     good_example="seats is 0 on some rows, and present on all.",

@@ -10,7 +10,7 @@ from audit_pipeline.events.inventory.model import Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.plan.model import EVERY_EVENT
-from audit_pipeline.rules.drift.shared import planned_properties, scope_aspect, unchecked
+from audit_pipeline.rules.drift.shared import is_on_any_call, planned_properties, scope_aspect, unchecked
 from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.rules.kind import Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -31,11 +31,13 @@ def check(
     for event, stats, prop, found in planned_properties(plan, counts):
         if prop.planned.required or prop.planned.required_if or not event.is_active:
             continue
+        if stats.is_traits and event.name != max(counts.traits):  # once for identifies and groups together
+            continue
         if prop.sources and not event.is_from_server():
             rows = sum(total for source, total in stats.read_rows.items() if source in prop.sources)
         else:
             rows = sum(stats.read_rows.values())
-        if found.present:
+        if found.present or (stats.is_traits and is_on_any_call(prop, counts)):
             seen += 1
         elif rows < thresholds.rows or _is_rare(event, prop, rows, usual):
             too_few += 1
@@ -51,7 +53,7 @@ def check(
         )
     hidden = list(unchecked(plan, counts, lambda planned: not planned.required))
     yield from hidden
-    if not any(event.properties for event in plan.events):
+    if not any(event.properties for event in plan.with_traits):
         yield Finding(NOT_CHECKED, "The plan lists no properties for this tool.")
     elif seen:
         rest = f" {too_few:,} did not, on events with too few rows to tell." if too_few else ""
@@ -61,7 +63,9 @@ def check(
     elif too_few:
         absent = counted(too_few, "optional property", "optional properties")
         yield Finding(NOT_APPLICABLE, f"{absent} did not arrive, on events with too few rows to tell.")
-    elif any(not p.planned.required for event in plan.events if event.is_active for p in event.properties):
+    elif any(
+        not p.planned.required for event in plan.with_traits if event.is_active for p in event.properties
+    ):
         yield Finding(NOT_CHECKED, "No event with an optional property has rows.")
     else:
         yield Finding(NOT_APPLICABLE, "The plan has no optional property on a live event.")
@@ -69,7 +73,7 @@ def check(
 
 def _is_rare(event: ToolEvent, prop: ToolProperty, rows: int, usual: Inventory | Missing) -> bool:
     """The window has it, but so seldom that a few later days may well have none."""
-    if isinstance(usual, Missing) or not (stats := usual.events.get(event.name)):
+    if isinstance(usual, Missing) or not (stats := usual.stats_of(event.name)):
         return False
     present = stats.properties.get(prop.slot, PropertyStats()).present
     return present > 0 and rows * present < CHANCE_ROWS * stats.rows.total

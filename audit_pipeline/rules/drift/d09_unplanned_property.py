@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from audit_pipeline.events.evidence import ToolEvidence
-from audit_pipeline.events.inventory.model import Inventory, PropertyKey, PropertyStats
+from audit_pipeline.events.inventory.model import EventStats, Inventory, PropertyKey, PropertyStats
 from audit_pipeline.events.nesting import entries_holding
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan
+from audit_pipeline.events.traits import is_secret_name
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import masked
@@ -14,7 +15,7 @@ from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift import d04_dynamic_names
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.drift.names import key_patterns, unplanned_keys
-from audit_pipeline.rules.drift.shared import scope_aspect, unread
+from audit_pipeline.rules.drift.shared import scope_aspect, seen_traits, unread
 from audit_pipeline.rules.grading import share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
@@ -48,6 +49,11 @@ def check(
             if scope in scopes and not is_for_another_rule and not (patterns and masked(key) in patterns):
                 found[scope, key].append((event, stats))
 
+    for table, calls in seen_traits(plan, inventory):
+        for scope, key, stats in unplanned_keys(calls, plan, vendor):
+            if stats.kind == "plain" and not (is_secret_name(key) and is_named_personal(key, stats)):
+                yield _on_event(table, calls, scope, key, stats)
+
     everywhere = {slot: text for one in reversed(inventories) for slot, text in _global(one, thresholds)}
     for (scope, key), carriers in found.items():
         if spread := everywhere.get((scope, key)):
@@ -57,7 +63,7 @@ def check(
                 WARN, message, property=key, aspect=scope_aspect(scope), affected=rows or None, unit="rows"
             )
         else:
-            yield from (_on_event(event, inventory, scope, key, stats) for event, stats in carriers)
+            yield from (_on_event(event, current[event.name], scope, key, stats) for event, stats in carriers)
 
     yield from unread(inventory, plan.by_name)
     seen = [current[event.name] for event in events]
@@ -82,8 +88,8 @@ def _global(inventory: Inventory, limits: Limits) -> Iterator[tuple[PropertyKey,
             yield slot, f"{count:,} of {len(events):,} event names"
 
 
-def _on_event(event: ToolEvent, inventory: Inventory, scope: str, key: str, stats: PropertyStats) -> Finding:
-    rows = inventory.events[event.name].rows.total
+def _on_event(event: ToolEvent, seen: EventStats, scope: str, key: str, stats: PropertyStats) -> Finding:
+    rows = seen.rows.total
     unit = "item" if scope == "item" or entries_holding(key) else "row"
     amount = f" on {counted(stats.present, unit)}" if stats.present else ""
     verdict = "the plan keeps it from this tool" if key in event.withheld else "the plan does not list it"

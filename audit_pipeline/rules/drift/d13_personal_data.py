@@ -6,6 +6,7 @@ from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import EventStats, Inventory, PersonalKind, PropertyStats
 from audit_pipeline.events.nesting import ENTRIES, ancestors, entries_holding
 from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.events.traits import SECRET_KINDS, is_secret_name
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.plan.personal import is_personal_name, is_personal_path
@@ -31,7 +32,7 @@ _LOOKS_PERSONAL = "an email address, a phone number or another personal value"
 def check(inventory: Inventory, optional_plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
     events = [event for event in inventory.events.values() if event.is_current]
     keys = {slot for event in events for slot in event.properties}
-    for event in events:
+    for event in (*events, *inventory.traits.values()):
         yield from _in_event(event, optional_plan, vendor)
     yield from unread(inventory, inventory.events)
     if inventory.is_listing:
@@ -76,7 +77,7 @@ def _personal_paths(key: str, stats: PropertyStats) -> dict[str, Tally]:
 
 
 def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Finding]:
-    planned = plan.by_name.get(event.name)
+    planned = (plan.by_canonical_name if event.is_traits else plan.by_name).get(event.name)
     slots, parents = (planned.by_slot, planned.parents) if planned else ({}, frozenset())
     in_lists = {key for _, key in event.properties if entries_holding(key)}
 
@@ -114,15 +115,17 @@ def _in_event(event: EventStats, plan: ToolPlan, vendor: Vendor) -> Iterator[Fin
         if stats.kind == "redacted":
             message = f"A property's key on {event.name} holds {_LOOKS_PERSONAL}."
             yield finding(message, scope, key, sum(stats.types.values()), None)
-        elif is_named_personal(key, stats):
+        elif is_named_personal(key, stats) and (is_secret_name(key) or not event.is_traits):
             confirmed = f", and looks like it on {amount}" if hits else ""
             message = f"{subject} is named like personal data{confirmed}."
             yield finding(message, scope, key, stats.present, hits if hits.total == stats.present else None)
-        elif hits:
+        elif hits and (set(stats.personal_kinds) & set(SECRET_KINDS) or not event.is_traits):
             kinds = " or ".join(_KINDS[kind] for kind in stats.personal_kinds)
             message = f"{subject} holds {kinds} on {amount}."
             yield finding(message, scope, key, hits.total, hits)
         for path, tally in _personal_paths(key, stats).items():
+            if event.is_traits and not is_secret_name(path):
+                continue
             message = f"{path} on {event.name} is named like personal data."
             yield finding(message, scope, path, tally.total, tally)
     for (scope, key), classes in event.identifiers.items():
@@ -156,7 +159,9 @@ RULE = Rule(
         "FAIL for any hit: an email address, also percent-encoded or inside text; a phone number that is "
         "not toll-free; a card number; a social security number; a public IP address; a link with a sensitive "
         "query key; a personal name on a property or nested key that is not a flag. Values are counted "
-        "in the warehouse and never shown. It needs no plan."
+        "in the warehouse and never shown. It needs no plan. "
+        "Segment's traits are meant to hold contact details, so there only a password, a card, a bank account, "
+        "a government ID or a link with a sensitive query key is a hit."
     ),
     bad_example="page_location holds the address that a visitor typed into a form.",
     good_example="has_email is true or false.",

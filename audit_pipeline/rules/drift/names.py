@@ -99,7 +99,7 @@ def unplanned_keys(
     event: EventStats, plan: ToolPlan, vendor: Vendor
 ) -> Iterator[tuple[str, str, PropertyStats]]:
     """The scope, key and counts of what an event carries beyond the plan and the vendor's own."""
-    planned = plan.by_name.get(event.name)
+    planned = (plan.by_canonical_name if event.is_traits else plan.by_name).get(event.name)
     properties = planned.properties if planned else ()
     slots = planned.by_slot if planned else {}
     if event.properties.keys() <= slots.keys():

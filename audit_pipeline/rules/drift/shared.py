@@ -18,12 +18,23 @@ def seen_events(plan: ToolPlan, inventory: Inventory) -> Iterator[tuple[ToolEven
             yield event, stats
 
 
+def seen_traits(plan: ToolPlan, inventory: Inventory) -> list[tuple[ToolEvent, EventStats]]:
+    return [(table, inventory.traits[table.name]) for table in plan.traits if table.name in inventory.traits]
+
+
+def is_on_any_call(prop: ToolProperty, inventory: Inventory) -> bool:
+    """A call carries only some traits, and a trait may be a user's or a group's."""
+    return any(
+        calls.properties.get(prop.slot, PropertyStats()).present for calls in inventory.traits.values()
+    )
+
+
 def planned_properties(
     plan: ToolPlan, inventory: Inventory
 ) -> Iterator[tuple[ToolEvent, EventStats, ToolProperty, PropertyStats]]:
-    """Of the seen events, where the tool's export can show them."""
+    """Of the seen events and tables of traits, where the tool's export can show them."""
     unseen = PropertyStats()
-    for event, stats in seen_events(plan, inventory):
+    for event, stats in (*seen_events(plan, inventory), *seen_traits(plan, inventory)):
         if not stats.read_rows:
             continue
         for prop in event.properties:
@@ -50,11 +61,17 @@ def unchecked(
 ) -> Iterator[Finding]:
     """What keeps a rule from seeing the planned properties that it judges."""
     hidden = [
-        p for event in plan.events for p in event.properties if p.unseen_because and is_judged(p.planned)
+        p for event in plan.with_traits for p in event.properties if p.unseen_because and is_judged(p.planned)
     ]
     for reason, properties in sorted(grouped(hidden, lambda prop: prop.unseen_because).items()):
         names = sorted({prop.name for prop in properties})
         yield Finding(NOT_CHECKED, f"Not looked at, because {reason}: {listed(names)}.", aspect=reason)
+    traits = sorted({p.name for table in plan.traits for p in table.properties if is_judged(p.planned)})
+    if traits and not inventory.traits:
+        message = f"There is no identify or group call in which to look at {listed(traits)}."
+        yield Finding(
+            NOT_CHECKED, message, aspect="traits", disposition="Sync or export the table identifies."
+        )
     judged = (event for event in plan.events if any(is_judged(found.planned) for found in event.properties))
     yield from unread(inventory, (event.name for event in judged))
 

@@ -16,7 +16,10 @@ CASES = [
     case("unknown_unplanned", 28, ["unknown"], "pro", "WARN p 1", **LIST),
     case("absent_is_not_outside", 28, [None, ""], "pro", **LIST),
     case("saved_by_a_sheet", 28, [9.9], 20, type="number", allowed_values="9.90|20.0"),
-    case("tags", 28, [], ["team"], **LIST | {"type": "array"}),
+    case(
+        "tags", 28, [["team", "pro"]], ["pro"], "WARN p 1", says="1 of 29 items", **LIST | {"type": "array"}
+    ),
+    case("record", 28, [], {"name": "team"}, **LIST),
     case("address", 28, ["kim@example.org"], "pro", "WARN p 1", says="[redacted]", **LIST),
     case(
         "free_text",
@@ -40,8 +43,8 @@ def test_d11(findings, case):
     assert_case(findings, "D11", case)
 
 
-def test_an_enum_inside_an_array_is_said_to_be_unchecked(findings):
-    assert "not compared with the list: p on tags." in said(findings, "D11")
+def test_an_enum_inside_an_object_is_said_to_be_unchecked(findings):
+    assert "not compared with the list: p on record." in said(findings, "D11")
 
 
 def test_withheld_values_are_counted_and_never_named(tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from audit_pipeline.events.nesting import ENTRIES
+from audit_pipeline.events.traits import TRAIT_TABLES
 from audit_pipeline.events.vendors.base import PropertyColumn
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
 from audit_pipeline.project.vendors.vendor import Vendor
@@ -33,7 +34,11 @@ class PropertyColumns:
 
     def event_name(self, planned: Iterable[str]) -> str:
         """The planned event that belongs in this table, or else the table's own name."""
-        names = (name for name in planned if bare(name) == bare(self.slug) and self.slug not in PAGE_TABLES)
+        names = (
+            name
+            for name in planned
+            if bare(name) == bare(self.slug) and self.slug not in (*PAGE_TABLES, *TRAIT_TABLES)
+        )
         return next(names, self.slug)
 
     def cells(self, keys: Collection[str], planned: Iterable[Sequence[str | None]]) -> list[PropertyColumn]:
@@ -48,18 +53,19 @@ class PropertyColumns:
             if key and "." in key and ENTRIES not in key
             if bare(event or "") == bare(self.slug) or self.vendor.key_of(key) not in keys
         }
+        scope = "user" if self.slug in TRAIT_TABLES else "event"
         cells: dict[tuple[str, str], PropertyColumn] = {}
         ordered = sorted(self._top_level.items(), key=lambda item: item[0].startswith("_"))
         for place, (name, column) in enumerate(ordered):
             slug = self.vendor.key_of(name)
             slug = nested.get(slug, slug)
-            slot = "event", slug if slug in keys else name.lstrip("_")
-            if name == GROUP_COLUMN:
+            slot = scope, slug if slug in keys else name.lstrip("_")
+            if name == GROUP_COLUMN and scope == "event":
                 slot = "group", "group_id"
             elif not self._is_property(name, slug in keys):
                 continue
             elif slot in cells or not slot[1]:
-                slot = "event", name
+                slot = scope, name
             value_type = self._value_type(column, accepted.get(slot[1], ""))
             cells[slot] = PropertyColumn(f"c{place}", column, *slot, value_type)
         return [c for c in cells.values() if self.only_keys is None or c.key in (*self.only_keys, *keys)]
@@ -92,6 +98,10 @@ class PropertyColumns:
             return False
         if not is_planned and any(f"/{name}=" in file for file in self.table.files[:1]):
             return False  # a folder such as day=2026-10-01
+        if self.slug in TRAIT_TABLES:  # RudderStack repeats each trait in the context
+            return is_planned or not (
+                name.startswith("context_") or (self.slug, name) == ("groups", "group_id")
+            )
         return is_planned or not name.startswith("context_") or name.startswith(_TYPED_IN_CONTEXT)
 
     def _value_type(self, column: Column, accepted: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from audit_pipeline.events.traits import TRAIT_TABLES
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
 from audit_pipeline.project.vendors.vendor import words
 from audit_pipeline.warehouses.base import Table
@@ -14,7 +15,7 @@ from audit_pipeline.warehouses.files import path_of
 MOST_NAMESAKES = 1000
 """Tables whose names differ only by an ID. The events of more than these are counted in `tracks`."""
 
-_NOT_EVENTS = words("identifies users groups aliases accounts")
+_NOT_EVENTS = words("users aliases accounts")
 _LOADER_TABLES = ("rudder_discards", "rudder_staging_", "rudder_identity_")
 _EXTRACT_NUMBER = re.compile(r"[-_.]?0{6}\d{6}$")
 _PART = re.compile(r"(part|data)?[-_]?\d[-_.0-9a-f]*")
@@ -31,11 +32,13 @@ class Role:
 
     @property
     def layout(self) -> str:
+        if self.slug in TRAIT_TABLES:
+            return "traits"
         return "tracks" if self.slug == "tracks" else "pages" if self.slug in PAGE_TABLES else "event"
 
 
 def roles_of(tables: Iterable[Table]) -> dict[Table, Role]:
-    """Of one dataset's tables, those that may hold events."""
+    """Of one dataset's tables, those that may hold events or traits."""
     names = {table: table.name.lower() for table in tables}
     if any(table.files for table in names):
         names = {table: _EXTRACT_NUMBER.sub("", name) for table, name in names.items()}

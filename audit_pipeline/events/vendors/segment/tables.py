@@ -2,6 +2,9 @@
 
 An event's table repeats its rows of `tracks`, with their properties. So on each day an event is read
 from its own table if that has rows, and else from `tracks`.
+
+`identifies` and `groups` hold no events. They go in the `traits` of another shard, so only their
+properties are counted.
 """
 
 from collections import defaultdict
@@ -9,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source, partitions_of
@@ -59,6 +62,7 @@ class SegmentTables(Source):
     staging_file = "sources/segment.sql"
     includes = ("senders", "column_properties")
     has_table_per_file = True
+    reads_traits = False
 
     def days(self, span: Period) -> dict[date, Day]:
         def shard_of(table: Table) -> Shard | None:
@@ -66,8 +70,14 @@ class SegmentTables(Source):
             return self._shard([table], days) if self._holds_events(table, self._roles[table]) else None
 
         if self.tool.files:
-            return as_days(probe_files(self, list(self._roles), shard_of))
-        return probe_loads(self, list(self._roles), shard_of, span)
+            days = as_days(probe_files(self, list(self._roles), shard_of))
+        else:
+            days = probe_loads(self, list(self._roles), shard_of, span)
+        return {
+            day: held
+            for day, held in days.items()
+            if any(self._roles[t].layout != "traits" for t in held.tables)
+        }
 
     def shards(self, days: Mapping[date, Day], is_detailed: bool) -> list[Shard]:
         # Counting rows takes `tracks` alone, unless test traffic is told by a property.
@@ -91,15 +101,23 @@ class SegmentTables(Source):
             if partitions := partitions_of(shard.table, (days[day] for day in shard.days)):
                 details["loads"] = runs_of(partitions)
             shards.append(replace(shard, is_detailed=is_detailed, details=details))
-        return shards
+        traits = [shard for shard in shards if shard.layout == "traits" and is_detailed]
+        return _with_traits([shard for shard in shards if shard.layout != "traits"], traits)
 
     def shards_of(self, days: Mapping[date, Day], events: Sequence[str], keys: Sequence[str]) -> list[Shard]:
         names = {bare(name) for name in events}
-        shards = [_narrowed(shard, names, keys) for shard in self.shards(days, True)]
+        whole = self.shards(days, True)
+        shards = [_narrowed(shard, names, keys) for shard in whole]
         own = [shard for shard in shards if shard.details["bare_name"] in names]
-        if names <= {shard.details["bare_name"] for shard in own}:
-            return own
-        return own + [shard for shard in shards if shard.layout == "tracks"]
+        if not names <= {shard.details["bare_name"] for shard in own}:
+            own += [shard for shard in shards if shard.layout == "tracks"]
+        traits = [
+            _narrowed(one, names, keys)
+            for shard in whole
+            for one in _traits_of(shard)
+            if one.details["bare_name"] in names
+        ]
+        return _with_traits(own or shards[: bool(traits)], traits)
 
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[list[Shard]]:
         """One event's tables, from every dataset, stay in one statement: keys repeat across them."""
@@ -132,8 +150,11 @@ class SegmentTables(Source):
         return roles
 
     def _roles_in(self, dataset: Dataset, tables: Iterable[Table]) -> dict[Table, Role]:
-        roles = roles_of(tables)
-        standard_first = sorted(roles, key=lambda table: roles[table].layout == "event")
+        roles = {
+            t: role for t, role in roles_of(tables).items() if self.reads_traits or role.layout != "traits"
+        }
+        of_events = (table for table, role in roles.items() if role.layout != "traits")
+        standard_first = sorted(of_events, key=lambda table: roles[table].layout == "event")
         if not any(self._holds_events(table, roles[table]) for table in standard_first):
             reason = (
                 f"{dataset} has no table named tracks, pages or screens, and none with event and timestamp."
@@ -167,7 +188,7 @@ class SegmentTables(Source):
         properties = PropertyColumns(self.vendor, table, columns, role.slug)
         fields = {name: columns.get(own) for name, own in _FIELDS.items()}
         fields |= {name: properties.named(key) for name, key in self.tool.exclude.property_columns.items()}
-        if role.layout == "pages":  # one event, whatever its rows say
+        if role.layout in ("pages", "traits"):  # one event, whatever its rows say
             fields |= {"event_text": None, "event_slug": None}
         # In the easternmost zones a day begins on the day before, in UTC.
         later = [(days[0] - ONE_DAY, None)] if days and table.path else []
@@ -182,6 +203,7 @@ class SegmentTables(Source):
             "bounded_by": loaded if loaded and loaded.type in ("timestamp", "date") else None,
             "loads": later,
             "covered": [],
+            "traits": [],
         }
         return Shard(table, columns, tuple(days), layout=role.layout, details=details)
 
@@ -191,8 +213,21 @@ def _first(columns: Columns, *names: str) -> Column | None:
 
 
 def _fits(shards: Sequence[Shard]) -> bool:
-    columns = sum(len(shard.columns) for shard in shards if shard.is_detailed)
+    columns = sum(
+        len(one.columns) for shard in shards if shard.is_detailed for one in (shard, *_traits_of(shard))
+    )
     return len(shards) <= MOST_SHARDS and columns <= MOST_COLUMNS
+
+
+def _traits_of(shard: Shard) -> list[Shard]:
+    return cast(list[Shard], shard.details["traits"])
+
+
+def _with_traits(shards: list[Shard], traits: list[Shard]) -> list[Shard]:
+    return [
+        replace(shard, details={**shard.details, "traits": [] if place else traits})
+        for place, shard in enumerate(shards)
+    ]
 
 
 def _narrowed(shard: Shard, names: set[str], keys: Sequence[str]) -> Shard:

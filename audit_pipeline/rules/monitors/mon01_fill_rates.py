@@ -1,6 +1,7 @@
 """MON-01: a property is on as many rows as it usually is."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from audit_pipeline.events.changes import Change, Measure
 from audit_pipeline.events.evidence import ToolEvidence
@@ -23,6 +24,9 @@ from audit_pipeline.rules.rule import Rule
 
 FILLED = Measure(family="fill", name="filled", direction="down", points=0.15, least_rows=3)
 EMPTY = Measure(family="fill", name="empty", direction="up", points=0.15, least_rows=3)
+GONE = replace(FILLED, points=0.85)
+GONE_SPREADS = 0.75
+"""Of the usual limit. Five orders in a row without their money, key or items are reason enough."""
 NEARLY_ALWAYS = 0.8
 """A property on fewer rows, such as a coupon, follows what customers do. It has to all but vanish."""
 VANISHED = 0.1
@@ -34,9 +38,13 @@ LEAST_FALL = 0.25
 def check(
     series: DailySeries, optional_plan: ToolPlan, vendor: Vendor, thresholds: Sensitivity
 ) -> Iterator[Finding]:
+    gone = series.changes(GONE, GONE_SPREADS * thresholds.spreads)
+    fallen = series.changes(FILLED, thresholds.spreads) + [
+        one for one in gone if is_critical(one, optional_plan)
+    ]
     lost = [
         change
-        for change in series.changes(FILLED, thresholds.spreads)
+        for change in fallen
         if _is_lost(change, optional_plan) and not _is_required(change, optional_plan)
     ]
     emptied = [one for one in series.changes(EMPTY, thresholds.spreads) if _is_lost(one, optional_plan)]

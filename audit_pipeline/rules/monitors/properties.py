@@ -109,7 +109,7 @@ def findings_of(
             # With few rows, a measure that is usually zero is surer than the one that names the break best.
             is_sure = any(one.is_overwhelming for one in together if one.segment in ("", first.segment))
             kept.append(replace(first, is_overwhelming=is_sure))
-    for cause in by_cause(kept, key=lambda one: one.measure):
+    for cause in by_cause(kept, key=lambda one: one.measure.name):
         cause.sort(key=rank)
         while cause:
             first, *rest = cause

@@ -34,6 +34,9 @@ class Reader:
     salt: str
     money: tuple[Money, ...] = ()
 
+    def __post_init__(self) -> None:
+        self.source.reads_traits = self.wanted.reads_traits
+
     @cached_property
     def settings(self) -> str:
         """A change here makes every stored day stale, the lookback's too."""

@@ -5,7 +5,7 @@ formed_values AS (
   SELECT day, event, source, app_version, scope, property, value_form, value_size, SUM(row_count) AS row_count,
          CASE WHEN value IS NULL THEN MAX(top_rows) ELSE SUM(row_count) END AS top_rows
   FROM property_rows
-  WHERE is_present
+  WHERE is_present{{ " AND event NOT IN ('identifies', 'groups')  -- traits are not monitored" if wanted.reads_traits }}
   GROUP BY day, event, source, app_version, scope, property, value_form, value_size, value
   {% if staging_file != 'sources/ga4.sql' %}
   UNION ALL

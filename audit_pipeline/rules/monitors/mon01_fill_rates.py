@@ -65,7 +65,7 @@ def _is_lost(change: Change, plan: ToolPlan) -> bool:
 def _is_required(change: Change, plan: ToolPlan) -> bool:
     """Then the rule about required properties already counts these rows."""
     found = planned_as(change, plan)
-    return bool(found and found.planned.required)
+    return bool(found and (found.planned.required or found.planned.required_if))
 
 
 def _words(change: Change) -> tuple[str, str]:

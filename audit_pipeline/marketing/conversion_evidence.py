@@ -16,7 +16,7 @@ from audit_pipeline.marketing.ads.comparison import Comparison, days_of, total, 
 from audit_pipeline.marketing.ads.connectors import platform_id
 from audit_pipeline.marketing.ads.conversions import conversions_query
 from audit_pipeline.marketing.ads.coverage import CoveredDays
-from audit_pipeline.marketing.ads.model import ad_model_query, keys_reported
+from audit_pipeline.marketing.ads.model import ad_model_query, keys_reported, rows_of
 from audit_pipeline.marketing.ads.spend import Spend, spend_query
 from audit_pipeline.marketing.ads.spend_gaps import PlatformDays, platform_days
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence, all_traffic
@@ -109,7 +109,7 @@ class ConversionEvidence(Evidence):
             elif model.conversions is None:
                 yield key, NotApplicable(f"{key} has no column of conversions.")
             elif model.has_platform:
-                rows = [row for row in model.conversions if platform_id(row.platform) == platform]
+                rows = rows_of(platform, [row for one in mine for row in one.loaded], model.conversions)
                 yield key, against_model(name, mine, rows, settings.date_basis, self.calendar)
             elif len(covered) < len(sources):
                 yield (

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from audit_pipeline.errors import Problems
-from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import Chart
 from audit_pipeline.marketing.ads.comparison import Comparison, total, within
 from audit_pipeline.marketing.ads.connectors import platform_id
-from audit_pipeline.marketing.ads.model import ad_model_query, keys_reported
+from audit_pipeline.marketing.ads.model import ad_model_query, keys_reported, rows_of
 from audit_pipeline.marketing.ads.spend import spend_query
 from audit_pipeline.marketing.ads.spend_comparison import compare_spend
 from audit_pipeline.marketing.ads.spend_rows import SpendRow
@@ -70,24 +69,21 @@ class SpendModelEvidence(Evidence):
                     reported.setdefault(platform, []).extend(
                         row for row in spend.rows if row.platform == name
                     )
-        modelled = grouped(
-            within(model.spend, period), lambda row: platform_id(row.platform) if model.has_platform else ""
-        )
+        modelled = within(model.spend, period)
+        unmatched = {row.platform for row in modelled}
         found: list[tuple[str, Comparison | Missing]] = []
         for platform, accounts in names.items():
             name, rows = listed(accounts), within(reported.get(platform, []), period)
+            own = rows_of(platform, rows, modelled) if model.has_platform else modelled
+            unmatched -= {row.platform for row in own}
             if platform in unread:
                 found.append((name, unread[platform]))
             elif not rows:
-                kind = Missing if total(modelled.get(platform, [])) else NotApplicable
+                kind = Missing if total(own) else NotApplicable
                 found.append((name, kind(f"{name} has no rows on these days to compare the model with.")))
             else:
-                found += (
-                    (name, one)
-                    for one in compare_spend(name, rows, modelled.get(platform, []), self.config.channels)
-                )
-        for platform in sorted(modelled.keys() - names.keys()):
-            name = modelled[platform][0].platform or "no platform"
+                found += ((name, one) for one in compare_spend(name, rows, own, self.config.channels))
+        for name in sorted(one or "no platform" for one in unmatched):
             found.append(
                 (name, NotApplicable(f"The model has rows of {name}, which is not among its `ads`."))
             )

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.marketing.ads.connectors import PLATFORMS, platform_id
 from audit_pipeline.marketing.ads.conversions import closed_days, dated_rows, window_days
 from audit_pipeline.marketing.ads.spend import MOST_CAMPAIGN_DAYS
 from audit_pipeline.marketing.ads.spend_rows import SpendRow
+from audit_pipeline.marketing.channels.utm import folded
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.marketing import AdModel
 from audit_pipeline.project.config.root import Config
@@ -23,6 +25,18 @@ class Modelled:
     spend: list[SpendRow] | None
     conversions: list[SpendRow] | None
     has_platform: bool = True
+
+
+def rows_of(platform: str, reported: Sequence[SpendRow], modelled: Sequence[SpendRow]) -> list[SpendRow]:
+    """The model's rows of a platform. Where either side has a name of its own for it, the campaigns tell."""
+    ids = {name: platform_id(name) for name in {row.platform for row in modelled}}
+    names = {name for name in ids if ids[name] == platform}
+    if not names:
+        known = {one.sources for one in PLATFORMS.values()}
+        tags = {folded(tag) for row in reported for tag in (row.campaign_id, row.group_id, row.name) if tag}
+        sharing = {row.platform for row in modelled if tags & {folded(row.campaign_id), folded(row.name)}}
+        names = {name for name in sharing if not {platform, ids[name]} <= known}
+    return [row for row in modelled if row.platform in names]
 
 
 def keys_reported(config: Config, model: str) -> Sequence[str]:

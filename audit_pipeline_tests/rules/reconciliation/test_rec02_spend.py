@@ -57,6 +57,13 @@ def test_platforms_are_matched_by_any_of_their_names(tmp_path):
     ]
 
 
+def test_a_platform_under_the_models_own_name_is_found_by_its_campaigns(tmp_path):
+    rows = [(day, "Paid Search", *rest) for day, _, *rest in modelled()]
+    ads = {"google_ads": google_ads(tmp_path)}
+    [found] = findings(tmp_path, "REC-02", ads=ads, ad_models=report(tmp_path, rows))
+    assert (found.severity, found.denominator) == ("PASS", 2800)
+
+
 def test_a_model_names_only_known_ads(tmp_path):
     with pytest.raises(InputError, match='Did you mean "google_ads"'):
         findings(

@@ -73,7 +73,11 @@ def _is_comparable(
 def _cell(event: EventStats, planned: ToolProperty, stats: PropertyStats) -> str:
     if not stats.present:
         return "never present"
-    carriers = sum(event.items.values()) if planned.planned.scope == "item" else event.rows.total
+    if planned.carrier:  # the entries of a list
+        entries = event.properties.get((planned.slot[0], planned.carrier), stats)
+        carriers = sum(entries.types.values())
+    else:
+        carriers = sum(event.items.values()) if planned.planned.scope == "item" else event.rows.total
     types = sorted(stats.present_types.items(), key=lambda item: -item[1])
     shares = [f"{percent(rows, stats.present)} {kind.replace('_', ' ')}" for kind, rows in types]
     parts = [f"{percent(min(stats.present, carriers), carriers)} present"]

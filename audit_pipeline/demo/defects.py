@@ -27,9 +27,9 @@ def as_ga4_gets(messages: Sequence[Message]) -> Iterator[Message]:
     for message in messages:
         event, visit = message.event, message.visit
         if event == "Product Added" and visit.browser == "Safari" and message.days_ago <= 3:
-            continue  # a monitor: the event is lost in one browser
+            continue  # MON-04: the event is lost in one browser
         if visit in buyers and visit.browser and message.days_ago <= 3:
-            # A monitor: the payment page takes the credit for the orders.
+            # MON-06: the payment page takes the credit for the orders.
             message = replace(message, visit=replace(visit, arrival=Arrival("paypal.com", "referral")))
         if event == "Order Completed":
             message = replace(message, source=message.visit.platform)
@@ -53,7 +53,7 @@ def as_amplitude_gets(messages: Iterable[Message]) -> Iterator[Message]:
         if message.days_ago == 24:
             continue  # SRC-01
         if event == "Order Completed" and message.days_ago <= 2:
-            message = _with(message, value=100 * message.amount)  # a monitor: cents
+            message = _with(message, value=100 * message.amount)  # MON-02: cents
         if event == "Wishlist Saved" and message.days_ago < 12:
             continue  # D01
         if event == "Product Viewed" and message.source == "ios" and _one_in(4, message):
@@ -61,8 +61,8 @@ def as_amplitude_gets(messages: Iterable[Message]) -> Iterator[Message]:
         if event == "Product Added" and message.source == "ios" and _one_in(5, message):
             message = replace(message, event="productAdded")  # D03
         if event == "Checkout Started":
-            wrapping = [{"name": "Gift wrap"}] if _one_in(3, message) else []  # D07: it has no sku
-            message = _with(message, products=[{"sku": "POT-12", "name": "Clay pot"}, *wrapping])
+            wrapping = [{"sku": "undefined"}] if _one_in(3, message) else []  # D07: gift wrap has no sku
+            message = _with(message, products=[{"sku": "POT-12"}, *wrapping])
             message = _with(message, ab_bucket="b")  # D09
             if _one_in(7, message):
                 yield _also(message, "Coupon Entered")  # D05, with a decision

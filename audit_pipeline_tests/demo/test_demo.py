@@ -20,6 +20,7 @@ PLANTED = [
     "D04 FAIL ga4 viewed_guide_<id>",
     "D06 WARN amplitude Review Submitted server",
     *(f"D07 FAIL {tool} Checkout Started currency ios" for tool in TOOLS),
+    *(f"D07 FAIL amplitude Checkout Started products[].sku {source}" for source in ("ios", "web")),
     "D08 WARN amplitude Product Viewed badge",
     "D09 WARN amplitude Checkout Started ab_bucket",
     "D10 FAIL ga4 Checkout Started value",
@@ -29,6 +30,8 @@ PLANTED = [
     "D13 FAIL segment Review Submitted comment",
     "D14 FAIL segment Signed Up user_id",
     "D15 WARN ga4 Order Completed payment_type",
+    "VAL-01 FAIL amplitude Product Viewed product_id",
+    "VOL-01 WARN amplitude Wishlist Saved",
     "SRC-01 FAIL amplitude",
     "SRC-07 FAIL order_values marts/order_values.csv",
     # As demo/company.py and demo/marketing.py plant them: each headline, and the rows beneath it.
@@ -95,12 +98,30 @@ def test_the_findings_are_the_planted_ones(demo):
     assert demo.defects() == sorted(PLANTED)
 
 
-def test_the_newest_break_shows_only_in_the_recent_days(demo):
+def test_the_newest_breaks_show_only_in_the_recent_days(demo):
     frozen = {row["id"] for row in demo.rows() if row["severity"] in ("FAIL", "WARN")}
-    recent = [row for row in demo.rows("recent.csv") if row["severity"] == "FAIL" and row["id"] not in frozen]
-    assert sorted((row["rule"], row["tool"], row["property"]) for row in recent) == [
-        ("D07", tool, "quantity") for tool in TOOLS
-    ]
+    recent = [row for row in demo.rows("recent.csv") if row["severity"] in ("FAIL", "WARN")]
+    found = {
+        (row["rule"], row["tool"], row["event"]): row["message"] for row in recent if row["id"] not in frozen
+    }
+    planted = {
+        **{("D07", tool, "Product Added"): "quantity" for tool in TOOLS},
+        ("MON-02", "amplitude", "Order Completed"): "cents",
+        ("MON-04", "ga4", "Product Added"): "Safari",
+        ("MON-06", "ga4", ""): "paypal.com",
+        ("VOL-01", "segment", "Product Viewed"): "fell",
+    }
+    assert {key[1:] for key in found} == {key[1:] for key in planted}
+    assert [key for key, word in planted.items() if word not in found.get(key, "")] == []
+
+
+def test_the_report_has_a_monitors_series_and_a_bridge(demo):
+    document = json.loads((demo.out / "findings.json").read_text())
+    [cents] = [one for one in document["recent"] if (one["rule"], one["severity"]) == ("MON-02", "FAIL")]
+    assert [day["is_changed"] for day in cents["series"]["days"].values()][-3:] == [False, True, True]
+    page = (demo.out / "report.html").read_text()
+    assert 'class="series"' in page
+    assert 'id="bridges"' in page
 
 
 def test_the_decided_defect_stays_visible_with_its_citation(demo):

@@ -1,3 +1,6 @@
+{% import 'inventory/forms.sql' as forms %}
+{% set judged_keys = (wanted.allowed_values + wanted.constraints) | map(attribute=2) | unique(true) | list %}
+{% set defects = ['mistyped', 'outside', 'invalid', 'email', 'zero', 'unresolved'] %}
 {% set slot = 'day, event, source, scope, property' %}
 -- The segments in which a property is missing or wrong. This is a pass of its own: in `value_groups`, each value
 -- would be matched once per segment. The vendors' queries pass `app_version` on, so here it stands for all segments.
@@ -8,15 +11,17 @@ segmented_{{ loop.index0 }} AS {{ sql.streamed() }}(
 {% endif %}{% endfor %}
 
 segmented_values AS (
-  SELECT {{ slot }}, segment_key, value_type, value, COUNT(*) AS row_count
+  SELECT {{ slot }}, segment_key, value_type, looks, value, COUNT(*) AS row_count
   FROM (
-    SELECT {{ slot }}, app_version AS segment_key,
-           CASE WHEN value_type <> 'string' THEN value_type
+    SELECT {{ slot }}, app_version AS segment_key, value_type,
+           CASE WHEN value_type <> 'string'
+                THEN CASE WHEN value IN ('0', '0.0') THEN CASE WHEN {{ forms.is_amount('property', wanted) | indent(22) }} THEN 'zero' END END
                 WHEN CASE WHEN LENGTH(value) <= 20 THEN {{ inventory.is_one_of('value', inventory.sentinels) }} END THEN 'sentinel'
+                WHEN {{ sql.contains('value', "'{{'") }} THEN 'unresolved'
                 WHEN CASE WHEN {{ sql.contains('value', "'@'") }} OR {{ sql.contains('value', "CHR(37) || '40'") }}
                           THEN {{ personal.is_email('value') | indent(31) }} END THEN 'email'
-                ELSE 'string' END AS value_type,
-           CASE WHEN {{ sql.in_list('property', wanted.allowed_values | map(attribute=2) | unique(true) | list, 'enum_keys') }} THEN value END AS value
+                END AS looks,
+           CASE WHEN {{ sql.in_list('property', judged_keys, 'segment_keys') }} THEN value END AS value
     FROM (
       {% for shard in shards %}{% if shard.is_detailed %}
       {{ vendor.properties('segmented_' ~ loop.index0, shard, wanted) | trim | indent(6) }}
@@ -29,21 +34,28 @@ segmented_values AS (
            OR NOT ({{ sql.in_list('property', own_keys.exact | reject('eq', 'items') | sort(case_sensitive=true), 'own_keys') }}
                    {%- for prefix in own_keys.prefixes %} OR SUBSTR(property, 1, {{ prefix | length }}) = {{ prefix | bind('own_prefix') }}{% endfor %}))
   ) AS described
-  GROUP BY {{ slot }}, segment_key, value_type, value
+  GROUP BY {{ slot }}, segment_key, value_type, looks, value
 ),
 
 -- Types are compared only as text, number and so on, which is how one segment's rows come to differ.
 segmented_counts AS (
   SELECT v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment, SUM(v.row_count) AS present,
-         SUM(CASE WHEN v.value_type = 'email' THEN v.row_count ELSE 0 END) AS personal,
-         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL THEN v.row_count ELSE 0 END) AS outside,
-         SUM(CASE WHEN NOT {{ sql.contains('p.accepted_types', "CASE v.value_type WHEN 'email' THEN 'string' ELSE v.value_type END") }}
-                  THEN v.row_count ELSE 0 END) AS mistyped
+         {% for look in ['email', 'zero', 'unresolved'] %}
+         SUM(CASE WHEN v.looks = '{{ look }}' THEN v.row_count ELSE 0 END) AS {{ look }}_rows,
+         {% endfor %}
+         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL THEN v.row_count ELSE 0 END) AS outside_rows,
+         SUM({{ 'CASE WHEN i.value IS NOT NULL THEN v.row_count ELSE 0 END' if wanted.constraints else 0 }}) AS invalid_rows,
+         SUM(CASE WHEN NOT {{ sql.contains('p.accepted_types', 'v.value_type') }} THEN v.row_count ELSE 0 END) AS mistyped_rows
   FROM segmented_values AS v
   JOIN segment_rows AS s ON s.day = v.day AND s.raw_event = v.event AND s.source = v.source AND s.segment_key = v.segment_key
   LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property
   LEFT JOIN allowed_values AS a ON a.event = v.event AND a.scope = v.scope AND a.property = v.property AND a.value = v.value
-  WHERE (v.value_type <> 'sentinel' OR a.value_status IS NOT NULL) AND s.event = s.raw_event
+  {% if wanted.constraints %}
+  LEFT JOIN (SELECT DISTINCT event, scope, property, value FROM constrained_values WHERE violation NOT IN ('none', 'unsupported')) AS i
+    ON i.event = v.event AND i.scope = v.scope AND i.property = v.property
+   AND i.value = CASE WHEN v.value_type = 'number' THEN {{ sql.replace_all('v.value', "'[.]0*$'", "''") }} ELSE v.value END
+  {% endif %}
+  WHERE (COALESCE(v.looks, '') <> 'sentinel' OR a.value_status IS NOT NULL) AND s.event = s.raw_event
   GROUP BY v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment
   {{ sql.held('segmented_counts') }}
 ),
@@ -58,14 +70,14 @@ segment_bases AS (
 segment_defects AS (
   SELECT w.day, w.event, w.source, w.scope, n.name AS property, b.dimension, b.segment, b.base_count, defect,
          COALESCE(CASE defect WHEN 'missing' THEN GREATEST(b.base_count - COALESCE(c.present, 0), 0)
-                              WHEN 'mistyped' THEN c.mistyped WHEN 'outside' THEN c.outside ELSE c.personal END, 0) AS row_count
+                              {%+ for name in defects %}WHEN '{{ name }}' THEN c.{{ name }}_rows {% endfor %}END, 0) AS row_count
   FROM segmented_counts AS w
   JOIN property_names AS n ON n.day = w.day AND n.raw_name = w.property AND n.name = n.raw_name
   JOIN segment_bases AS b ON b.day = w.day AND b.event = w.event AND b.source = w.source AND b.is_item = (w.scope = 'item')
   LEFT JOIN segmented_counts AS c
     ON c.day = w.day AND c.event = w.event AND c.source = w.source AND c.scope = w.scope AND c.property = w.property
    AND c.dimension = b.dimension AND c.segment = b.segment
-  CROSS JOIN (SELECT 'missing' AS defect UNION ALL SELECT 'mistyped' UNION ALL SELECT 'outside' UNION ALL SELECT 'personal') AS defects
+  CROSS JOIN (SELECT 'missing' AS defect{% for name in defects %} UNION ALL SELECT '{{ name }}'{% endfor %}) AS defects
   WHERE w.dimension = '' AND w.property <> ''
 ),
 

@@ -104,6 +104,8 @@ class Source(ABC):
     has_table_per_file: ClassVar[bool] = False
     has_stray_days: ClassVar[bool] = False
     """Late rows, and those from a wrong clock, can be dated before the export began."""
+    reads_traits = False
+    """Whether to read tables of traits, which is worth paying for only when the plan has user properties."""
 
     def __init__(self, key: str, tool: Tool, dataset: Dataset, state: State) -> None:
         self.key, self.tool, self.dataset, self.state = key, tool, dataset, state

@@ -46,3 +46,10 @@ def test_an_unplanned_event_from_one_browser(tmp_path):
 def test_device_ids_lost_in_one_country(tmp_path):
     rows = changed(visits(), LAST, {"device_id": None}, country="France")
     assert "in France" in notes(tmp_path, "ga4", rows, "MON-05")
+
+
+def test_a_broken_pattern_on_phones(tmp_path):
+    rows = changed(visits(DAYS[-2:]), LAST, {"currency": "eur"}, device="mobile", event="add_to_cart")
+    plan = PLAN | {"properties": "event,property,type,pattern\nadd_to_cart,currency,string,^[A-Z]{3}$\n"}
+    (found,) = told(tmp_path, "ga4", rows, "VAL-01", **plan)
+    assert "on mobile devices" in found.notes[0]

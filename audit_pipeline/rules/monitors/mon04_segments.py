@@ -13,6 +13,8 @@ from audit_pipeline.findings.finding import Finding
 from audit_pipeline.findings.grouping import distinct
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.kind import Defect, Kind
+from audit_pipeline.rules.monitors import mon01_fill_rates as fill_rates
+from audit_pipeline.rules.monitors.properties import is_critical, planned_as
 from audit_pipeline.rules.monitors.shared import SAME_CAUSE_DAYS, Sensitivity, by_cause, closing, finding_of
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import counted, listed, sentences
@@ -49,8 +51,17 @@ def check(
         yield _lost(cause, moved, plan)
     for cause in by_cause(new_hosts, lambda change: None):
         yield _new_host(cause, plan)
+    # A fall that shows in the whole event is a finding already, and its note names the segment.
+    reported = {
+        (one.event, one.property)
+        for one in series.changes(fill_rates.FILLED, thresholds.spreads)
+        if one.usual >= fill_rates.NEARLY_ALWAYS
+        and (one.usual - one.now >= fill_rates.LEAST_FALL or is_critical(one, plan))
+    }
     gaps = [
-        one for one in fills if one.dimension and not _is_required(one, plan) and _falls_alone(one, series)
+        one
+        for one in fills
+        if one.dimension and (one.event, one.property) not in reported and _is_own_gap(one, series, plan)
     ]
     for cause in _causes(gaps):
         yield _unfilled(cause, plan)
@@ -77,20 +88,16 @@ def _is_loss(change: Change, series: DailySeries) -> bool:
     return bool(2 * now["numerator"].mean() <= before["numerator"].median())
 
 
-def _falls_alone(change: Change, series: DailySeries) -> bool:
-    """The whole event's fill rate fell clearly less."""
+def _is_own_gap(change: Change, series: DailySeries, plan: ToolPlan) -> bool:
+    """The whole event kept clearly more of the property, and the plan's rule does not already count the gap."""
+    planned = planned_as(replace(change, dimension="event"), plan)
+    if planned and planned.planned.required and change.usual >= 0.95:
+        return False
     before, now = (
         days["numerator"].sum() / days["denominator"].sum()
         for days in _before_and_now(series, change, "", "")
     )
-    return bool(before - now <= 0.8 * (change.usual - change.now))
-
-
-def _is_required(change: Change, plan: ToolPlan) -> bool:
-    """A new gap in a required property is already a finding, whose note names the segment."""
-    planned = plan.by_name.get(change.event)
-    required = [one.key for one in planned.properties if one.planned.required] if planned else []
-    return change.property in required and change.usual >= 0.95
+    return bool(now >= change.now + 0.1 and before - now <= 0.8 * (change.usual - change.now))
 
 
 def _has_collapsed(change: Change) -> bool:
@@ -142,7 +149,9 @@ def _unfilled(cause: Sequence[Change], plan: ToolPlan) -> Finding:
         f"It is missing for about {first.excess:,.0f} of {first.rows:,.0f} visitors a day there.",
         f"{listed(keys)} fell with it." if keys else "",
     )
-    return _finding(cause, plan, what, worth, "unfilled")
+    return _finding(
+        cause, plan, what, worth, "unfilled", is_critical(replace(first, dimension="event"), plan)
+    )
 
 
 def _new_host(cause: Sequence[Change], plan: ToolPlan) -> Finding:
@@ -154,13 +163,15 @@ def _new_host(cause: Sequence[Change], plan: ToolPlan) -> Finding:
     return replace(found, unit=unit, disposition=step)
 
 
-def _finding(cause: Sequence[Change], plan: ToolPlan, what: str, worth: str, kind: str) -> Finding:
+def _finding(
+    cause: Sequence[Change], plan: ToolPlan, what: str, worth: str, kind: str, is_grave: bool = False
+) -> Finding:
     first = cause[0]
     others = distinct(one.segment for one in cause if one.segment != first.segment)
     worth = sentences(worth, f"So it is for {listed(others)}." if others else "")
     aspect = f"{kind} {first.dimension} {first.segment}"
     return replace(
-        finding_of(first, plan, what, worth, cause if first.event else (), aspect=aspect), unit="visitors"
+        finding_of(first, plan, what, worth, cause if first.event else (), is_grave, aspect), unit="visitors"
     )
 
 
@@ -181,8 +192,8 @@ RULE = Rule(
     why="A release that breaks one browser takes too little from the total to show there.",
     verdicts=(
         "WARN when a segment's share and its count both collapse, when a property's fill rate falls in one "
-        "segment alone, or when a new host has visitors. A new app version is compared with the earlier ones. "
-        "NOT CHECKED without a week of history."
+        "segment alone, or when a new host has visitors. FAIL when a segment loses a tier 1 event's money, key "
+        "or items. A new app version is compared with the earlier ones. NOT CHECKED without a week of history."
     ),
     bad_example="Safari usually has a fifth of add_to_cart, and has had none since Tuesday.",
     good_example="A campaign in a new country halves every other country's share, and their counts stay.",

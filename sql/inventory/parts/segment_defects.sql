@@ -1,6 +1,10 @@
 {% import 'inventory/forms.sql' as forms %}
 {% set judged_keys = (wanted.allowed_values + wanted.constraints) | map(attribute=2) | unique(true) | list %}
 {% set defects = ['mistyped', 'outside', 'invalid', 'email', 'zero', 'unresolved'] %}
+{# Each field of each item is one more row to read, so only the required ones are. #}
+{% set required = wanted.properties | selectattr(3, 'eq', 'required') | map(attribute=2) | list %}
+{% set skipped = wanted.item_keys | reject('in', required) | list %}
+{% set fewer = wanted.narrowed(namespace(events=wanted.events, properties=wanted.keys | reject('in', skipped) | list + ['items'])) %}
 {% set slot = 'day, event, source, scope, property' %}
 -- The segments in which a property is missing or wrong. This is a pass of its own: in `value_groups`, each value
 -- would be matched once per segment. The vendors' queries pass `app_version` on, so here it stands for all segments.
@@ -24,7 +28,7 @@ segmented_values AS (
            CASE WHEN {{ sql.in_list('property', judged_keys, 'segment_keys') }} THEN value END AS value
     FROM (
       {% for shard in shards %}{% if shard.is_detailed %}
-      {{ vendor.properties('segmented_' ~ loop.index0, shard, wanted) | trim | indent(6) }}
+      {{ vendor.properties('segmented_' ~ loop.index0, shard, fewer) | trim | indent(6) }}
       {{ 'UNION ALL' if shards[loop.index:] | selectattr('is_detailed') | list }}
       {% endif %}{% endfor %}
     ) AS segmented_properties
@@ -43,7 +47,7 @@ segmented_counts AS (
          {% for look in ['email', 'zero', 'unresolved'] %}
          SUM(CASE WHEN v.looks = '{{ look }}' THEN v.row_count ELSE 0 END) AS {{ look }}_rows,
          {% endfor %}
-         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL THEN v.row_count ELSE 0 END) AS outside_rows,
+         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL AND SUBSTR(v.value, 1, 1) <> '[' THEN v.row_count ELSE 0 END) AS outside_rows,
          SUM({{ 'CASE WHEN i.value IS NOT NULL THEN v.row_count ELSE 0 END' if wanted.constraints else 0 }}) AS invalid_rows,
          SUM(CASE WHEN NOT {{ sql.contains('p.accepted_types', 'v.value_type') }} THEN v.row_count ELSE 0 END) AS mistyped_rows
   FROM segmented_values AS v

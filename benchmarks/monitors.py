@@ -103,9 +103,7 @@ def _judge(period: Period, project: Project, stored: Refreshed, code: str = "") 
     with Run(project, Calendar.of(project.config.window, day + ONE_DAY), "judge") as run:
         run.once(("days", "ga4"), lambda: replace(stored, labels=labels, export=export))
         evidence = ToolEvidence(run, "ga4", period)
-        rules = [
-            rule for rule in rules_for(ToolEvidence, "ga4", project.config) if "series" in rule.parameters
-        ]
+        rules = [rule for rule in rules_for(ToolEvidence, "ga4", project.config) if rule.is_monitor]
         rules = [rule for rule in rules if rule.code.startswith(code)]
         return [one for rule in rules for one in run_rule(rule, evidence) if one.severity.is_defect]
 

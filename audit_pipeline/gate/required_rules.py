@@ -12,8 +12,9 @@ from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.gate.judged_days import JudgedDays
 from audit_pipeline.gate.requirements import events_sent, required_rules, subjects_judged
-from audit_pipeline.project.calendar import Period
+from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.config.requirements import Requirement
+from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.classify import is_by_day, is_silence, kind_of
 from audit_pipeline.rules.kind import Defect
 from audit_pipeline.rules.monitors.shared import TOO_LITTLE_HISTORY
@@ -148,6 +149,10 @@ class _Subject:
 
     def _on_each_day(self, rule: Rule, period: Period) -> Iterator[Finding]:
         """Defects in rows only. The rules about silence, and monitors, already look at each pooled day."""
+        if rule.is_monitor:
+            later = Period(period.end + ONE_DAY, self.days.with_data[-1], "gate")
+            yield from (one for one in (self._run(rule, later) if len(later) else ()) if one.severity is FAIL)
+            return
         fewest = 0 if rule.evidence is ToolEvidence else self.all_days.minimum_sample
         for day in self.days.alone(period):
             for finding in self._run(rule, day) if day != period else ():
@@ -155,8 +160,6 @@ class _Subject:
                 is_serious = finding.severity is FAIL or (finding.severity.is_defect and finding.tally)
                 if is_in_rows and is_serious and (finding.denominator or 0) >= fewest:
                     yield replace(finding, message=f"On {day}: {finding.message}")
-                elif finding.band and finding.severity is FAIL and day.start > period.end:
-                    yield finding
 
     def _on_a_full_sample(self, rule: Rule, findings: list[Finding], period: Period) -> None:
         """A share that is past its limit on few rows may be chance, or may have been so for weeks."""
@@ -190,6 +193,12 @@ class _Subject:
         return [name for name in self.requirement.properties if checks(name)]
 
     def _unjudged_properties(self, by_rule: dict[str, list[str] | None]) -> Iterator[Finding]:
+        # A monitor looks for a change in any property, and does not say that one is right.
+        by_rule = {
+            code: names
+            for code, names in by_rule.items()
+            if self.requirement.rules or not all_rules()[code].is_monitor
+        }
         if not by_rule or (self.requirement.rules and None in by_rule.values()):
             return
         judged = {name for names in by_rule.values() for name in names or ()}

@@ -67,6 +67,11 @@ class Rule:
         """It takes a tool's plan, and so can be narrowed to an event. A gate that names no rules runs it."""
         return self.evidence is ToolEvidence and bool({"plan", "optional_plan"} & self.parameters.keys())
 
+    @property
+    def is_monitor(self) -> bool:
+        """It compares each day with the days before it."""
+        return "series" in self.parameters
+
     @cached_property
     def threshold_parameters(self) -> dict[str, tuple[str, type[Thresholds]]]:
         """The rule's code and the model, for each parameter that takes thresholds."""

@@ -94,22 +94,14 @@ def findings_of(
         return is_critical(change, plan) and may_fail(change)
 
     def rank(change: Change) -> tuple[object, ...]:
-        """It does not depend on the day's counts, so that the same property leads every night."""
+        """The gravest leads. Counts break no ties, so that the same property leads every night."""
         event = plan.by_name.get(change.event)
         is_order = bool(_ORDER.fullmatch(normalized(change.event)))
-        weight = (is_grave(change), is_order, _is_named_critical(change), change.dimension == "event")
+        fails = is_grave(change) and change.is_overwhelming
+        weight = (fails, is_grave(change), is_order, _is_named_critical(change), change.dimension == "event")
         return event.planned.tier if event else 9, [not one for one in weight], change.event, change.property
 
-    kept = []
-    for alike in grouped(changes, lambda one: (one.event, one.dimension, one.property)).values():
-        while alike:
-            together = [one for one in alike if _overlap(one, alike[0])]
-            alike = [one for one in alike if not _overlap(one, alike[0])]
-            first = _most_telling([one for one in together if one.measure == together[0].measure])
-            # With few rows, a measure that is usually zero is surer than the one that names the break best.
-            is_sure = any(one.is_overwhelming for one in together if one.segment in ("", first.segment))
-            kept.append(replace(first, is_overwhelming=is_sure))
-    for cause in by_cause(kept, key=lambda one: one.measure.name):
+    for cause in by_cause(_one_per_break(changes), key=lambda one: one.measure.name):
         cause.sort(key=rank)
         while cause:
             first, *rest = cause
@@ -124,6 +116,20 @@ def findings_of(
             aspect = f"{first.measure.name}{scope}"
             finding = finding_of(first, plan, what, sentences(worth, also), events, is_grave(first), aspect)
             yield replace(finding, unit=_unit(first))
+
+
+def _one_per_break(changes: Iterable[Change]) -> Iterator[Change]:
+    for alike in grouped(changes, lambda one: (one.event, one.dimension, one.property)).values():
+        breaks = []
+        while alike:
+            together = [one for one in alike if _overlap(one, alike[0])]
+            alike = [one for one in alike if not _overlap(one, alike[0])]
+            first = _most_telling([one for one in together if one.measure == together[0].measure])
+            # With few rows, a measure that is usually zero is surer than the one that names the break best.
+            is_sure = any(one.is_overwhelming for one in together if one.segment in ("", first.segment))
+            breaks.append(replace(first, is_overwhelming=is_sure))
+        # A finding's ID has room for one break of each measure: the latest.
+        yield from {one.measure.name: one for one in sorted(breaks, key=lambda one: one.since)}.values()
 
 
 def _overlap(one: Change, other: Change) -> bool:

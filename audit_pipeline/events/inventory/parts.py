@@ -54,6 +54,8 @@ DETAILED_PARTS = (
     Part("personal", _PROPERTY | _columns("personal_kind", "value_count"), _READS, tally_by=""),
     Part("nested_keys", _PROPERTY | _columns("nested_path"), (*_READS, "nested_rows"), "nested_path"),
     Part("identifiers", _PROPERTY | _columns("identifier_class") | _FLAG, _READS, "identifier_class"),
+)
+SERIES_PARTS = (
     Part(
         "forms",
         _columns("event source scope property value_form", "value_size row_count top_rows"),
@@ -64,6 +66,7 @@ DETAILED_PARTS = (
     Part("segment_defects", _SEGMENT | _columns("scope property defect", "base_count"), _READS),
     Part("identity", _columns("event source measure", "row_count")),
 )
+"""What the monitors compare from day to day."""
 SESSION_PARTS = (
     Part("sessionless", _columns("source", "row_count key_events"), ("touches",)),
     Part(
@@ -84,7 +87,7 @@ ORDERS = Part(
 _REPEATS = Part("repeats", _columns("event source", "row_count"), (*_READS, "parts/keys"))
 """It spans days, so it is not stored: sql/merge/tallies.sql computes it from the stored keys."""
 
-_STORED = (*LIGHT_PARTS, *DETAILED_PARTS, *SESSION_PARTS, ORDERS)
+_STORED = (*LIGHT_PARTS, *DETAILED_PARTS, *SERIES_PARTS, *SESSION_PARTS, ORDERS)
 PARTS = {part.name: part for part in (*_STORED, _REPEATS)}
 
 

@@ -14,6 +14,7 @@ from audit_pipeline.events.inventory.parts import (
     LIGHT_PARTS,
     ORDERS,
     PARTS,
+    SERIES_PARTS,
     SESSION_PARTS,
     Caps,
     Part,
@@ -33,6 +34,7 @@ class Reader:
     wanted: QueryParameters
     salt: str
     money: tuple[Money, ...] = ()
+    reads_series: bool = True
 
     def __post_init__(self) -> None:
         self.source.reads_traits = self.wanted.reads_traits
@@ -65,6 +67,7 @@ class Reader:
 
     def statements(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> list[Statement]:
         extra = DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())
+        extra += SERIES_PARTS if self.reads_series else ()
         extra += (ORDERS,) if self.money else ()
         statements = []
         for shards in self.source.statements(detailed, light):

@@ -110,7 +110,7 @@ class Detection:
         """The series with rows in the period, and in `is_judged` whether they had enough history."""
         within = np.array([day in period for day in self.days])
         judged = self._keys.assign(is_judged=self._is_judged[:, within].any(axis=1))
-        return judged[self._has_rows[:, within].any(axis=1)]
+        return judged.iloc[np.flatnonzero(self._has_rows[:, within].any(axis=1))]
 
     def changes(self, period: Period) -> list[Change]:
         """Those with a changed day in the period."""

@@ -71,7 +71,7 @@ def _measures(counts: pd.DataFrame, days: pd.DatetimeIndex) -> Iterator[pd.DataF
     yield _tidy("traffic", rows, EXACT * weekday * traffic)
     yield _tidy("devices", rows, devices.reindex(columns=rows.columns))
 
-    logs = np.log1p(rows[references])
+    logs = pd.DataFrame(np.log1p(rows[references]))
     for name in references if len(references) > 2 else ():
         spreads = logs.drop(columns=name).sub(logs[name], axis=0).diff().abs().median().dropna()
         by_traffic = np.log((1 + rows[name]) / (weekday[name] * traffic[name]).clip(lower=1e-3))

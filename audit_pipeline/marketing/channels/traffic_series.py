@@ -38,7 +38,7 @@ def traffic_series(series: DailySeries) -> pd.DataFrame:
     names = ["channel", "channel_kind", "pair", "pair_kind"]
     named = pd.DataFrame([segments(*row) for row in tags.to_numpy()], index=tags.index, columns=names)
     traffic = traffic.merge(tags.join(named))
-    tables = []
+    tables: list[pd.DataFrame] = []
     for measure in ("sessions", "key_events"):
         totals = traffic.groupby("day")[measure].sum()
         for dimension, column in (("channel", "channel"), ("source", "pair")):

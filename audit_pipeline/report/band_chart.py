@@ -65,7 +65,10 @@ def _description(points: dict[date, Point], text: Callable[[float], str]) -> str
     if point.low is None or point.high is None:
         return f"{value}."
     low, high = text(point.low), text(point.high)
-    return f"{value}, against an expected {low if low == high else f'{low} to {high}'}."
+    words = f"{value}, against an expected {low if low == high else f'{low} to {high}'}."
+    if point.is_changed and (point.low <= point.value <= point.high or text(point.value) in (low, high)):
+        return f"{words} One such day could be chance, but not the marked days together."
+    return words
 
 
 def _rounded(value: float) -> str:

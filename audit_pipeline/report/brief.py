@@ -53,7 +53,9 @@ def brief_words(problem: Problem) -> str:
     sources = sorted({finding.source for finding in problem.findings})
     is_about_an_event = lead.event and not kind.is_channel
     if not (is_about_an_event and kind.brief) or ("{property}" in kind.brief and not lead.property):
-        return gist(lead.message).removesuffix(".")
+        words = gist(lead.message).removesuffix(".")
+        # The page adds the first day of a defect that goes on.
+        return words if lead.still_happening is False else words.removesuffix(f" on {lead.since}")
     phrase = kind.brief.format(property=lead.property)
     if kind.brief_has_share and (share := _share(lead)) is not None:
         rows = " ".join(filter(None, (lead.source, lead.unit)))

@@ -14,3 +14,8 @@ def test_the_line_breaks_at_a_missing_day_and_the_last_change_is_described():
     assert chart.band == "M0.5 30.0h1V0.0h-1zM2.5 30.0h1V0.0h-1z"
     assert chart.changed == "M3 92.0h0"
     assert chart.description == "8% on 4 Mar, against an expected 70% to 100%."
+
+
+def test_a_changed_day_inside_the_band_is_explained():
+    chart = band_chart(Band("Safari", True, {date(2026, 3, 1): Point(0.1, 0, 0.9, is_changed=True)}))
+    assert chart.description.endswith("but not the marked days together.")

@@ -23,6 +23,9 @@ from audit_pipeline.rules.classify import (
 from audit_pipeline.rules.grading import CHANCE_ROWS
 from audit_pipeline.rules.kind import Defect
 
+OTHER_UNITS = ("sessions", "key events")
+"""A tool's rows by day cannot stand in for these in a chart."""
+
 
 @dataclass(frozen=True)
 class PeriodResult:
@@ -97,7 +100,7 @@ def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None
         affected |= seen.tally.days if seen and seen.tally else {}
         if seen and seen.base:
             rows |= seen.base.days
-        elif finding.base and not _may_go_unlisted(finding):
+        elif finding.base and not _may_go_unlisted(finding) and finding.unit not in OTHER_UNITS:
             days = (
                 _volume(finding, tool) if tool and is_volume_change(finding) else _rows_at_risk(finding, tool)
             )

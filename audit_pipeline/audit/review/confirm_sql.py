@@ -73,7 +73,7 @@ def _properties(finding: Finding, tool: ToolDays) -> Iterator[str]:
         yield from (one.key for one in event.properties if one.name == finding.property)
         yield from (key for name, key in event.keys.items() if name == finding.property)
     for inventory in filter(None, (tool.window, tool.recent)):
-        if finding.property and (stats := inventory.events.get(_event(finding, tool))):
+        if finding.property and (stats := inventory.stats_of(_event(finding, tool))):
             keys = [key for (_, key), found in stats.properties.items() if not found.folded_names]
             keys += [key for scope, key in stats.identifiers if scope == "identity"]
             yield from (key for key in keys if f"{finding.property}.".startswith((f"{key}.", f"{key}[]")))

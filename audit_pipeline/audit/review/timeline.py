@@ -161,7 +161,7 @@ def _presence(finding: Finding, tool: ToolDays) -> Timeline:
     rows: Counter[date] = Counter()
     for inventory in filter(None, (tool.window, tool.recent)):
         names = [planned.name if planned else finding.event] if finding.event else list(inventory.events)
-        for event in filter(None, map(inventory.events.get, names)):
+        for event in filter(None, map(inventory.stats_of, names)):
             rows.update(event.rows.days)
             stats = event.properties.get((finding.aspect or "event", finding.property))
             if stats and stats.first_day and stats.last_day:

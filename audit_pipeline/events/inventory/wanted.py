@@ -4,19 +4,17 @@ Only this is in a stored day's fingerprint, so a new tier, status or owner reads
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from audit_pipeline.events.constraints import CONSTRAINTS, constraints_of
+from audit_pipeline.events.inventory.slots import Row, Slots, as_exported, terms_of
 from audit_pipeline.events.nesting import ENTRIES, ancestors
-from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
-from audit_pipeline.project.plan.model import Property
+from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.project.plan.personal import is_personal_name
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.vendor import Vendor, words
 
-Row = tuple[str | None, ...]
 _ENTITY = re.compile(r"(user|account|workspace|org|organi[sz]ation|company|group|team|tenant)_?id")
 _USUAL_ENTITY_KEYS = ("account_id", "workspace_id", "organization_id", "company_id")
 _USUAL_ITEM_KEYS = words("item_id item_name item_brand item_category item_variant price quantity")
@@ -114,14 +112,14 @@ def _with_ancestors(keys: Iterable[str]) -> set[str]:
 def wanted_from(
     plan: ToolPlan, vendor: Vendor, key_events: Iterable[str] | None, withhold: bool
 ) -> QueryParameters:
-    slots = _Slots()
+    slots = Slots()
     keyed, entity_keys = {}, set(_USUAL_ENTITY_KEYS)
     conditions: set[Row] = set()
     for event in plan.with_traits:
         for found in event.properties:
             if not found.unseen_because:
                 slots.add(event.name, found)
-                conditions.update(_terms_of(event.name, found))
+                conditions.update(terms_of(event.name, found))
         if event.planned.occurrence_key:
             keyed[event.name] = event.keys[event.planned.occurrence_key]
             slots[event.name, "event", keyed[event.name]].is_key = True
@@ -139,7 +137,7 @@ def wanted_from(
             if enum.policy == "send_unknown_and_alert":
                 allowed[*slot, "unknown"] = "unknown"
             for value in enum.allowed_values:
-                allowed.setdefault((*slot, _as_exported(value, enum.type)), "allowed")
+                allowed.setdefault((*slot, as_exported(value, enum.type)), "allowed")
 
     item_keys = {key for _, scope, key in slots if scope == "item"}
     renamed = {event.planned.name: event.name for event in plan.events}
@@ -165,83 +163,3 @@ def wanted_from(
         reads_traits=bool(plan.traits),
         key_events=None if key_events is None else sorted({renamed.get(name, name) for name in key_events}),
     )
-
-
-@dataclass
-class _Slot:
-    """What the plan asks of one key of one event."""
-
-    planned: list[ToolProperty] = field(default_factory=list)
-    """Two planned events may share a name in the tool."""
-    entries_of: ToolProperty | None = None
-    """The list whose allowed values and constraints apply here."""
-    holds: Literal["properties", "values", None] = None
-    is_key: bool = False
-    is_condition: bool = False
-    needs_value: bool = False
-
-    @property
-    def enums(self) -> list[Property]:
-        judges = self.planned or filter(None, [self.entries_of])
-        return [found.planned for found in judges if found.planned.allowed_values]
-
-    def checks(self, examples: str | None) -> Row:
-        """Its row of `planned_properties`, from `presence` on."""
-        required = [found for found in self.planned if found.planned.required]
-        is_named_parent = self.holds == "properties" and (self.planned or self.is_condition)
-        accepted = {name for found in self.planned if found.planned.type for name in found.accepted_types}
-        return (
-            "required" if required else "optional" if is_named_parent else None,
-            f"|{'|'.join(sorted(accepted))}|" if accepted else None,
-            (examples or "withheld") if self.enums else None,
-            "occurrence_key" if self.is_key else None,
-            self.holds,
-            required[0].carrier if required else None,
-            self.entries_of.key if self.entries_of and not self.planned else None,
-        )
-
-
-class _Slots(dict[tuple[str, str, str], _Slot]):
-    """By event, scope and key."""
-
-    def __missing__(self, slot: tuple[str, str, str]) -> _Slot:
-        return self.setdefault(slot, _Slot())
-
-    def add(self, event: str, found: ToolProperty) -> None:
-        slot, planned = self[event, *found.slot], found.planned
-        slot.planned.append(found)
-        if planned.allowed_values or constraints_of(planned):
-            slot.needs_value = True
-            if planned.type in (None, "array"):
-                slot.holds = slot.holds or "values"
-                entries = self[event, planned.scope, found.key + ENTRIES]
-                entries.entries_of, entries.needs_value = found, True
-        if found.condition and planned.required_if:
-            other = self[event, *found.condition.slot]
-            other.is_condition = True
-            other.needs_value |= bool(planned.required_if.values)
-        for one in filter(None, (found, found.condition)):
-            for key in ancestors(one.key):
-                self[event, one.planned.scope, key].holds = "properties"
-
-
-def _terms_of(event: str, found: ToolProperty) -> Iterator[Row]:
-    """Rows of `condition_terms` in sql/inventory/condition_rows.sql."""
-    if not ((other := found.condition) and (condition := found.planned.required_if)):
-        return
-    subject = (event, *found.slot, "row" if other.carrier is None else "entry")
-    yield (*subject, "property", *found.slot, None)
-    # A list's entries are counted where the condition is about the whole row.
-    carrier = other.slot if found.carrier == other.carrier else (found.planned.scope, found.carrier)
-    yield (*subject, "carrier", *carrier, None)
-    for value in [_as_exported(value, other.planned.type) for value in condition.values] or [None]:
-        yield (*subject, "condition", *other.slot, value)
-
-
-def _as_exported(value: str, planned_type: str | None) -> str:
-    """A spreadsheet writes TRUE and 9.90 where the inventory has true and 9.9."""
-    if planned_type == "boolean":
-        return value.lower()
-    if planned_type in ("integer", "number") and re.fullmatch(r"-?\d+\.\d+", value):
-        return value.rstrip("0").rstrip(".")
-    return value

@@ -8,6 +8,7 @@ from audit_pipeline.events.inventory.model import Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.findings.tally import add_up
+from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.drift.shared import about, planned_properties, unchecked, values_unit
 from audit_pipeline.rules.grading import by_sample, share
@@ -24,9 +25,13 @@ class Limits(Thresholds):
     """FAIL when more than this share of a property's values breaks its constraints."""
 
 
-def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Limits) -> Iterator[Finding]:
+def check(
+    counts: Inventory, plan: ToolPlan, period: Period, minimum_sample: int, thresholds: Limits
+) -> Iterator[Finding]:
     if not any(constraints_of(prop.planned) for event in plan.with_traits for prop in event.properties):
-        yield Finding(NOT_APPLICABLE, "The plan gives no property a `pattern`, a `min` or a `max`.")
+        # A gate that names the rule must not open on a check that has nothing to look at.
+        severity = NOT_CHECKED if period.kind == "gate" else NOT_APPLICABLE
+        yield Finding(severity, "The plan gives no property a `pattern`, a `min` or a `max`.")
         return
     checked, unsupported = [], []
     for event, stats, prop, found in planned_properties(plan, counts):

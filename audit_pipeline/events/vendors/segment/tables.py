@@ -62,7 +62,6 @@ class SegmentTables(Source):
     staging_file = "sources/segment.sql"
     includes = ("senders", "column_properties")
     has_table_per_file = True
-    reads_traits = False
 
     def days(self, span: Period) -> dict[date, Day]:
         def shard_of(table: Table) -> Shard | None:

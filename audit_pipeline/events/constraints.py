@@ -1,6 +1,6 @@
 """The kinds of constraint on a value.
 
-To add one, give `Property` a field, word it here, and test it in sql/inventory/parts/violations.sql.
+To add one, give the plan a column, word it here, and test it in sql/inventory/parts/violations.sql.
 """
 
 from audit_pipeline.project.plan.model import Property

@@ -80,7 +80,8 @@ def terms_of(event: str, found: ToolProperty) -> Iterator[Row]:
     # A list's entries are counted where the condition is about the whole row.
     carrier = other.slot if found.carrier == other.carrier else (found.planned.scope, found.carrier)
     yield (*subject, "carrier", *carrier, None)
-    for value in [as_exported(value, other.planned.type) for value in condition.values] or [None]:
+    values: Row = tuple(as_exported(value, other.planned.type) for value in condition.values)
+    for value in values or (None,):
         yield (*subject, "condition", *other.slot, value)
 
 

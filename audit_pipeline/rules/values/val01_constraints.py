@@ -33,7 +33,8 @@ def check(
         severity = NOT_CHECKED if period.kind == "gate" else NOT_APPLICABLE
         yield Finding(severity, "The plan gives no property a `pattern`, a `min` or a `max`.")
         return
-    checked, unsupported = [], []
+    checked: list[str] = []
+    unsupported: list[str] = []
     for event, stats, prop, found in planned_properties(plan, counts):
         if not (found.violations and constraints_of(prop.planned)):
             continue

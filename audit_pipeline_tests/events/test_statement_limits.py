@@ -47,8 +47,9 @@ def scans(sql):
 
 @pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
 def test_bigquery_plans_each_pass_once(tmp_path, loader):
-    # Events in the window and before it; event, user and item parameters; sessions.
-    assert scans(only_statement(tmp_path, load_ga4(loader, ROWS), loader).sql) == 2 + 3 + 1
+    # Events in the window and before it; three kinds of parameter, item lists and item fields, in all and by
+    # segment; item sums, sessions, segments and identity.
+    assert scans(only_statement(tmp_path, load_ga4(loader, ROWS), loader).sql) == 2 + 2 * 5 + 4
 
 
 @pytest.mark.parametrize("loader", ["snowflake"], indirect=True)

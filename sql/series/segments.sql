@@ -55,6 +55,9 @@ JOIN counts AS sent ON sent.day = v.day AND sent.source = v.source AND sent.dime
 LEFT JOIN counts AS own ON own.day = v.day AND own.event = sent.event AND own.dimension = 'version' AND own.segment = v.counted
 GROUP BY ALL
 UNION ALL BY NAME
+SELECT 'version' AS measure, event, day, devices AS numerator, MAX(devices) OVER (PARTITION BY day) AS denominator
+FROM events WHERE dimension = ''
+UNION ALL BY NAME
 SELECT 'filled' AS measure, event, property, dimension, segment, day, devices * (1 - rate) AS numerator, devices AS denominator
 FROM segment_defects WHERE defect = 'missing'
 UNION ALL BY NAME

@@ -18,7 +18,7 @@ from audit_pipeline.wording import percent
 if TYPE_CHECKING:
     import pandas as pd
 
-HELD = 0.8
+HELD = 2 / 3
 """A segment holds a finding when it has this much of it, and the others have it several times less often."""
 CLEANER = 5
 CHANCE = 0.001
@@ -34,6 +34,12 @@ class _Holder:
     """Its share of the finding's rows."""
     share: float
     """Its share of the rows that could have the defect."""
+
+    @property
+    def surprise(self) -> float:
+        """Each visitor makes it this much less likely to be chance, as a logarithm."""
+        sides = (self.held, self.share), (1 - self.held, 1 - self.share)
+        return sum(held * log(held / share) for held, share in sides if held)
 
 
 def with_segments(run: Run, findings: Iterable[Finding], period: Period) -> list[Finding]:
@@ -68,7 +74,7 @@ def _note(run: Run, finding: Finding, period: Period) -> str:
             "measure"
         )
         for one in _holders(counts, tally)
-        if sample * one.held * log(one.share / one.held) <= log(CHANCE)
+        if sample * one.surprise >= -log(CHANCE)
     ]
     if not holders:
         return ""

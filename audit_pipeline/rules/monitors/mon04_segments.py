@@ -42,7 +42,11 @@ def check(
     )
     losses = [change for change in (*traffic, *events) if _is_loss(change, series)]
     # A new version's first users have just updated, which skews the events that the vendor sends itself.
-    losses += [one for one in versions if one.event not in vendor.own_events and _has_collapsed(one)]
+    losses += [
+        one
+        for one in versions
+        if one.event not in vendor.own_events and _has_collapsed(one) and _falls_alone(one, series)
+    ]
     new_hosts = [*hosts, *test_hosts]
     for cause in _causes(losses):
         first = cause[0]
@@ -61,7 +65,9 @@ def check(
     gaps = [
         one
         for one in fills
-        if one.dimension and (one.event, one.property) not in reported and _is_own_gap(one, series, plan)
+        if (one.event, one.property) not in reported
+        and not _is_required(one, plan)
+        and _falls_alone(one, series)
     ]
     for cause in _causes(gaps):
         yield _unfilled(cause, plan)
@@ -88,16 +94,19 @@ def _is_loss(change: Change, series: DailySeries) -> bool:
     return bool(2 * now["numerator"].mean() <= before["numerator"].median())
 
 
-def _is_own_gap(change: Change, series: DailySeries, plan: ToolPlan) -> bool:
-    """The whole event kept clearly more of the property, and the plan's rule does not already count the gap."""
-    planned = planned_as(replace(change, dimension="event"), plan)
-    if planned and planned.planned.required and change.usual >= 0.95:
-        return False
+def _falls_alone(change: Change, series: DailySeries) -> bool:
+    """The event as a whole kept clearly more of its usual level than the segment did."""
     before, now = (
-        days["numerator"].sum() / days["denominator"].sum()
+        days["numerator"].sum() / max(days["denominator"].sum(), 1)
         for days in _before_and_now(series, change, "", "")
     )
-    return bool(now >= change.now + 0.1 and before - now <= 0.8 * (change.usual - change.now))
+    return bool(change.dimension and now >= before * (change.now / change.usual + 0.2))
+
+
+def _is_required(change: Change, plan: ToolPlan) -> bool:
+    """A new gap in a required property is a finding already."""
+    planned = planned_as(replace(change, dimension="event"), plan)
+    return bool(planned and planned.planned.required) and change.usual >= 0.95
 
 
 def _has_collapsed(change: Change) -> bool:

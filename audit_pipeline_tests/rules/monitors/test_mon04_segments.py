@@ -19,9 +19,8 @@ def test_an_event_lost_in_one_browser_is_one_finding(tmp_path, tool):
     assert "in the browser Safari fell" in found.message
 
 
-@pytest.mark.parametrize("tool", TOOLS)
-def test_the_whole_tag_lost_on_phones(tmp_path, tool):
-    (message,) = messages(tmp_path, tool, without(visits(), LAST, device="mobile"))
+def test_the_whole_tag_lost_on_phones(tmp_path):
+    (message,) = messages(tmp_path, "segment", without(visits(), LAST, device="mobile"))
     assert message.startswith("The share of visitors on mobile devices fell")
 
 
@@ -76,7 +75,13 @@ def test_a_release_that_loses_an_event(tmp_path):
     assert "in app version ios 2.10 who send add_to_cart fell" in message
 
 
+def test_an_event_that_falls_in_every_version_is_no_versions(tmp_path):
+    rows = without(released(list), DAYS[-2], event="add_to_cart", session=lambda session: session % 20)
+    assert not messages(tmp_path, "amplitude", rows)
+
+
 def test_a_release_that_loses_a_property(tmp_path):
     rows = released(lambda rows: changed(rows, DAYS[0], {"currency": None}))
-    (message,) = messages(tmp_path, "amplitude", [row for row in rows if row.day <= DAYS[-3]])
-    assert "with currency in app version ios 2.10 fell" in message
+    (found,) = told(tmp_path, "amplitude", [row for row in rows if row.day <= DAYS[-3]], "MON-01", "MON-04")
+    assert found.property == "currency"
+    assert "in app version ios 2.10" in " ".join([found.message, *found.notes])

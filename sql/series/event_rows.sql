@@ -1,8 +1,10 @@
 -- Each event's rows by source, and from the window on the devices that sent them.
 WITH {% include 'merge/days.sql' %},
 
+-- Rows without a device are taken to repeat as often as the others.
 devices AS (
-  SELECT day, event, source, SUM(device_count) AS devices
+  SELECT day, event, source,
+         SUM(device_count) * SUM(row_count) / NULLIF(SUM(row_count - unidentified_count), 0) AS devices
   FROM detailed WHERE part = 'segments' AND dimension = '' GROUP BY ALL
 )
 

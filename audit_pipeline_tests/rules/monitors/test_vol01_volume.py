@@ -8,7 +8,10 @@ import pytest
 from audit_pipeline.findings.finding import NOT_CHECKED, PASS, WARN
 from audit_pipeline.project.plan.model import Event
 from audit_pipeline.rules.monitors.vol01_volume import Limits, check
+from audit_pipeline_tests.support import judging
 from audit_pipeline_tests.support.day_counts import VENDOR, calendar_after, day, inventory, tool_plan
+from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
+from audit_pipeline_tests.support.projects import make_project
 from audit_pipeline_tests.support.series import daily_series
 
 USUAL = {"page web": 4000, "page ios": 1000, "cart web": 600, "cart ios": 200, "buy web": 240, "buy ios": 80}
@@ -148,3 +151,11 @@ def test_chance_alone_raises_no_warning():
         for key, series in weeks(70, usual=usual).items()
     }
     assert warnings(judge(counts, "window", plan=tool_plan())) == []
+
+
+def test_rows_that_lose_their_device_are_no_repeats(tmp_path):
+    *usual, last = days_to(day(9), 10)
+    rows = [row for one in usual for row in deal(60, "buy", one, device_id="d-{}".format, user_id=None)]
+    rows += deal(90, "buy", last, device_id=lambda n: f"d-{n}" if n < 25 else None, user_id=None)
+    path = make_project(tmp_path, tools={"ga4": write_ga4(tmp_path / "ga4", rows)})
+    assert judging.verdicts(judging.judge(path, day(10), "recent"), "VOL-01") == ["PASS"]

@@ -54,7 +54,7 @@ class Comparison:
 
     @classmethod
     def of(cls, run: Run, tool: str, key: str) -> "Comparison":
-        return run.once((cls, tool, key), lambda: cls(run, tool, key))
+        return run.once(("comparison", tool, key), lambda: cls(run, tool, key))
 
     def prepared(self, period: Period) -> Prepared[Books]:
         """Books with dates are read once for every period, from the day before the window."""
@@ -81,7 +81,7 @@ class Comparison:
 
     def completeness(self) -> Completeness | None:
         holds = self.system.object if self.system.type == "stripe" else "record"
-        return self._gaps and self._gaps.completeness(self.key, holds, f"{self.system.event} event")
+        return self._gaps.completeness(self.key, holds, f"{self.system.event} event") if self._gaps else None
 
     def reference(self, period: Period) -> RecordedReference:
         system, books, left_out = self.system, self.books(period), self._incomplete(period)

@@ -216,7 +216,7 @@ def test_an_unreadable_source_reaches_the_findings_through_the_state(leads):
 
 def test_the_rules_that_read_a_setting_follow_from_the_evidence_that_they_take(shop):
     project = open_project(shop)
-    assert rules_reading(project, "ads.costs") == ["CHN-02", "CHN-05", "CHN-06"]
-    assert rules_reading(project, "crm.salesforce") == ["CHN-08"]  # its leads name no campaign
-    assert rules_reading(project, "systems_of_record.orders") == ["D12", "REC-01", "SRC-06"]
+    assert rules_reading(project, "ads.costs") == ["CHN-02", "CHN-05", "CHN-06", "REC-03", "SRC-06"]
+    assert rules_reading(project, "crm.salesforce") == ["CHN-08", "SRC-06"]  # its leads name no campaign
+    assert rules_reading(project, "systems_of_record.orders") == ["D12", "REC-01"]
     assert rules_reading(project, "outputs.upload.reads[1]") == ["OPS-08", "SRC-03", "SRC-04", "SRC-07"]

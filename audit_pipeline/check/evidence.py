@@ -56,7 +56,7 @@ class SampleEvidence(Evidence):
         self.calendar = Calendar(self.period.end + ONE_DAY, self.period, self.period.start, self.period.end)
         self.optional_plan = plan_for_tool(plan, key, vendor)
         wanted = wanted_from(self.optional_plan, vendor, None, settings.privacy.withhold_values)
-        read = refresh(Reader(source, wanted, state.salt), self.calendar, scratch)
+        read = refresh(Reader(source, wanted, state.salt, reads_series=False), self.calendar, scratch)
         self.plan = self.optional_plan.with_unreadable(read.unseen)
         self.inventory = self.counts = self.usual = Merge(read, self.calendar, self.period).inventory()
 

@@ -14,10 +14,11 @@ from audit_pipeline_tests.support.exports import deal
 from audit_pipeline_tests.support.projects import call, make_project
 from audit_pipeline_tests.support.segment_tables import write_segment
 
-EVENTS = "event,tier,occurrence_key\npurchase,1,orderId\nrefund,1,\n"
+EVENTS = "event,tier,occurrence_key\npurchase,1,order_id\nrefund,1,\n"
 PROPERTIES = (
-    "event,property,type,required,allowed_values\n"
-    "purchase,currency,string,yes,USD|EUR\npurchase,total,number,no,\n"
+    "event,property,type,required,allowed_values,min,pattern\n"
+    "purchase,currency,string,yes,USD|EUR,,\npurchase,total,number,no,,0,\n"
+    "purchase,products[].sku,string,no,,,^S-\n"
 )
 SECRETS = {
     "warehouses": {"prod": {"type": "bigquery", "project": "${UNSET_PROJECT}"}},
@@ -26,7 +27,7 @@ SECRETS = {
 
 
 def track(number, event="purchase", **properties):
-    properties = {"orderId": f"order-{number}", "currency": "USD"} | properties
+    properties = {"order_id": f"order-{number}", "currency": "USD"} | properties
     return {"type": "track", "event": event, "userId": "user-1234", "properties": properties}
 
 
@@ -44,8 +45,8 @@ def check(tmp_path):
 @pytest.mark.parametrize("tool", ["ga4", "amplitude", "mixpanel", "posthog", "segment"])
 def test_one_bad_row_of_any_date_fails_in_each_export(tmp_path, tool):
     days = [date(2019, 5, 1), date(2031, 1, 1)]
-    rows = deal(4, "purchase", days, orderId=lambda n: f"order-{n}", currency="USD")
-    rows += deal(1, "purchase", days, orderId="order-9", currency="usd")
+    rows = deal(4, "purchase", days, order_id=lambda n: f"order-{n}", currency="USD")
+    rows += deal(1, "purchase", days, order_id="order-9", currency="usd")
     (write_segment if tool == "segment" else partial(write_tool, tool))(tmp_path / "export", rows)
     production = {"warehouse": "prod", "dataset": "events", "exclude": {"properties": {"currency": "usd"}}}
     config = make_project(tmp_path, EVENTS, PROPERTIES, tools={tool: production}, **SECRETS)
@@ -76,8 +77,10 @@ def test_good_calls_pass_although_a_planned_event_is_absent(check, written):
     [
         (track(999, currency=None), 1, "FAIL D07 purchase.currency"),
         (track(999, total="9.50"), 1, "FAIL D10 purchase.total"),
+        (track(999, total=-1), 1, "FAIL VAL-01 purchase.total"),
+        (track(999, products=[{"sku": "S-1"}, {"sku": "x"}]), 1, "FAIL VAL-01 purchase.products[].sku"),
         (track(999, "Purchase"), 1, "FAIL D03 Purchase"),
-        (track(0), 1, "FAIL D12 purchase.orderId"),
+        (track(0), 1, "FAIL D12 purchase.order_id"),
         (track(999, colour="red"), 0, "WARN D09 purchase.colour"),
         (track(999, "wishlist_saved"), 0, "WARN D02 wishlist_saved"),
     ],
@@ -94,7 +97,8 @@ def test_no_planned_event_is_no_pass(check):
 
 
 def test_the_files_hold_names_as_text_and_no_personal_value(check, tmp_path):
-    calls = [track(1, currency="ada@example.com"), track(2, "<b>|\x1b"), track(3, "refund")]
+    bare = [{"type": "track", "event": name, "userId": "user-1234"} for name in ("<b>|\x1b", "refund")]
+    calls = [track(1, currency="ada@example.com"), *bare]
     done = check(calls, "--markdown", tmp_path / "ci/plan.md", "--junit", tmp_path / "ci/plan.xml")
     markdown, junit = ((tmp_path / f"ci/plan.{kind}").read_text() for kind in ("md", "xml"))
     assert "ada@" not in done.output + markdown + junit

@@ -1,7 +1,6 @@
 """The audit as a Dagster user meets it: its graph, its partitions and its runs."""
 
 import json
-import os
 import runpy
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -14,10 +13,10 @@ from audit_pipeline.orchestration.instance import QUIET
 from audit_pipeline_tests.support.exports import days_to, deal, write_ga4
 from audit_pipeline_tests.support.outputs import BUILD, READ, SYNC
 from audit_pipeline_tests.support.projects import audit, call, make_project
+from audit_pipeline_tests.support.snapshots import assert_snapshot
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is currently in beta")
 
-SNAPSHOT = Path(__file__).with_name("definitions.txt")
 TODAY = datetime.now(UTC).date()
 DAYS = days_to(TODAY - timedelta(days=5), 3)
 GA4_DAYS, REPORT = dg.AssetKey(["ga4", "days"]), dg.AssetKey(["audit", "report"])
@@ -82,11 +81,7 @@ def outline(definitions):
 
 
 def test_the_definitions_are_those_of_the_snapshot(company):
-    """Set UPDATE_SNAPSHOT=1 to accept a change, and review the file's diff."""
-    found = "\n".join(outline(build_definitions(company))) + "\n"
-    if os.getenv("UPDATE_SNAPSHOT"):
-        SNAPSHOT.write_text(found)
-    assert found == SNAPSHOT.read_text()
+    assert_snapshot("definitions.txt", "\n".join(outline(build_definitions(company))))
 
 
 def test_everything_in_the_ui_says_what_it_is(company):
@@ -194,7 +189,9 @@ def hosts_job(path):
 @pytest.mark.system
 def test_a_host_projects_multiprocess_executor_finds_the_same(shop, instance):
     path = shop()
-    job = dg.build_reconstructable_job(__name__, "hosts_job", (str(path),), None, str(SNAPSHOT.parents[2]))
+    job = dg.build_reconstructable_job(
+        __name__, "hosts_job", (str(path),), None, str(Path(__file__).parents[2])
+    )
     with dg.execute_job(job, instance, run_config=QUIET) as result:
         assert result.success
     assert len({event.pid for event in result.all_events if event.is_step_success}) == 4

@@ -40,7 +40,8 @@ spend AS (
     -- 1.500 and 1,234.50 depend on the column's number format, so they come back as text.
     CASE WHEN NOT REGEXP_CONTAINS(amount_text, '^-?([0-9]+([.]([0-9]{1,2}|[0-9]{4,}))?|(0|[0-9]{4,})[.][0-9]{3})$')
          THEN amount_text END AS amount_text,
-    CAST(NULL AS STRING) AS time_zone
+    CAST(NULL AS STRING) AS time_zone, CAST(NULL AS STRING) AS group_id,
+    CAST(NULL AS FLOAT64) AS usd_amount
   FROM cleaned
   -- A total row has no day, and no campaign or only a label.
   WHERE NOT (COALESCE(is_undated OR first_day IS NULL, TRUE) AND campaign_id IS NULL
@@ -57,21 +58,22 @@ names AS (
 
 totals AS (
   SELECT
-    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
+    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id,
+    SUM(usd_amount) AS usd_amount,
     SUM(CASE WHEN amount_text IS NULL THEN amount END) AS amount,
     COUNT(*) AS row_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
   FROM spend
-  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text
+  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id
 ),
 
 lines AS (
   SELECT
     'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
-    amount, row_count, unreadable
+    group_id, usd_amount, amount, row_count, unreadable
   FROM totals
   UNION ALL
-  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, 0, 0, 0
+  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, NULL, NULL, 0, 0, 0
   FROM names
   WHERE name IS NOT NULL AND campaign_id IN (SELECT campaign_id FROM totals)
   GROUP BY campaign_id, name
@@ -87,6 +89,7 @@ SELECT
   UPPER(SUBSTR(currency, 1, 3)) AS currency,
   time_zone,
   SUBSTR(redacted(amount_text), 1, 40) AS amount_text,
-  amount, row_count, unreadable
+  redacted(group_id) AS group_id,
+  usd_amount, amount, row_count, unreadable
 FROM lines
 LIMIT 1000001

@@ -9,6 +9,8 @@ report_columns AS (
     NULLIF(TRIM(CAST(`account_id` AS STRING)), '') AS account_id,
     CAST(NULL AS STRING) AS currency,
     SAFE_CAST(`spend` AS FLOAT64) AS amount,
+    CAST(NULL AS FLOAT64) AS usd_amount,
+    LOWER(CAST(NULL AS STRING)) AS action_type,
     FALSE OR (NULLIF(TRIM(CAST(`spend` AS STRING)), '') IS NOT NULL AND NOT COALESCE(ABS(SAFE_CAST(`spend` AS FLOAT64)) < 1e300, FALSE))
       OR FALSE AS is_unreadable
   FROM `shop.raw.basic_ad`
@@ -30,6 +32,7 @@ campaign_columns AS (
   SELECT
     NULLIF(TRIM(CAST(`id` AS STRING)), '') AS campaign_id,
     NULLIF(TRIM(CAST(`account_id` AS STRING)), '') AS account_id,
+    CAST(NULL AS STRING) AS group_id,
     NULLIF(TRIM(CAST(`name` AS STRING)), '') AS name,
     COALESCE(CAST(NULL AS BOOL), FALSE) AS is_active,
     SAFE_CAST(`updated_time` AS TIMESTAMP) AS updated_at,
@@ -60,7 +63,7 @@ ads AS (
 ),
 
 names AS (
-  SELECT campaign_id, account_id, name, ROW_NUMBER() OVER (
+  SELECT campaign_id, account_id, group_id, name, ROW_NUMBER() OVER (
     PARTITION BY campaign_id
     ORDER BY is_active DESC, updated_at DESC NULLS LAST, snapshot DESC NULLS LAST, synced_at DESC NULLS LAST, name
   ) AS version
@@ -82,7 +85,10 @@ spend AS (
     names.name,
     COALESCE(report.currency, accounts.currency) AS currency,
     accounts.time_zone,
+    names.group_id,
     report.amount,
+    report.usd_amount,
+    report.action_type,
     report.is_unreadable,
     CAST(NULL AS STRING) AS last_day, CAST(NULL AS STRING) AS platform, CAST(NULL AS STRING) AS amount_text
   FROM report_columns AS report
@@ -93,21 +99,22 @@ spend AS (
 
 totals AS (
   SELECT
-    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
+    first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id,
+    SUM(usd_amount) AS usd_amount,
     SUM(CASE WHEN amount_text IS NULL THEN amount END) AS amount,
     COUNT(*) AS row_count,
     COUNT(CASE WHEN is_unreadable THEN 1 END) AS unreadable
   FROM spend
-  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text
+  GROUP BY first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text, group_id
 ),
 
 lines AS (
   SELECT
     'spend' AS kind, first_day, last_day, platform, campaign_id, name, currency, time_zone, amount_text,
-    amount, row_count, unreadable
+    group_id, usd_amount, amount, row_count, unreadable
   FROM totals
   UNION ALL
-  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, 0, 0, 0
+  SELECT 'name', NULL, NULL, NULL, campaign_id, name, NULL, NULL, NULL, NULL, NULL, 0, 0, 0
   FROM names
   WHERE name IS NOT NULL AND campaign_id IN (SELECT campaign_id FROM totals)
   GROUP BY campaign_id, name
@@ -123,6 +130,7 @@ SELECT
   UPPER(SUBSTR(currency, 1, 3)) AS currency,
   time_zone,
   SUBSTR(redacted(amount_text), 1, 40) AS amount_text,
-  amount, row_count, unreadable
+  redacted(group_id) AS group_id,
+  usd_amount, amount, row_count, unreadable
 FROM lines
 LIMIT 1000001

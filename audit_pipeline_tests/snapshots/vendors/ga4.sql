@@ -12,6 +12,12 @@ staged_0 AS (
              CAST("user_pseudo_id" AS STRING) AS device_id,
              CAST("platform" AS STRING) AS platform,
              CAST("app_info"."version" AS STRING) AS sent_version,
+             CAST("device"."web_info"."hostname" AS STRING) AS web_hostname,
+             CAST("device"."web_info"."browser" AS STRING) AS browser,
+             CAST("device"."category" AS STRING) AS device_type,
+             CAST("device"."operating_system" AS STRING) AS os_name,
+             CAST("geo"."country" AS STRING) AS country,
+             CAST("privacy_info"."analytics_storage" AS STRING) AS consent,
              CAST(NULL AS STRING) AS item_count,
              CAST("session_traffic_source_last_click"."cross_channel_campaign"."source" AS STRING) AS cross_source,
              CAST("session_traffic_source_last_click"."cross_channel_campaign"."medium" AS STRING) AS cross_medium,
@@ -52,7 +58,7 @@ staged_0 AS (
                   END AS custom_parameters,
 
              CAST(strptime(regexp_extract(parse_filename(filename), '2[0-9]{7}'), '%Y%m%d') AS DATE) AS day
-      FROM read_json(['./export/events_20260308.json'], format = 'auto', columns = {"event_date": 'VARCHAR', "event_name": 'VARCHAR', "user_id": 'VARCHAR', "user_pseudo_id": 'VARCHAR', "platform": 'VARCHAR', "stream_id": 'VARCHAR', "event_timestamp": 'BIGINT', "event_params": 'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, double_value DOUBLE))[]', "user_properties": 'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, double_value DOUBLE))[]', "items": '<pattern 9f295f7e>', "app_info": 'STRUCT(id VARCHAR, version VARCHAR)', "device": 'STRUCT(web_info STRUCT(hostname VARCHAR))', "collected_traffic_source": 'STRUCT(gclid VARCHAR, dclid VARCHAR, manual_source VARCHAR, manual_medium VARCHAR, manual_campaign_name VARCHAR, manual_campaign_id VARCHAR)', "session_traffic_source_last_click": '<pattern 3cff818f>'})
+      FROM read_json(['./export/events_20260308.json'], format = 'auto', columns = {"event_date": 'VARCHAR', "event_name": 'VARCHAR', "user_id": 'VARCHAR', "user_pseudo_id": 'VARCHAR', "platform": 'VARCHAR', "stream_id": 'VARCHAR', "event_timestamp": 'BIGINT', "event_params": 'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, double_value DOUBLE))[]', "user_properties": 'STRUCT(key VARCHAR, value STRUCT(string_value VARCHAR, int_value BIGINT, float_value DOUBLE, double_value DOUBLE))[]', "items": '<pattern 9f295f7e>', "app_info": 'STRUCT(id VARCHAR, version VARCHAR)', "device": 'STRUCT(category VARCHAR, operating_system VARCHAR, web_info STRUCT(hostname VARCHAR, browser VARCHAR))', "geo": 'STRUCT(country VARCHAR)', "privacy_info": 'STRUCT(analytics_storage VARCHAR)', "collected_traffic_source": 'STRUCT(gclid VARCHAR, dclid VARCHAR, manual_source VARCHAR, manual_medium VARCHAR, manual_campaign_name VARCHAR, manual_campaign_id VARCHAR)', "session_traffic_source_last_click": '<pattern 3cff818f>'})
       WHERE TRUE
     ),
 
@@ -71,7 +77,9 @@ staged_0 AS (
     ),
 
     common_rows AS (
-      SELECT *,
+      SELECT *, COALESCE(web_hostname, regexp_replace(page, '^[A-Za-z]+://|[:/?#].*$', '', 'g')) AS hostname,
+             -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
+             NULLIF(regexp_replace(sent_session_id, '^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$', '', 'g'), '') AS session_id,
              CASE UPPER(platform) WHEN 'WEB' THEN 'web'
                                   WHEN 'IOS' THEN 'ios'
                                   WHEN 'ANDROID' THEN 'android'
@@ -206,8 +214,8 @@ part_event_names AS (
 ),
 
 planned_properties AS (
-  SELECT cells[1] AS event, cells[2] AS scope, cells[3] AS property, cells[4] AS presence, cells[5] AS accepted_types, cells[6] AS other_values, cells[7] AS uniqueness
-  FROM (SELECT unnest(from_json('<pattern a8d481d7>', '[["VARCHAR"]]')) AS cells)
+  SELECT cells[1] AS event, cells[2] AS scope, cells[3] AS property, cells[4] AS presence, cells[5] AS accepted_types, cells[6] AS other_values, cells[7] AS uniqueness, cells[8] AS holds, cells[9] AS carrier, cells[10] AS judged_as
+  FROM (SELECT unnest(from_json('<pattern 15082bc6>', '[["VARCHAR"]]')) AS cells)
 ),
 
 allowed_values AS (
@@ -218,7 +226,7 @@ allowed_values AS (
 staged_properties AS (
   -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
   SELECT day, event, source, app_version, is_excluded,
-         message_id, 'event' AS scope,
+         message_id, row_key, entry_key, 'event' AS scope,
          CAST(pair_key AS STRING) AS property,
          CASE WHEN string_value IS NOT NULL THEN 'string'
               WHEN int_value IS NOT NULL THEN 'integer'
@@ -232,6 +240,7 @@ staged_properties AS (
               END AS value
   FROM (
     SELECT day, event, source, app_version, is_excluded, message_id,
+           CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
            pair."value"."string_value" AS string_value,
            pair."value"."int_value" AS int_value,
            pair."value"."double_value" AS double_value,
@@ -242,7 +251,7 @@ staged_properties AS (
   UNION ALL
   -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
   SELECT day, event, source, app_version, is_excluded,
-         CAST(NULL AS STRING) AS message_id, 'user' AS scope,
+         CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'user' AS scope,
          CAST(pair_key AS STRING) AS property,
          CASE WHEN string_value IS NOT NULL THEN 'string'
               WHEN int_value IS NOT NULL THEN 'integer'
@@ -256,6 +265,7 @@ staged_properties AS (
               END AS value
   FROM (
     SELECT day, event, source, app_version, is_excluded, message_id,
+           CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
            pair."value"."string_value" AS string_value,
            pair."value"."int_value" AS int_value,
            pair."value"."double_value" AS double_value,
@@ -266,7 +276,7 @@ staged_properties AS (
   UNION ALL
   -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
   SELECT day, event, source, app_version, is_excluded,
-         CAST(NULL AS STRING) AS message_id, 'item' AS scope,
+         CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'item' AS scope,
          CAST(pair_key AS STRING) AS property,
          CASE WHEN string_value IS NOT NULL THEN 'string'
               WHEN int_value IS NOT NULL THEN 'integer'
@@ -280,6 +290,7 @@ staged_properties AS (
               END AS value
   FROM (
     SELECT day, event, source, app_version, is_excluded, message_id,
+           CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
            pair."value"."string_value" AS string_value,
            pair."value"."int_value" AS int_value,
            pair."value"."double_value" AS double_value,
@@ -287,27 +298,57 @@ staged_properties AS (
            pair."key" AS pair_key
     FROM (SELECT *, unnest(item."item_params") AS pair FROM (SELECT *, unnest(items) AS item FROM staged_0))
   ) AS pairs
+  UNION ALL
+  SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+         'event' AS scope, 'items' AS property, 'array' AS value_type, CAST(NULL AS STRING) AS value
+  FROM staged_0 AS keyed_rows WHERE len(items) > 0
+  UNION ALL
+  -- Each item is a property with no name, which Part B counts to find the items that lack a field.
+  SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'item' AS scope,
+         CASE LOWER(field) WHEN 'f1' THEN 'item_brand' WHEN 'f2' THEN 'item_category' WHEN 'f3' THEN 'item_id' WHEN 'f4' THEN 'item_name' WHEN 'f5' THEN 'item_variant' WHEN 'f6' THEN 'price' WHEN 'f7' THEN 'quantity' WHEN 'f0' THEN '' END AS property,
+         CASE LOWER(field) WHEN 'f1' THEN 'string' WHEN 'f2' THEN 'string' WHEN 'f3' THEN 'string' WHEN 'f4' THEN 'string' WHEN 'f5' THEN 'string' WHEN 'f6' THEN 'number' WHEN 'f7' THEN 'integer' WHEN 'f0' THEN 'object' END AS value_type,
+         CASE WHEN LOWER(field) <> 'f0' THEN field_text END AS value
+  FROM (
+    SELECT day, event, source, app_version, is_excluded, CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+           NULLIF(CAST(item."item_brand" AS STRING), '(not set)') AS f1,
+           NULLIF(CAST(item."item_category" AS STRING), '(not set)') AS f2,
+           NULLIF(CAST(item."item_id" AS STRING), '(not set)') AS f3,
+           NULLIF(CAST(item."item_name" AS STRING), '(not set)') AS f4,
+           NULLIF(CAST(item."item_variant" AS STRING), '(not set)') AS f5,
+           NULLIF(CAST(item."price" AS STRING), '(not set)') AS f6,
+           NULLIF(CAST(item."quantity" AS STRING), '(not set)') AS f7,
+           CAST('' AS STRING) AS f0
+    FROM (SELECT *, unnest(items) AS item FROM staged_0)
+  ) UNPIVOT (field_text FOR field IN (f0, f1, f2, f3, f4, f5, f6, f7))
 ),
 
 -- The one pass over properties. Values are grouped first, so that each distinct one is matched once.
 value_groups AS (
-  SELECT day, event, source, app_version, scope, property, value_type, value, message_id, COUNT(*) AS row_count
+  SELECT day, event, source, app_version, scope, property, value_type, value, message_id, row_key, entry_key,
+         COUNT(*) AS row_count
   FROM (
     SELECT day, event, source, app_version, scope, property, value_type,
            CASE WHEN value_type <> 'integer' OR LENGTH(value) = 1 OR scope = 'group'
                   OR (LENGTH(value) BETWEEN 14 AND 16 AND value >= '2')  -- may be a card's number
                   OR list_contains(['method', 'order_id', 'plan', 'account_id', 'company_id', 'organization_id', 'user_id', 'workspace_id'], property)
+                  OR (regexp_matches(property, '<pattern a4a60722>')
+                      OR FALSE)
+                  OR (SUBSTR(property, 1, 3) <> 'ga_' AND regexp_matches(property, '(^|[^A-Za-z])(id|uuid|sku|number)$|(^|[^A-Z])(Id|Uuid|Sku|Number|ID|UUID|SKU|NUMBER)$')
+                      OR list_contains(['order_id'], property))
                 THEN value END AS value,
-           CASE WHEN list_contains(['order_id'], property) THEN message_id END AS message_id
+           CASE WHEN list_contains(['order_id'], property) THEN message_id END AS message_id,
+           CASE WHEN FALSE THEN row_key END AS row_key,
+           CASE WHEN FALSE THEN entry_key END AS entry_key
     FROM staged_properties
     WHERE NOT is_excluded AND property IS NOT NULL
   ) AS needed_values
-  GROUP BY day, event, source, app_version, scope, property, value_type, value, message_id
+  GROUP BY day, event, source, app_version, scope, property, value_type, value, message_id, row_key, entry_key
+
 ),
 
 -- 55.0 is the integer 55, in every warehouse.
 normalized_values AS (
-  SELECT day, event, source, app_version, scope, property, message_id, row_count,
+  SELECT day, event, source, app_version, scope, property, message_id, row_key, entry_key, row_count,
          CASE WHEN value_type = 'number' AND regexp_matches(value, '^-?[0-9]+([.]0*)?$|^-?[0-9.]+[eE][+]?(1[5-9]|[2-9][0-9])$')
               THEN 'integer' ELSE value_type END AS value_type,
          CASE WHEN value_type = 'number' THEN regexp_replace(value, '[.]0*$', '', 'g') ELSE value END AS value
@@ -357,7 +398,7 @@ matched_values AS (
 
 -- From here on a value is kept only where the plan needs it.
 classified_values AS (
-  SELECT day, event, source, app_version, scope, property, message_id, personal_kind, nested_json, row_count,
+  SELECT day, event, source, app_version, scope, property, message_id, row_key, entry_key, personal_kind, nested_json, row_count,
          CASE WHEN value_type IN ('string', 'number') AND LOWER(TRIM(value)) IN ('', 'null', 'undefined', 'nan', 'n/a', '(not set)', '[object object]') THEN 'sentinel'
               WHEN value_type = 'integer' AND value IN ('0', '1') THEN 'zero_one'
               WHEN value_type <> 'string' THEN value_type
@@ -378,16 +419,33 @@ classified_values AS (
                         AND (LENGTH(value) > 16 OR value > '9007199254740992') THEN 'above_2_53'
                    ELSE 'fine' END
               END AS identifier_class,
-         CASE WHEN list_contains(['method', 'order_id', 'plan'], property) THEN value END AS value
-  FROM matched_values
+         CASE WHEN list_contains(['method', 'order_id', 'plan'], property) THEN value END AS value,
+         value_form, CASE WHEN SUBSTR(value_form, 1, 3) = 'id:' THEN LEAST(LENGTH(formed.value), 40)
+              WHEN value_form = 'positive' THEN TRY_CAST(FLOOR(LN(GREATEST(TRY_CAST(formed.value AS DOUBLE), 0.001)) / LN(2) + 1e-9) AS BIGINT) END AS value_size
+  FROM (SELECT *, CASE WHEN value IN ('[]', '{}') THEN 'empty'
+                       WHEN value IS NULL OR value_type NOT IN ('string', 'integer', 'number') THEN 'other'
+                       WHEN regexp_matches(LOWER(value), '<pattern 78a45d40>') THEN 'variable'
+                       WHEN (regexp_matches(property, '<pattern a4a60722>')
+                             OR FALSE)
+                       THEN CASE WHEN NOT COALESCE(ABS(TRY_CAST(value AS DOUBLE)) < 1e18, FALSE) THEN 'not a number'
+                                 WHEN TRY_CAST(value AS DOUBLE) > 0 THEN 'positive' WHEN TRY_CAST(value AS DOUBLE) < 0 THEN 'negative' ELSE 'zero' END
+                       WHEN (SUBSTR(property, 1, 3) <> 'ga_' AND regexp_matches(property, '(^|[^A-Za-z])(id|uuid|sku|number)$|(^|[^A-Z])(Id|Uuid|Sku|Number|ID|UUID|SKU|NUMBER)$')
+                             OR list_contains(['order_id'], property))
+                       THEN CASE WHEN regexp_matches(value, '^[0-9]+$') THEN 'id:digits'
+                                 WHEN regexp_matches(value, '^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$') THEN 'id:uuid'
+                                 WHEN regexp_matches(value, '^[0-9A-Za-z]+$') THEN 'id:letters'
+                                 ELSE 'id:' || COALESCE(NULLIF(regexp_extract(value, '[ _:/.,#|-]'), ''), 'other') END
+                       WHEN value_type = 'string' THEN 'text'
+                       ELSE 'other' END AS value_form FROM matched_values) AS formed
 ),
 
 typed_values AS (
   SELECT day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
-         nested_json, FALSE AS is_excluded, SUM(row_count) AS row_count, COUNT(*) AS value_count
+         nested_json, row_key, entry_key, FALSE AS is_excluded, SUM(row_count) AS row_count, COUNT(*) AS value_count,
+         value_form, value_size, MAX(row_count) AS top_rows
   FROM classified_values
   GROUP BY day, event, source, app_version, scope, property, message_id, value_type, value, personal_kind, identifier_class,
-           nested_json
+           nested_json, row_key, entry_key, value_form, value_size
 
 ),
 
@@ -443,18 +501,29 @@ property_rows AS (
               THEN regexp_matches(regexp_replace(LOWER(v.app_version), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
               ELSE FALSE END THEN '[redacted]' ELSE v.app_version END, 1, 50) END AS app_version,
          v.scope, n.name AS property, v.value, v.message_id, v.personal_kind, v.identifier_class,
-         v.nested_json, v.row_count, v.value_count,
+         v.nested_json, v.row_key, v.entry_key, v.row_count, v.value_count, v.value_form, v.value_size, v.top_rows,
          CASE WHEN v.value_type = 'sentinel' AND a.value_status IS NOT NULL THEN 'string' ELSE v.value_type END AS value_type,
          v.value_type NOT IN ('null', 'sentinel') OR a.value_status IS NOT NULL AS is_present,
          v.value_type NOT IN ('null', 'sentinel') AND p.accepted_types IS NOT NULL
            AND NOT contains(p.accepted_types, '|' || v.value_type || '|') AS is_mismatch,
+         -- The property whose allowed values and constraints judge this value. A list's are for its entries.
+         CASE WHEN v.value_type IN ('null', 'array', 'object') OR (v.value_type = 'sentinel' AND a.value_status IS NULL) THEN NULL
+              WHEN p.holds IS NOT NULL AND SUBSTR(v.value, 1, 1) = '[' AND TRY_CAST(CAST(v.value AS VARCHAR) AS JSON) IS NOT NULL THEN NULL
+              ELSE COALESCE(p.judged_as, v.property) END AS judged_as,
          p.presence, p.other_values, p.uniqueness, a.value_status
   FROM typed_values AS v
-  -- Every name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
+  -- Every event's name has a match. With inner joins, DuckDB may first pair each event's name with each key of its day.
   LEFT JOIN event_names AS e ON e.day = v.day AND e.raw_name = v.event
   LEFT JOIN property_names AS n ON n.day = v.day AND n.raw_name = v.property
   LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property
   LEFT JOIN allowed_values AS a ON a.event = v.event AND a.scope = v.scope AND a.property = v.property AND a.value = v.value
+),
+
+-- The list entries, or GA4's items, that there are for each property inside them.
+entry_rows AS (
+  SELECT v.day, v.event, v.source, v.app_version, p.scope, p.property, p.presence, v.row_count
+  FROM property_rows AS v
+  JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.carrier = v.property
 ),
 
 -- Part B: rows by value type. The app version is kept only where the type is not the planned one.
@@ -465,14 +534,14 @@ part_types AS (
   GROUP BY day, event, source, mismatch_version, scope, property, value_type, is_mismatch
 ),
 
--- Part B: rows that lack a required property. It is expected on each event, or on each of its items.
--- A property with no name stands for an item, or (scope 'unread') for an event whose properties were not exported.
+-- Part B: rows or list entries that lack a required property.
+-- The scope 'unread' stands for an event whose properties were not exported.
 expected_rows AS (
-  SELECT day, event, source, app_version, FALSE AS is_item, row_count
+  SELECT day, event, source, app_version, row_count
   FROM part_events
   WHERE day BETWEEN DATE '2026-03-08' AND DATE '2026-03-08'
   UNION ALL
-  SELECT day, event, source, app_version, FALSE AS is_item, -row_count
+  SELECT day, event, source, app_version, -row_count
   FROM property_rows
   WHERE scope = 'unread'
 ),
@@ -483,7 +552,11 @@ part_gaps AS (
     SELECT c.day, c.event, c.source, c.app_version, p.scope, p.property, c.row_count AS change
     FROM expected_rows AS c
     JOIN planned_properties AS p ON p.event = c.event
-    WHERE p.presence = 'required' AND c.is_item = (p.scope = 'item')
+    WHERE p.presence = 'required' AND p.carrier IS NULL
+    UNION ALL
+    SELECT day, event, source, app_version, scope, property, row_count AS change
+    FROM entry_rows
+    WHERE presence = 'required'
     UNION ALL
     SELECT day, event, source, app_version, scope, property, -row_count AS change
     FROM property_rows
@@ -491,6 +564,58 @@ part_gaps AS (
   ) AS expected_less_present
   GROUP BY day, event, source, app_version, scope, property
   HAVING SUM(change) > 0
+),
+
+-- Part B: the rows or list entries that should have a property, where that is not every row.
+-- The scope 'calls' counts Segment's identify and group calls.
+part_expected AS (
+  SELECT day, event, source, scope, property, SUM(row_count) AS row_count
+  FROM (
+    SELECT day, event, source, scope, property, row_count FROM entry_rows
+  ) AS carriers
+  GROUP BY day, event, source, scope, property
+),
+
+planned_constraints AS (
+  SELECT cells[1] AS event, cells[2] AS scope, cells[3] AS property, cells[4] AS examples, cells[5] AS pattern_is, cells[6] AS min_is, cells[7] AS max_is
+  FROM (SELECT unnest(from_json('[]', '[["VARCHAR"]]')) AS cells)
+),
+
+-- Part C: values by the first constraint that they break.
+constrained_values AS (
+  SELECT v.day, v.event, v.source, v.app_version, v.scope, v.judged_as AS property, v.value, v.row_count, c.examples,
+         CASE               WHEN TRY_CAST(v.value AS DOUBLE) < TRY_CAST(c.min_is AS DOUBLE) THEN 'min'
+              WHEN TRY_CAST(v.value AS DOUBLE) > TRY_CAST(c.max_is AS DOUBLE) THEN 'max'
+              WHEN TRY_CAST(v.value AS DOUBLE) IS NULL AND COALESCE(c.min_is, c.max_is) IS NOT NULL AND NOT v.is_mismatch THEN 'number'
+              WHEN FALSE THEN 'unsupported'
+              ELSE 'none' END AS violation
+  FROM property_rows AS v
+  JOIN planned_constraints AS c ON c.event = v.event AND c.scope = v.scope AND c.property = v.judged_as
+),
+
+-- Text could be anybody's name, so its example is only its shape: "draft-1" gives "aaaaa-9".
+violation_examples AS (
+  SELECT day, event, source, scope, property, violation, row_count,
+         CASE WHEN violation <> 'none' THEN app_version END AS app_version,
+         CASE WHEN violation IN ('none', 'unsupported') OR examples IS NULL THEN NULL
+              WHEN violation IN ('min', 'max') THEN SUBSTR(value, 1, 40)
+              ELSE regexp_replace(regexp_replace(regexp_replace(SUBSTR(value, 1, 40), '[A-Z]', 'A', 'g'), '[a-z]|[^ -~]', 'a', 'g'), '[0-9]', '9', 'g') END AS example
+  FROM constrained_values
+),
+
+part_violations AS (
+  SELECT day, event, source, app_version, scope, property, violation, row_count,
+         CASE WHEN example IS NULL THEN NULL WHEN NOT (CASE WHEN regexp_matches(LOWER(example), '<pattern d38e06d5>')
+                        THEN regexp_matches(regexp_replace(LOWER(example), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
+                        ELSE FALSE END
+                   OR CASE WHEN regexp_matches(LOWER(example), '<pattern 3da8ffcf>')
+                           THEN regexp_matches(regexp_replace(LOWER(example), '<pattern b920f7ca>', '&', 'g'), '<pattern 3da8ffcf>')
+                           ELSE FALSE END) THEN example END AS value
+  FROM (
+    SELECT day, event, source, app_version, scope, property, violation, MIN(example) AS example, SUM(row_count) AS row_count
+    FROM violation_examples
+    GROUP BY day, event, source, app_version, scope, property, violation
+  ) AS counted
 ),
 
 -- Part B: how many names each replaced name stands for. Masked names are counted across days, by a salted hash.
@@ -504,7 +629,7 @@ part_property_names AS (
 
 -- Part C: the values of enum properties. Every row is counted; only some values are named.
 enum_values AS (
-  SELECT day, event, source, app_version, scope, property, value, row_count,
+  SELECT day, event, source, app_version, scope, judged_as AS property, value, row_count,
          COALESCE(value_status, 'outside') AS value_status,
          CASE WHEN value_status IS NULL AND other_values = 'named'
               THEN NOT (CASE WHEN regexp_matches(LOWER(value), '<pattern d38e06d5>')
@@ -514,9 +639,9 @@ enum_values AS (
                                 THEN regexp_matches(regexp_replace(LOWER(value), '<pattern b920f7ca>', '&', 'g'), '<pattern 3da8ffcf>')
                                 ELSE FALSE END)
               ELSE FALSE END AS may_be_named,
-         SUM(row_count) OVER (PARTITION BY day, event, scope, property, value) AS value_rows
+         SUM(row_count) OVER (PARTITION BY day, event, scope, judged_as, value) AS value_rows
   FROM property_rows
-  WHERE other_values IS NOT NULL AND is_present AND value_type NOT IN ('array', 'object')
+  WHERE other_values IS NOT NULL AND judged_as IS NOT NULL
 ),
 
 ranked_values AS (
@@ -724,10 +849,8 @@ touches AS (
          COUNT(CASE WHEN list_contains(['purchase'], event) THEN 1 END) AS key_events
   FROM (
     -- Each row's session and attribution. `basis` is the best of GA4's three records that the row has.
-    SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, event_time, basis,
+    SELECT day, event, source, is_excluded, NULLIF(device_id, '') AS device_id, session_id, event_time, basis,
            cross_default_channel_group AS channel,
-           -- As a number, as text, or in the cookie's form s1700000000$o2$g1.
-           NULLIF(regexp_replace(sent_session_id, '^(GS[0-9][.][0-9][.])?s|([$].*|[.]0)$', '', 'g'), '') AS session_id,
            CASE basis WHEN 'last_click' THEN CASE WHEN is_auto_tagged THEN 'google'
                                                   WHEN is_cross_channel THEN cross_source
                                                   ELSE manual_source END
@@ -858,46 +981,434 @@ part_sessions AS (
     FROM ranked_attributions
   ) AS redacted
   GROUP BY day, source, basis, session_hash, first_at, utm_source, utm_medium, campaign, campaign_id, channel, click_id
+),
+
+item_lists AS (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY day, event, source, amount_1 ORDER BY day) AS list_number
+  FROM (
+    SELECT day, event, source,
+           CASE WHEN event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."string_value" IS NOT NULL THEN CAST(event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."string_value" AS STRING) WHEN event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."int_value" IS NOT NULL THEN CAST(event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."int_value" AS STRING) WHEN event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."double_value" IS NOT NULL THEN CAST(event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."double_value" AS STRING) WHEN event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."float_value" IS NOT NULL THEN CAST(event_params[list_position(list_transform(event_params, lambda pair: pair.key), 'value')].value."float_value" AS STRING) END AS amount_1,
+           items
+    FROM staged_0 WHERE NOT is_excluded AND len(items) > 0
+
+  ) AS listing_rows
+  WHERE amount_1 IS NOT NULL
+),
+
+listed_items AS (
+  SELECT day, event, source, list_number, amount_1, item."price" AS sent_price,
+         item."quantity" AS sent_quantity
+  FROM (SELECT *, unnest(items) AS item FROM item_lists)
+
+),
+
+-- An amount beside the sum of its row's items, where every item has a price.
+item_sums AS (
+  SELECT day, event, source, amount_keys.property, items_total,
+         TRY_CAST(CASE amount_keys.property WHEN 'value' THEN amount_1 END AS DOUBLE) AS amount
+  FROM (
+    SELECT day, event, source, amount_1,
+           SUM(TRY_CAST(sent_price AS DOUBLE) * COALESCE(TRY_CAST(sent_quantity AS DOUBLE), 1)) AS items_total
+    FROM listed_items
+    GROUP BY day, event, source, amount_1, list_number
+    HAVING COUNT(CASE WHEN ABS(TRY_CAST(sent_price AS DOUBLE)) < 1e18 AND ABS(COALESCE(TRY_CAST(sent_quantity AS DOUBLE), 1)) < 1e18 THEN 1 END) = COUNT(*)
+  ) AS summed
+  CROSS JOIN (SELECT 'value' AS property) AS amount_keys
+),
+
+-- MON-01 to MON-03: the rows that have a property, by the form of its value (sql/inventory/forms.sql).
+-- `top_rows` have the form's commonest value, which may differ between app versions.
+formed_values AS (
+  SELECT day, event, source, app_version, scope, property, value_form, value_size, SUM(row_count) AS row_count,
+         CASE WHEN value IS NULL THEN MAX(top_rows) ELSE SUM(row_count) END AS top_rows
+  FROM property_rows
+  WHERE is_present
+  GROUP BY day, event, source, app_version, scope, property, value_form, value_size, value
+),
+
+part_forms AS (
+  SELECT day, event, source, scope, property, value_form, value_size, SUM(row_count) AS row_count, SUM(top_rows) AS top_rows
+  FROM (
+    SELECT day, event, source, scope, property, value_form, value_size, SUM(row_count) AS row_count, MAX(top_rows) AS top_rows
+    FROM formed_values
+    GROUP BY day, event, source, app_version, scope, property, value_form, value_size
+  ) AS by_version
+  GROUP BY day, event, source, scope, property, value_form, value_size
+),
+
+-- MON-02: rows by how far their amount is from the sum of their items, in steps of 4%. No amount is returned.
+part_item_sums AS (
+  SELECT s.day, e.name AS event, s.source, s.property,
+         TRY_CAST(ROUND(25 * LN(LEAST(GREATEST(s.amount / s.items_total, 0.37), 2.72))) AS BIGINT) AS value_size,
+         COUNT(*) AS row_count
+  FROM item_sums AS s
+  LEFT JOIN event_names AS e ON e.day = s.day AND e.raw_name = s.event
+  WHERE s.amount BETWEEN 0.001 AND 1e18 AND s.items_total >= 0.001
+  GROUP BY s.day, e.name, s.source, s.property, value_size
+),
+
+-- Each event's rows and devices by browser, device, system, host, country and app version together.
+segment_groups AS (
+  SELECT day, event, source, browser, device_type, os_name, hostname, country, app_version,
+         COUNT(*) AS row_count, COUNT(DISTINCT COALESCE(device_id, user_id)) AS device_count,
+         COUNT(CASE WHEN COALESCE(device_id, '') = '' OR COALESCE(LOWER(consent) IN ('no', 'false'), FALSE) THEN 1 END) AS unidentified_count
+  FROM (
+    SELECT day, event, source, device_id, user_id, consent, browser, device_type, os_name, hostname, country, app_version FROM staged_0 WHERE NOT is_excluded
+  ) AS staged_segments
+  GROUP BY day, event, source, browser, device_type, os_name, hostname, country, app_version
+
+),
+
+-- Once for each dimension that they have. The empty dimension is the whole event.
+segment_values AS (
+  SELECT *
+  FROM (
+    SELECT day, event, source, CAST(hash(browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key, row_count, device_count,
+           unidentified_count, dimension,
+           CASE dimension WHEN 'browser' THEN browser WHEN 'device' THEN device_type WHEN 'system' THEN os_name WHEN 'host' THEN LOWER(hostname) WHEN 'country' THEN country WHEN 'version' THEN app_version ELSE '' END AS raw_segment
+    FROM segment_groups
+    CROSS JOIN (SELECT '' AS dimension UNION ALL SELECT 'browser' UNION ALL SELECT 'device' UNION ALL SELECT 'system' UNION ALL SELECT 'host' UNION ALL SELECT 'country' UNION ALL SELECT 'version') AS dimensions
+  ) AS unpivoted
+  WHERE dimension = '' OR NOT LOWER(TRIM(raw_segment)) IN ('', 'null', 'undefined', 'nan', 'n/a', '(not set)', '[object object]')
+),
+
+-- The day's largest segments are named. A host needs a few rows, because a page's address can be any text.
+segment_names AS (
+  SELECT day, dimension, raw_segment,
+         CASE WHEN place > 25 OR (dimension = 'host' AND row_count < 5) THEN '[other]'
+              WHEN dimension = 'version' THEN CASE WHEN LENGTH(raw_segment) < 6 THEN raw_segment ELSE SUBSTR(CASE WHEN CASE WHEN regexp_matches(LOWER(raw_segment), '<pattern d38e06d5>')
+                   THEN regexp_matches(regexp_replace(LOWER(raw_segment), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
+                   ELSE FALSE END THEN '[redacted]' ELSE raw_segment END, 1, 50) END
+              WHEN dimension = 'host' AND NOT regexp_matches(raw_segment, '^(localhost|[a-z0-9_-]+([.][a-z0-9_-]+)+)$') THEN '[other]'
+              WHEN NOT (CASE WHEN regexp_matches(LOWER(raw_segment), '<pattern d38e06d5>')
+                        THEN regexp_matches(regexp_replace(LOWER(raw_segment), '<pattern 24e3cfc5>', '&', 'g'), '<pattern d38e06d5>')
+                        ELSE FALSE END
+                   OR CASE WHEN regexp_matches(LOWER(raw_segment), '<pattern 3da8ffcf>')
+                           THEN regexp_matches(regexp_replace(LOWER(raw_segment), '<pattern b920f7ca>', '&', 'g'), '<pattern 3da8ffcf>')
+                           ELSE FALSE END) THEN SUBSTR(raw_segment, 1, 100)
+              ELSE '[name withheld]' END AS segment
+  FROM (
+    SELECT day, dimension, raw_segment, SUM(row_count) AS row_count,
+           ROW_NUMBER() OVER (PARTITION BY day, dimension ORDER BY SUM(row_count) DESC, raw_segment) AS place
+    FROM segment_values
+    GROUP BY day, dimension, raw_segment
+  ) AS ranked
+),
+
+-- Planned events and the day's largest others are kept apart.
+segmented_events AS (
+  SELECT e.day, e.event AS raw_event,
+         CASE WHEN e.place <= 200 OR list_contains(['plan_chosen', 'purchase', 'sign_up'], e.event)
+              THEN n.name ELSE '[other names]' END AS event
+  FROM (
+    SELECT day, event, ROW_NUMBER() OVER (PARTITION BY day ORDER BY SUM(row_count) DESC, event) AS place
+    FROM segment_groups
+    GROUP BY day, event
+  ) AS e
+  LEFT JOIN event_names AS n ON n.day = e.day AND n.raw_name = e.event
+),
+
+segment_rows AS (
+  SELECT v.day, e.raw_event, e.event, v.source, v.segment_key, v.dimension, n.segment, v.row_count, v.device_count,
+         v.unidentified_count
+  FROM segment_values AS v
+  LEFT JOIN segmented_events AS e ON e.day = v.day AND e.raw_event = v.event
+  LEFT JOIN segment_names AS n ON n.day = v.day AND n.dimension = v.dimension AND n.raw_segment = v.raw_segment
+
+),
+
+-- Each event's rows and devices in each segment. A device counts once for each host or version that it was on.
+part_segments AS (
+  SELECT day, event, source, dimension, segment, SUM(row_count) AS row_count, SUM(device_count) AS device_count,
+         SUM(unidentified_count) AS unidentified_count
+  FROM segment_rows
+  GROUP BY day, event, source, dimension, segment
+),
+
+-- The segments in which a property is missing or wrong. This is a pass of its own: in `value_groups`, each value
+-- would be matched once per segment. The vendors' queries pass `app_version` on, so here it stands for all segments.
+segmented_0 AS NOT MATERIALIZED (
+  SELECT * REPLACE (CAST(hash(browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS app_version) FROM staged_0
+),
+
+segmented_values AS (
+  SELECT day, event, source, scope, property, segment_key, value_type, looks, value, COUNT(*) AS row_count
+  FROM (
+    SELECT day, event, source, scope, property, app_version AS segment_key, value_type,
+           CASE WHEN value_type <> 'string'
+                THEN CASE WHEN value IN ('0', '0.0') THEN CASE WHEN (regexp_matches(property, '<pattern a4a60722>')
+                       OR FALSE) THEN 'zero' END END
+                WHEN CASE WHEN LENGTH(value) <= 20 THEN LOWER(TRIM(value)) IN ('', 'null', 'undefined', 'nan', 'n/a', '(not set)', '[object object]') END THEN 'sentinel'
+                WHEN contains(value, '{{') THEN 'unresolved'
+                WHEN CASE WHEN contains(value, '@') OR contains(value, CHR(37) || '40')
+                          THEN CASE WHEN regexp_matches(LOWER(value), '[^[:space:]/@:=,;("''<](@|%40|%2540)(([^[:space:][:punct:]]|-|%[89a-f][0-9a-f])+[.])+([^[:space:][:punct:][:digit:]]|%[89a-f][0-9a-f]){2}')
+                                    THEN regexp_matches(regexp_replace(LOWER(value), '<pattern 24e3cfc5>', '&', 'g'), '[^[:space:]/@:=,;("''<](@|%40|%2540)(([^[:space:][:punct:]]|-|%[89a-f][0-9a-f])+[.])+([^[:space:][:punct:][:digit:]]|%[89a-f][0-9a-f]){2}')
+                                    ELSE FALSE END END THEN 'email'
+                END AS looks,
+           CASE WHEN list_contains(['plan', 'method'], property) THEN value END AS value
+    FROM (
+      -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
+      SELECT day, event, source, app_version, is_excluded,
+             message_id, row_key, entry_key, 'event' AS scope,
+             CAST(pair_key AS STRING) AS property,
+             CASE WHEN string_value IS NOT NULL THEN 'string'
+                  WHEN int_value IS NOT NULL THEN 'integer'
+                  WHEN double_value IS NOT NULL OR float_value IS NOT NULL THEN 'number'
+                  ELSE 'null' END AS value_type,
+             -- With COALESCE, DuckDB would cast every slot of every row.
+             CASE WHEN string_value IS NOT NULL THEN CAST(string_value AS STRING)
+                  WHEN int_value IS NOT NULL THEN CAST(int_value AS STRING)
+                  WHEN double_value IS NOT NULL THEN CAST(double_value AS STRING)
+                  WHEN float_value IS NOT NULL THEN CAST(float_value AS STRING)
+                  END AS value
+      FROM (
+        SELECT day, event, source, app_version, is_excluded, message_id,
+               CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+               pair."value"."string_value" AS string_value,
+               pair."value"."int_value" AS int_value,
+               pair."value"."double_value" AS double_value,
+               pair."value"."float_value" AS float_value,
+               pair."key" AS pair_key
+        FROM (SELECT *, unnest(event_params) AS pair FROM segmented_0)
+      ) AS pairs
+      UNION ALL
+      -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
+      SELECT day, event, source, app_version, is_excluded,
+             CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'user' AS scope,
+             CAST(pair_key AS STRING) AS property,
+             CASE WHEN string_value IS NOT NULL THEN 'string'
+                  WHEN int_value IS NOT NULL THEN 'integer'
+                  WHEN double_value IS NOT NULL OR float_value IS NOT NULL THEN 'number'
+                  ELSE 'null' END AS value_type,
+             -- With COALESCE, DuckDB would cast every slot of every row.
+             CASE WHEN string_value IS NOT NULL THEN CAST(string_value AS STRING)
+                  WHEN int_value IS NOT NULL THEN CAST(int_value AS STRING)
+                  WHEN double_value IS NOT NULL THEN CAST(double_value AS STRING)
+                  WHEN float_value IS NOT NULL THEN CAST(float_value AS STRING)
+                  END AS value
+      FROM (
+        SELECT day, event, source, app_version, is_excluded, message_id,
+               CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+               pair."value"."string_value" AS string_value,
+               pair."value"."int_value" AS int_value,
+               pair."value"."double_value" AS double_value,
+               pair."value"."float_value" AS float_value,
+               pair."key" AS pair_key
+        FROM (SELECT *, unnest(user_properties) AS pair FROM segmented_0)
+      ) AS pairs
+      UNION ALL
+      -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
+      SELECT day, event, source, app_version, is_excluded,
+             CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'item' AS scope,
+             CAST(pair_key AS STRING) AS property,
+             CASE WHEN string_value IS NOT NULL THEN 'string'
+                  WHEN int_value IS NOT NULL THEN 'integer'
+                  WHEN double_value IS NOT NULL OR float_value IS NOT NULL THEN 'number'
+                  ELSE 'null' END AS value_type,
+             -- With COALESCE, DuckDB would cast every slot of every row.
+             CASE WHEN string_value IS NOT NULL THEN CAST(string_value AS STRING)
+                  WHEN int_value IS NOT NULL THEN CAST(int_value AS STRING)
+                  WHEN double_value IS NOT NULL THEN CAST(double_value AS STRING)
+                  WHEN float_value IS NOT NULL THEN CAST(float_value AS STRING)
+                  END AS value
+      FROM (
+        SELECT day, event, source, app_version, is_excluded, message_id,
+               CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+               pair."value"."string_value" AS string_value,
+               pair."value"."int_value" AS int_value,
+               pair."value"."double_value" AS double_value,
+               pair."value"."float_value" AS float_value,
+               pair."key" AS pair_key
+        FROM (SELECT *, unnest(item."item_params") AS pair FROM (SELECT *, unnest(items) AS item FROM segmented_0))
+      ) AS pairs
+      UNION ALL
+      SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+             'event' AS scope, 'items' AS property, 'array' AS value_type, CAST(NULL AS STRING) AS value
+      FROM segmented_0 AS keyed_rows WHERE len(items) > 0
+      UNION ALL
+      -- Each item is a property with no name, which Part B counts to find the items that lack a field.
+      SELECT day, event, source, app_version, is_excluded, CAST(NULL AS STRING) AS message_id, row_key, entry_key, 'item' AS scope,
+             CASE LOWER(field) WHEN 'f0' THEN '' END AS property,
+             CASE LOWER(field) WHEN 'f0' THEN 'object' END AS value_type,
+             CASE WHEN LOWER(field) <> 'f0' THEN field_text END AS value
+      FROM (
+        SELECT day, event, source, app_version, is_excluded, CAST(NULL AS VARCHAR) AS row_key, CAST(NULL AS VARCHAR) AS entry_key,
+               CAST('' AS STRING) AS f0
+        FROM (SELECT *, unnest(items) AS item FROM segmented_0)
+      ) UNPIVOT (field_text FOR field IN (f0))
+
+    ) AS segmented_properties
+    WHERE NOT is_excluded AND value_type <> 'null' AND scope <> 'unread'
+      -- The vendor's own keys are most of the rows, and are read only if planned.
+      AND (property IN (SELECT unnest(['', 'account_id', 'amount', 'company_id', 'is_trial', 'method', 'order_id', 'organization_id', 'plan', 'seats', 'user_id', 'workspace_id']))
+           OR NOT (property IN (SELECT unnest(['batch_ordering_id', 'batch_page_id', 'campaign', 'campaign_id', 'content', 'dclid', 'debug_event', 'debug_mode', 'engaged_session_event', 'engagement_time_msec', 'entrances', 'first_open_after_install', 'first_open_time', 'first_visit_time', 'gad_campaignid', 'gad_source', 'gclid', 'gclsrc', 'ignore_referrer', 'language', 'last_deep_link_referrer', 'last_gclid', 'medium', 'page_location', 'page_path', 'page_referrer', 'page_title', 'screen_resolution', 'session_engaged', 'source', 'srsltid', 'synthetic_bundle', 'term', 'traffic_type', 'user_id'])) OR SUBSTR(property, 1, 1) = '_' OR SUBSTR(property, 1, 9) = 'firebase_' OR SUBSTR(property, 1, 3) = 'ga_' OR SUBSTR(property, 1, 7) = 'google_' OR SUBSTR(property, 1, 5) = 'gtag.'))
+  ) AS described
+  GROUP BY day, event, source, scope, property, segment_key, value_type, looks, value
+),
+
+-- Types are compared only as text, number and so on, which is how one segment's rows come to differ.
+segmented_counts AS (
+  SELECT v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment, SUM(v.row_count) AS present,
+         SUM(CASE WHEN v.looks = 'email' THEN v.row_count ELSE 0 END) AS email_rows,
+         SUM(CASE WHEN v.looks = 'zero' THEN v.row_count ELSE 0 END) AS zero_rows,
+         SUM(CASE WHEN v.looks = 'unresolved' THEN v.row_count ELSE 0 END) AS unresolved_rows,
+         SUM(CASE WHEN p.other_values IS NOT NULL AND a.value_status IS NULL AND SUBSTR(v.value, 1, 1) <> '[' THEN v.row_count ELSE 0 END) AS outside_rows,
+         SUM(0) AS invalid_rows,
+         SUM(CASE WHEN NOT contains(p.accepted_types, v.value_type) THEN v.row_count ELSE 0 END) AS mistyped_rows
+  FROM segmented_values AS v
+  JOIN segment_rows AS s ON s.day = v.day AND s.raw_event = v.event AND s.source = v.source AND s.segment_key = v.segment_key
+  LEFT JOIN planned_properties AS p ON p.event = v.event AND p.scope = v.scope AND p.property = v.property
+  LEFT JOIN allowed_values AS a ON a.event = v.event AND a.scope = v.scope AND a.property = v.property AND a.value = v.value
+  WHERE (COALESCE(v.looks, '') <> 'sentinel' OR a.value_status IS NOT NULL) AND s.event = s.raw_event
+  GROUP BY v.day, s.event, v.source, v.scope, v.property, s.dimension, s.segment
+
+),
+
+-- A property is expected on each event, or on each item. One with no name stands for an item.
+segment_bases AS (
+  SELECT day, event, source, dimension, segment, FALSE AS is_item, row_count AS base_count FROM part_segments
+  UNION ALL
+  SELECT day, event, source, dimension, segment, TRUE, present FROM segmented_counts WHERE scope = 'item' AND property = ''
+),
+
+segment_defects AS (
+  SELECT w.day, w.event, w.source, w.scope, n.name AS property, b.dimension, b.segment, b.base_count, defect,
+         COALESCE(CASE defect WHEN 'missing' THEN GREATEST(b.base_count - COALESCE(c.present, 0), 0)
+                              WHEN 'mistyped' THEN c.mistyped_rows WHEN 'outside' THEN c.outside_rows WHEN 'invalid' THEN c.invalid_rows WHEN 'email' THEN c.email_rows WHEN 'zero' THEN c.zero_rows WHEN 'unresolved' THEN c.unresolved_rows END, 0) AS row_count
+  FROM segmented_counts AS w
+  JOIN property_names AS n ON n.day = w.day AND n.raw_name = w.property AND n.name = n.raw_name
+  JOIN segment_bases AS b ON b.day = w.day AND b.event = w.event AND b.source = w.source AND b.is_item = (w.scope = 'item')
+  LEFT JOIN segmented_counts AS c
+    ON c.day = w.day AND c.event = w.event AND c.source = w.source AND c.scope = w.scope AND c.property = w.property
+   AND c.dimension = b.dimension AND c.segment = b.segment
+  CROSS JOIN (SELECT 'missing' AS defect UNION ALL SELECT 'mistyped' UNION ALL SELECT 'outside' UNION ALL SELECT 'invalid' UNION ALL SELECT 'email' UNION ALL SELECT 'zero' UNION ALL SELECT 'unresolved') AS defects
+  WHERE w.dimension = '' AND w.property <> ''
+),
+
+-- The whole event's count comes back, and the segments that exceed its rate the most: two of each dimension.
+part_segment_defects AS (
+  SELECT day, event, source, scope, property, defect, dimension, segment, row_count, base_count
+  FROM (
+    SELECT *, ROW_NUMBER() OVER (PARTITION BY day, event, source, scope, property, defect, dimension ORDER BY excess DESC, segment) AS place
+    FROM (
+      SELECT *, row_count - base_count * MAX(CASE WHEN dimension = '' THEN TRY_CAST(row_count AS DOUBLE) / base_count END)
+                                         OVER (PARTITION BY day, event, source, scope, property, defect) AS excess
+      FROM segment_defects
+      WHERE row_count > 0 OR (dimension = '' AND defect = 'missing')
+    ) AS compared
+  ) AS ranked
+  WHERE dimension = '' OR (place <= 2 AND excess > 0.001)
+  QUALIFY ROW_NUMBER() OVER (
+    PARTITION BY day ORDER BY dimension <> '', excess DESC, base_count DESC, event, source, scope, property, defect, dimension, segment
+  ) <= 10000
+),
+
+-- How rows divide among devices, sessions and users. Only counts come back.
+-- The event is kept for the rows that lack an ID or consent.
+visits AS (
+  SELECT day, source, device_id, user_id, session_id, is_denied,
+         CASE WHEN device_id IS NULL OR session_id IS NULL OR is_denied THEN event END AS lacking_event, COUNT(*) AS row_count
+  FROM (
+    SELECT day, event, source, NULLIF(device_id, '') AS device_id, NULLIF(user_id, '') AS user_id, session_id,
+           COALESCE(LOWER(consent) IN ('no', 'false'), FALSE) AS is_denied
+    FROM (
+      SELECT day, event, source, device_id, user_id, session_id, consent FROM staged_0 WHERE NOT is_excluded
+    ) AS staged_identities
+  ) AS identities
+  GROUP BY day, source, device_id, user_id, session_id, is_denied, lacking_event
+
+),
+
+identity_totals AS (
+  SELECT day, source, SUM(row_count) AS all_rows,
+         SUM(CASE WHEN device_id IS NOT NULL THEN row_count ELSE 0 END) AS device_rows,
+         SUM(CASE WHEN device_id IS NOT NULL AND session_id IS NOT NULL THEN row_count ELSE 0 END) AS session_rows,
+         COUNT(DISTINCT device_id) AS devices,
+         COUNT(DISTINCT device_id || ' ' || session_id) AS sessions,
+         COUNT(DISTINCT CASE WHEN user_id IS NOT NULL THEN device_id END) AS identified_devices,
+         MAX(CASE WHEN device_id IS NOT NULL THEN rows_of_device ELSE 0 END) AS most_device_rows,
+         MAX(CASE WHEN user_id IS NOT NULL THEN devices_of_user ELSE 0 END) AS most_user_devices
+  FROM (
+    SELECT *, SUM(row_count) OVER (PARTITION BY day, source, device_id) AS rows_of_device,
+           COUNT(DISTINCT CASE WHEN user_id IS NOT NULL THEN device_id END) OVER (PARTITION BY day, source, user_id) AS devices_of_user
+    FROM visits
+  ) AS sized
+  GROUP BY day, source
+),
+
+part_identity AS (
+  SELECT day, source, CAST(NULL AS VARCHAR) AS event, measure,
+         CASE measure WHEN 'all_rows' THEN all_rows WHEN 'device_rows' THEN device_rows WHEN 'session_rows' THEN session_rows WHEN 'devices' THEN devices WHEN 'sessions' THEN sessions WHEN 'identified_devices' THEN identified_devices WHEN 'most_device_rows' THEN most_device_rows WHEN 'most_user_devices' THEN most_user_devices END AS row_count
+  FROM identity_totals
+  CROSS JOIN (SELECT 'all_rows' AS measure UNION ALL SELECT 'device_rows' AS measure UNION ALL SELECT 'session_rows' AS measure UNION ALL SELECT 'devices' AS measure UNION ALL SELECT 'sessions' AS measure UNION ALL SELECT 'identified_devices' AS measure UNION ALL SELECT 'most_device_rows' AS measure UNION ALL SELECT 'most_user_devices' AS measure) AS totals
+  UNION ALL
+  SELECT v.day, v.source, n.name AS event, measure, SUM(v.row_count) AS row_count
+  FROM visits AS v
+  JOIN event_names AS n ON n.day = v.day AND n.raw_name = v.lacking_event
+  CROSS JOIN (SELECT 'no_device' AS measure UNION ALL SELECT 'no_session' UNION ALL SELECT 'denied') AS lacks
+  WHERE CASE measure WHEN 'no_device' THEN v.device_id IS NULL WHEN 'no_session' THEN v.session_id IS NULL ELSE v.is_denied END
+  GROUP BY v.day, v.source, n.name, measure
 )
 
-SELECT 'events' AS part, day, event, source, app_version, row_count, crowded_rows, most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'events' AS part, day, event, source, app_version, row_count, crowded_rows, most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_events
 UNION ALL
-SELECT 'excluded' AS part, day, CAST(NULL AS VARCHAR) AS event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'excluded' AS part, day, CAST(NULL AS VARCHAR) AS event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_excluded
 UNION ALL
-SELECT 'event_names' AS part, day, event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, name_kind, name_hash, name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'event_names' AS part, day, event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, name_kind, name_hash, name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_event_names
 UNION ALL
-SELECT 'types' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, value_type, is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'types' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, value_type, is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_types
 UNION ALL
-SELECT 'gaps' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'gaps' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_gaps
 UNION ALL
-SELECT 'property_names' AS part, day, CAST(NULL AS VARCHAR) AS event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, name_kind, name_hash, name_count, CAST(NULL AS VARCHAR) AS scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'expected' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_expected
+UNION ALL
+SELECT 'violations' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, violation, value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_violations
+UNION ALL
+SELECT 'property_names' AS part, day, CAST(NULL AS VARCHAR) AS event, CAST(NULL AS VARCHAR) AS source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, name_kind, name_hash, name_count, CAST(NULL AS VARCHAR) AS scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_property_names
 UNION ALL
-SELECT 'values' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, is_tallied, value_status, value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'values' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, is_tallied, CAST(NULL AS VARCHAR) AS violation, value, value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_values
 UNION ALL
-SELECT 'transport' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'transport' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_transport
 UNION ALL
-SELECT 'keys' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, key_hash, message_hash, key_count, occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'keys' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, key_hash, message_hash, key_count, occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_keys
 UNION ALL
-SELECT 'personal' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, personal_kind, value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'personal' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, personal_kind, value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_personal
 UNION ALL
-SELECT 'nested_keys' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'nested_keys' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_nested_keys
 UNION ALL
-SELECT 'identifiers' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, identifier_class, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'identifiers' AS part, day, event, source, app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_identifiers
 UNION ALL
-SELECT 'sessionless' AS part, day, CAST(NULL AS VARCHAR) AS event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count
+SELECT 'sessionless' AS part, day, CAST(NULL AS VARCHAR) AS event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
 FROM part_sessionless
 UNION ALL
-SELECT 'sessions' AS part, day, CAST(NULL AS VARCHAR) AS event, source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, key_events, basis, utm_source, utm_medium, campaign, campaign_id, channel, click_id, session_hash, first_at, session_count
-FROM part_sessions;
+SELECT 'sessions' AS part, day, CAST(NULL AS VARCHAR) AS event, source, CAST(NULL AS VARCHAR) AS app_version, CAST(NULL AS BIGINT) AS row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, key_events, basis, utm_source, utm_medium, campaign, campaign_id, channel, click_id, session_hash, first_at, session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_sessions
+UNION ALL
+SELECT 'forms' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, value_form, value_size, top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_forms
+UNION ALL
+SELECT 'item_sums' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_item_sums
+UNION ALL
+SELECT 'segments' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, dimension, segment, device_count, unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_segments
+UNION ALL
+SELECT 'segment_defects' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, scope, property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, dimension, segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, defect, base_count, CAST(NULL AS VARCHAR) AS measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_segment_defects
+UNION ALL
+SELECT 'identity' AS part, day, event, source, CAST(NULL AS VARCHAR) AS app_version, row_count, CAST(NULL AS BIGINT) AS crowded_rows, CAST(NULL AS BIGINT) AS most_parameters, CAST(NULL AS VARCHAR) AS name_kind, CAST(NULL AS BIGINT) AS name_hash, CAST(NULL AS BIGINT) AS name_count, CAST(NULL AS VARCHAR) AS scope, CAST(NULL AS VARCHAR) AS property, CAST(NULL AS VARCHAR) AS value_type, CAST(NULL AS BOOLEAN) AS is_tallied, CAST(NULL AS VARCHAR) AS violation, CAST(NULL AS VARCHAR) AS value, CAST(NULL AS VARCHAR) AS value_status, CAST(NULL AS BIGINT) AS key_hash, CAST(NULL AS BIGINT) AS message_hash, CAST(NULL AS BIGINT) AS key_count, CAST(NULL AS BIGINT) AS occurrences, CAST(NULL AS VARCHAR) AS personal_kind, CAST(NULL AS BIGINT) AS value_count, CAST(NULL AS VARCHAR) AS nested_path, CAST(NULL AS VARCHAR) AS identifier_class, CAST(NULL AS VARCHAR) AS value_form, CAST(NULL AS BIGINT) AS value_size, CAST(NULL AS BIGINT) AS top_rows, CAST(NULL AS VARCHAR) AS dimension, CAST(NULL AS VARCHAR) AS segment, CAST(NULL AS BIGINT) AS device_count, CAST(NULL AS BIGINT) AS unidentified_count, CAST(NULL AS VARCHAR) AS defect, CAST(NULL AS BIGINT) AS base_count, measure, CAST(NULL AS BIGINT) AS key_events, CAST(NULL AS VARCHAR) AS basis, CAST(NULL AS VARCHAR) AS utm_source, CAST(NULL AS VARCHAR) AS utm_medium, CAST(NULL AS VARCHAR) AS campaign, CAST(NULL AS VARCHAR) AS campaign_id, CAST(NULL AS VARCHAR) AS channel, CAST(NULL AS VARCHAR) AS click_id, CAST(NULL AS BIGINT) AS session_hash, CAST(NULL AS BIGINT) AS first_at, CAST(NULL AS BIGINT) AS session_count, CAST(NULL AS VARCHAR) AS currency, CAST(NULL AS BIGINT) AS order_group, CAST(NULL AS BIGINT) AS group_hundredths, CAST(NULL AS BIGINT) AS amount_hash, CAST(NULL AS BOOLEAN) AS has_amount
+FROM part_identity;

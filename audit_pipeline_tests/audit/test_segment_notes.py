@@ -1,5 +1,7 @@
 """A finding that one segment holds names it, and one that is spread out names none."""
 
+from dataclasses import replace
+
 from audit_pipeline_tests.support.visitors import DAYS, LAST, changed, told, visits
 
 PLAN = {
@@ -45,7 +47,19 @@ def test_an_unplanned_event_from_one_browser(tmp_path):
 
 def test_device_ids_lost_in_one_country(tmp_path):
     rows = changed(visits(), LAST, {"device_id": None}, country="France")
-    assert "in France" in notes(tmp_path, "ga4", rows, "MON-05")
+    (found,) = told(tmp_path, "ga4", rows, "MON-04", "MON-05")
+    assert found.rule == "MON-05" and "in France" in found.notes[0]
+
+
+def test_an_event_that_fires_again_in_one_browser(tmp_path):
+    rows = visits()
+    again = [
+        row
+        for row in rows
+        if row.day == LAST and row.event == "page_view" and row.properties["browser"] == "Safari"
+    ]
+    rows += [replace(row, serial=row.serial + n * 10**6) for row in again for n in range(1, 6)]
+    assert "in the browser Safari" in notes(tmp_path, "ga4", rows, "VOL-01")
 
 
 def test_a_broken_pattern_on_phones(tmp_path):

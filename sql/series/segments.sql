@@ -39,6 +39,8 @@ SELECT CASE WHEN event = '' THEN 'traffic' ELSE 'event' END AS measure, event, d
        devices AS numerator, all_devices AS denominator
 FROM shares
 UNION ALL BY NAME
+SELECT 'rows' AS measure, event, dimension, segment, day, row_count AS numerator, all_rows AS denominator FROM shares
+UNION ALL BY NAME
 -- One tester is enough to give away a test site, so there rows count.
 SELECT CASE WHEN is_test THEN 'test_host' ELSE 'host' END AS measure, dimension, segment, day,
        CASE WHEN is_test THEN row_count ELSE devices END AS numerator, CASE WHEN is_test THEN all_rows ELSE all_devices END AS denominator

@@ -52,7 +52,9 @@ def with_segments(run: Run, findings: Iterable[Finding], period: Period) -> list
 def _note(run: Run, finding: Finding, period: Period) -> str:
     tally = finding.tally
     is_of_rows = (
-        finding.is_flagged and finding.unit in ("rows", "items") and finding.tool in run.project.config.tools
+        finding.is_flagged
+        and finding.unit.startswith(("rows", "items"))
+        and finding.tool in run.project.config.tools
     )
     if not (is_of_rows and tally and tally.days):
         return ""
@@ -67,7 +69,9 @@ def _note(run: Run, finding: Finding, period: Period) -> str:
     table = table[table["event"] == event]
     visitors = table[table["measure"] == "devices"]
     rows_each = visitors["denominator"].sum() / max(visitors["numerator"].sum(), 1)
-    sample = tally.total / max(rows_each, 1) if finding.unit == "rows" else len(tally.days) + tally.total / 10
+    sample = (
+        tally.total / max(rows_each, 1) if finding.unit != "items" else len(tally.days) + tally.total / 10
+    )
     holders = [
         one
         for _, counts in table[(table["property"] == key) & (table["measure"] != "devices")].groupby(

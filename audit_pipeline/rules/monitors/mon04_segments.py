@@ -87,10 +87,11 @@ def _before_and_now(
 
 
 def _is_loss(change: Change, series: DailySeries) -> bool:
-    """A share also falls when a campaign brings visitors to another segment, so the count must fall too."""
+    """A share also falls with a campaign elsewhere, or when IDs are lost. So the rows must fall too."""
     if change.direction == "up" or not _has_collapsed(change):
         return False
-    before, now = _before_and_now(series, change, change.dimension, change.segment)
+    rows = replace(change, measure=replace(change.measure, name="rows"))
+    before, now = _before_and_now(series, rows, change.dimension, change.segment)
     return bool(2 * now["numerator"].mean() <= before["numerator"].median())
 
 

@@ -76,8 +76,8 @@ def _measures(counts: pd.DataFrame, days: pd.DatetimeIndex) -> Iterator[pd.DataF
         spreads = logs.drop(columns=name).sub(logs[name], axis=0).diff().abs().median().dropna()
         by_traffic = np.log((1 + rows[name]) / (weekday[name] * traffic[name]).clip(lower=1e-3))
         if len(spreads) and spreads.min() < by_traffic.diff().abs().median():
-            neighbour = rows[spreads.idxmin()]
-            yield _tidy("neighbour", rows[[name]], neighbour.to_frame(name)).assign(property=neighbour.name)
+            neighbour = str(spreads.idxmin())
+            yield _tidy("neighbour", rows[[name]], rows[[neighbour]]).assign(property=neighbour)
 
 
 def _weekday_factors(rows: pd.DataFrame) -> pd.DataFrame:

@@ -99,6 +99,7 @@ def read_once(project, folder, monkeypatch):
             run.once(("days", "ga4"), lambda: replace(stored, labels=labels, export=export))
 
         monkeypatch.setattr(merge, "render", from_one_file)
+        monkeypatch.setattr("audit_pipeline.events.series.render", from_one_file)
         monkeypatch.setattr(reviewing, "confirm_sql", lambda *arguments: "")
         yield deliver
 

@@ -20,6 +20,8 @@ SECTIONS = {
     "channels": "channels.md#channel-settings",
     "channels.warehouse_model": "channels.md#your-warehouses-channels",
     "ads": "channels.md#ad-spend",
+    "ads.conversions": "reconciliation.md#conversions",
+    "ad_models": "reconciliation.md#ad-spend-and-conversions",
     "crm": "channels.md#the-crm",
     "systems_of_record": "reconciliation.md#the-system-of-record",
     "dbt": "controls.md#dbts-artifacts",

@@ -251,7 +251,7 @@ def test_planned_names_find_their_columns(tmp_path):
 
     event = events_of(tmp_path, write_segment(tmp_path / "export", rows, "rudderstack"), **plan)["Saved"]
 
-    assert set(types(event)) == {"address_city", "2_fa", "line_1", "line_2", "filename"}
+    assert set(types(event)) == {"address.city", "2_fa", "line_1", "line_2", "filename"}
     assert not any(stats.missing for stats in event.properties.values())
 
 

@@ -173,7 +173,7 @@ def test_amplitudes_limits(run):
         "Number Property Value Min,Number Property Value Max,String Property Value Max Length\n"
         'Event,Paid,total,number,,,-5,100,\n,,note,string,,,,,40\n,,tags,enum,TRUE,"a, b",,,\n'
     )
-    assert rules() == {"total": ">=-5 <=100", "note": r"^[\s\S]{0,40}$", "tags": "a|b", "tags[]": ""}
+    assert rules() == {"total": ">=-5 <=100", "note": r"^[\s\S]{0,40}$", "tags": "a|b"}
     assert "'-5" not in Path("plan/properties.csv").read_text()
 
 

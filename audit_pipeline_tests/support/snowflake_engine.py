@@ -1,7 +1,8 @@
 """fakesnow with its gaps mended, and with checks for what it accepts and Snowflake does not."""
 
 import re
-from functools import cache
+from functools import cache, partialmethod
+from unittest import mock
 
 import sqlglot
 from fakesnow.instance import FakeSnow
@@ -72,7 +73,8 @@ class Refusal(Exception):
 
 def connect():
     duck = _account()._duck_conn.cursor()
-    duck.execute(f"USE {DATABASE}.main")
+    # The tables are tiny, and optimizing the expanded macros takes minutes.
+    duck.execute(f"USE {DATABASE}.main; PRAGMA disable_optimizer")
     return duck
 
 
@@ -96,7 +98,9 @@ def translate(sql, values, columns_of):
     for node in reversed(list(tree.dfs())):  # children first
         if (mended := _mend(node)) is not None:
             node.replace(mended)
-    return _account().cursor()._transform(tree, None).sql(dialect="duckdb")
+    # fakesnow would copy the whole tree for each of its many passes.
+    with mock.patch.object(exp.Expression, "transform", partialmethod(exp.Expression.transform, copy=False)):
+        return _account().cursor()._transform(tree, None).sql(dialect="duckdb")
 
 
 @cache

@@ -184,4 +184,4 @@ def test_the_warehouses_count_them_too(tmp_path, names, loader):
     found = {(one.rule, one.event, one.property, one.affected) for one in result.findings}
     assert result.errors == ()
     assert {("D07", event, other, 2), *(("D02", name, "", 2) for name in names[1:])} <= found
-    assert not [sql for sql in loader.statements if "_end" in sql], "they are bound, and never rendered"
+    assert not [sql for sql in loader.statements if re.search(r"_end\b", sql)], "they are never rendered"

@@ -108,7 +108,7 @@ class StepRunner:
         if not record or record.settings != self._settings(step):
             return False
         if missing := record.missing:
-            self._keep(step, NotApplicable(missing.reason) if record.is_not_applicable else missing)
+            self._keep(step, NotApplicable(**vars(missing)) if record.is_not_applicable else missing)
         else:
             self._keep(step, or_missing(lambda: step.from_stored(self.run, record.result)))
         if file.run_id == self.run.id:

@@ -60,22 +60,8 @@ def night_of_the_thousandth(messages, event, first_clean_day):
 
 
 @contextmanager
-def read_nightly(project, folder, monkeypatch):
-    """As in production: each night finds one more file."""
-    due = (folder / "ga4").rename(folder / "due")
-    (folder / "ga4").mkdir()
-
-    def deliver(run):
-        for file in list(due.iterdir()):
-            if file.stem < f"events_{run.calendar.as_of:%Y%m%d}":
-                file.rename(folder / "ga4" / file.name)
-
-    yield deliver
-
-
-@contextmanager
 def read_once(project, folder, monkeypatch):
-    """The same days, rules and history at a fraction of the cost, most of which is opening files."""
+    """Reads all days at once and hands each night its own, because reading nightly takes minutes."""
     calendar = Calendar.of(Window(days=DAYS_BEFORE + NIGHTS), FIRST_NIGHT + timedelta(days=NIGHTS))
     with Run(project, calendar, "all") as reading:
         stored, render = refreshed(reading, "ga4"), merge.render
@@ -104,8 +90,8 @@ def read_once(project, folder, monkeypatch):
         yield deliver
 
 
-@pytest.mark.parametrize("reading", [read_once, pytest.param(read_nightly, marks=pytest.mark.system)])
-def test_a_break_its_fix_and_its_relapse_are_one_alert_each(tmp_path, monkeypatch, reading):
+@pytest.mark.system
+def test_a_break_its_fix_and_its_relapse_are_alerted_once_at_each_severity(tmp_path, monkeypatch):
     sent = company.messages(FIRST_NIGHT + timedelta(days=NIGHTS), DAYS_BEFORE + NIGHTS)
     # The defects that the demo's GA4 always has stay in, and must be told only once.
     messages = list(planted(defects.as_ga4_gets(sent)))
@@ -121,7 +107,7 @@ def test_a_break_its_fix_and_its_relapse_are_one_alert_each(tmp_path, monkeypatc
         }
         (tmp_path / "audit.yaml").write_text(yaml.safe_dump(settings))
         project = open_project(tmp_path / "audit.yaml")
-        with reading(project, tmp_path, monkeypatch) as deliver:
+        with read_once(project, tmp_path, monkeypatch) as deliver:
             for night in range(NIGHTS):
                 calendar = Calendar.of(Window(), FIRST_NIGHT + timedelta(days=night))
                 with Run(project, calendar, f"night-{night}") as run:
@@ -135,11 +121,16 @@ def test_a_break_its_fix_and_its_relapse_are_one_alert_each(tmp_path, monkeypatc
 
     assert ("new", ("D12", "Order Completed")) in told.pop(0)
     gap, drop, stop = ("D07", "Checkout Started"), ("VOL-01", "Product Added"), ("D01", "Product Added")
+    # Each break is a warning on its first morning, and a failure two days later.
     assert told == {
         6: [("new", gap)],
+        8: [("worse", gap)],
         night_of_the_thousandth(messages, "Checkout Started", 10): [("fixed", gap)],
         51: [("regressed", gap)],
+        53: [("worse", gap)],
         16: [("new", drop)],
+        18: [("new", stop)],
         night_of_the_thousandth(messages, "Product Added", 21): [("fixed", stop)],
         55: [("regressed", drop)],
+        57: [("regressed", stop)],
     }

@@ -58,7 +58,8 @@ def test_an_unreadable_tool_exits_3_and_costs_only_its_own_verdicts(tmp_path):
     done = audit(shop(tmp_path, amplitude={"files": "amplitude.json.gz"}), AS_OF, "--fail-on", "never")
     assert done.status == 3
     assert "amplitude.json.gz" in done.output
-    assert {row["severity"] for row in done.rows() if row["tool"] == "amplitude"} == {"NOT CHECKED"}
+    unread = [row for row in done.rows() if row["tool"] == "amplitude" and row["rule"] != "REC-01"]
+    assert {row["severity"] for row in unread} == {"NOT CHECKED"}  # with no money planned, REC-01 is N/A
     assert [row["severity"] for row in done.rows() if (row["tool"], row["rule"]) == ("ga4", "D07")] == [
         "PASS"
     ]

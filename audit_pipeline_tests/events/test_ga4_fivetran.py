@@ -92,8 +92,9 @@ def test_fivetrans_own_sample(tmp_path):
         sent = {
             name.removeprefix("param_") for name, cell in line.items() if name.startswith("param_") and cell
         }
-        # The sample has one heading twice.
-        assert {key for _, key in events[line["name"]].properties} == sent | {"session_engaged_1"}
+        # The sample has one heading twice. `items` is no parameter, but comes from the count of items.
+        keys = {key for _, key in events[line["name"]].properties}
+        assert keys - {"items"} == sent | {"session_engaged_1"}
     assert {(one.source, one.medium, one.click_id, one.sessions.total) for one in sessions.traffic} == {
         ("source2", "social", "gclid", 1),
         (None, "email", "gclid", 1),

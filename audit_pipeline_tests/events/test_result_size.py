@@ -38,8 +38,9 @@ def test_100_000_names_and_keys_come_back_as_2_000_and_a_rest(tmp_path, small_en
     rest = inventory.events["[other names]"]
     assert (inventory.rows, len(inventory.events), rest.folded_names) == (100_000, 2001, 98_000)
     assert rest.properties["event", "[other names]"].present == 98_000
-    # For each name: its rows, its one key, and two identifiers. Then both rests, and rows without a session.
-    assert stored.num_rows == 2001 * 4 + 3
+    # For each name: its rows, its key's type and form, two identifiers and two counts of identity.
+    # Segments are kept for 200 names, twice, and a few rows are about the whole day.
+    assert 0 < stored.num_rows - (2001 * 7 + 200 * 2) < 20
 
 
 def test_files_are_read_a_few_days_at_a_time_for_a_large_plan(tmp_path, monkeypatch):

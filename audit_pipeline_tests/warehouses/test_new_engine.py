@@ -66,7 +66,10 @@ COMMANDS = """
 from audit_pipeline.cli.main import main
 
 for line in ("init --pond shop.duckdb", "doctor --as-of 2026-11-01", "sql --as-of 2026-11-01"):
-    main(line.split(), standalone_mode=False)
+    try:
+        main(line.split())
+    except SystemExit as end:
+        assert not end.code, line
 with open("audit.yaml", "a") as file:
     file.write("plan: events.csv")
 main("run --as-of 2026-11-01 --out out --fail-on never".split())

@@ -110,9 +110,9 @@ def _judge(evidence: SampleEvidence) -> ToolCheck:
 
 
 def _issues(rule: Rule, evidence: SampleEvidence) -> Iterator[Issue]:
-    if rule.evidence is not ToolEvidence or not all(hasattr(evidence, name) for name in rule.parameters):
-        return
-    if rule.tool_types and evidence.vendor.type not in rule.tool_types:
+    if not (
+        rule.evidence is ToolEvidence and rule.can_run_on(evidence) and rule.applies_to(evidence.vendor.type)
+    ):
         return
     for finding in run_rule(rule, evidence):
         severity = finding.severity

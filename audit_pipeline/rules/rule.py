@@ -50,6 +50,13 @@ class Rule:
     disposition: str
     """The next step after a FAIL or WARN that names none of its own."""
 
+    def applies_to(self, tool_type: str) -> bool:
+        return not self.tool_types or tool_type in self.tool_types
+
+    def can_run_on(self, evidence: Evidence) -> bool:
+        """Evidence made outside a project has only some of the pieces."""
+        return all(hasattr(evidence, name) for name in self.parameters)
+
     def kind_of(self, finding: Finding) -> Kind:
         return self.kind if isinstance(self.kind, Kind) else self.kind(finding)
 

@@ -35,7 +35,7 @@ def command(file: Path, out: Path, fail_on: str, **settings: Path | None) -> Non
     traffic = read_traffic(file)
     evidence = SavedTraffic(traffic, Channels.model_validate(settings))
     channel_rules = (rule for rule in all_rules().values() if rule.kind == CHANNEL)
-    rules = [rule for rule in channel_rules if all(hasattr(evidence, one) for one in rule.parameters)]
+    rules = [rule for rule in channel_rules if rule.can_run_on(evidence)]
     findings = [finding for rule in rules for finding in run_rule(rule, evidence)]
     files = {
         out / "channels.csv": channels_csv(traffic, evidence.mix),

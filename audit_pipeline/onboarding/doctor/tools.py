@@ -65,7 +65,7 @@ def _checks(project: Project, key: str) -> Iterator[str]:
     codes: dict[str, list[str]] = {"": []}
     for rule in all_rules().values():
         is_its_rule = key in rule.evidence.subjects(config) and key in rule.evidence.tools_read(config, key)
-        if is_its_rule and tool.type in (rule.tool_types or (tool.type,)):
+        if is_its_rule and rule.applies_to(tool.type):
             lacking = [
                 unset[name] for name, is_needed in rule.parameters.items() if is_needed and unset.get(name)
             ]

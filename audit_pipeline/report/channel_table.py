@@ -6,7 +6,7 @@ from audit_pipeline.findings.finding import Finding
 from audit_pipeline.marketing.channels.mix import NO_ATTRIBUTION, ChannelMix, Classified
 from audit_pipeline.marketing.channels.traffic_file import TrafficFile
 from audit_pipeline.report.text import shortened
-from audit_pipeline.storage.tables import csv_bytes
+from audit_pipeline.storage.tables.writer import csv_from_columns
 from audit_pipeline.wording import counted, percent, visible
 
 MOST_DETAILS, LONGEST_LINE = 3, 400
@@ -14,20 +14,18 @@ MOST_DETAILS, LONGEST_LINE = 3, 400
 
 def channels_csv(file: TrafficFile, mix: ChannelMix) -> bytes:
     """The file's own columns, then ours. A heading that is also one of ours gets the prefix `input_`."""
-    added = [*(("source", "medium") if file.is_combined else ()), "channel", "uncertain"]
-    headings: dict[str, str] = {}
+    pairs = ("source", "medium") if file.is_combined else ()
+    ours = {name: [getattr(traffic, name) for traffic in file.traffic] for name in pairs}
+    by_traffic = {id(row.traffic): row for row in mix.rows}
+    rows = [by_traffic.get(id(traffic)) for traffic in file.traffic]
+    ours["channel"] = [row.channel if row else NO_ATTRIBUTION for row in rows]
+    ours["uncertain"] = [_doubt(row) if row else "" for row in rows]
+    given = {}
     for column, heading in file.table.headings.items():
-        while heading.lower() in added or heading in headings.values():
+        while heading.lower() in ours or heading in given:
             heading = f"input_{heading}"
-        headings[column] = heading
-    classified = {id(row.traffic): {"channel": row.channel, "uncertain": _doubt(row)} for row in mix.rows}
-    rows = (
-        {"source": traffic.source, "medium": traffic.medium}
-        | {heading: given[column] for column, heading in headings.items()}
-        | classified.get(id(traffic), {"channel": NO_ATTRIBUTION})
-        for given, traffic in zip(file.rows, file.traffic, strict=True)
-    )
-    return csv_bytes([*headings.values(), *added], rows)
+        given[heading] = [row.cells.get(column) for row in file.rows]
+    return csv_from_columns(given | ours)
 
 
 def _doubt(row: Classified) -> str:

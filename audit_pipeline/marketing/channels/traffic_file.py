@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from audit_pipeline.errors import refusal
@@ -76,14 +77,11 @@ class TrafficFile:
 def read_traffic(path: Path, layout: Layout = TRAFFIC) -> TrafficFile:
     usable = _tables(path, layout)
     table = next((table for table in usable if "sessions" in table.headings), usable[0])
-    rows = _with_stray_spaces(_without_totals(table))
-    hidden = redactions(cell for row in rows for cell in row.cells.values())
-    rows = [
-        row
-        if hidden.keys().isdisjoint(row.cells.values())
-        else replace(row, cells={name: hidden.get(cell, cell) for name, cell in row.cells.items()})
-        for row in rows
-    ]
+    rows = _without_totals(table)
+    _restore_stray_spaces(rows)
+    if hidden := redactions(chain.from_iterable(row.cells.values() for row in rows)):
+        for row in rows:
+            row.cells = {name: hidden.get(cell, cell) for name, cell in row.cells.items()}
     traffic = list(_traffic(table, rows))
     table.problems.raise_any()
     if not rows:
@@ -119,17 +117,13 @@ def redactions(texts: Iterable[str]) -> dict[str, str]:
     return {found["cell"]: REDACTED for found in DuckDB().rows("checks/personal_cells.sql", cells=listed)}
 
 
-def _with_stray_spaces(rows: list[Row]) -> list[Row]:
-    """Keeps the padding of a row that the file also lists without it: GA4 counts the two apart."""
-    if not any(row.padded for row in rows):
-        return rows
-    plain = {tuple(row[tag] for tag in _TAGS) for row in rows if row.padded.keys().isdisjoint(_TAGS)}
-    return [
-        replace(row, cells={**row.cells, **{tag: row.padded[tag] for tag in _TAGS if tag in row.padded}})
-        if row.padded and tuple(row[tag] for tag in _TAGS) in plain
-        else row
-        for row in rows
-    ]
+def _restore_stray_spaces(rows: list[Row]) -> None:
+    """For a row that the file also lists without them: GA4 counts the two apart."""
+    if padded := [row for row in rows if row.padded]:
+        plain = {tuple(row[tag] for tag in _TAGS) for row in rows if row.padded.keys().isdisjoint(_TAGS)}
+        for row in padded:
+            if tuple(row[tag] for tag in _TAGS) in plain:
+                row.cells = {**row.cells, **{tag: row.padded[tag] for tag in _TAGS if tag in row.padded}}
 
 
 def _is_combined(table: SavedTable) -> bool:
@@ -145,33 +139,34 @@ def _without_totals(table: SavedTable) -> list[Row]:
     if _is_by_channel(table):
         return [row for row in table.rows if row["ga4_channel"].lower() not in ("", "total", "totals")]
     totals = ("total", "totals", "") if _is_combined(table) else ("total", "totals")
-    return [row for row in table.rows if row["medium"] or row["source"].lower() not in totals]
+    return [row for row in table.rows if row.cells.get("medium") or row["source"].lower() not in totals]
 
 
 def _traffic(table: SavedTable, rows: list[Row]) -> Iterator[Traffic]:
-    is_combined, has_pairs, has_sessions = (
-        _is_combined(table),
-        not _is_by_channel(table),
-        "sessions" in table.headings,
-    )
-    key_events, sessions_of = _key_events(row["key_events"] for row in rows), cache(Tally)
+    is_combined, has_pairs = _is_combined(table), not _is_by_channel(table)
+    has_sessions = "sessions" in table.headings
+    key_events = cache(_key_events({row.cells.get("key_events", "") for row in rows}))
+    whole_number, click_id, tally = cache(cells.whole_number), cache(_click_id), cache(Tally)
     for row in rows:
         cell = row.cells.get
         source, medium = (cell("source"), cell("medium")) if has_pairs else (None, None)
         if is_combined:
             source, medium = row.parse("source", _split_pair) or (None, None)
-        sessions = row.parse("sessions", cells.whole_number, needed=True) if has_sessions else 1
-        click_id = cell("click_id", "").lower()
+        sessions = row.parse("sessions", whole_number, needed=True) if has_sessions else 1
         yield Traffic(
             source or None,
             medium or None,
             cell("campaign") or None,
             cell("campaign_id") or None,
-            click_id=None if is_unset(click_id) or click_id in _NO_CLICK else click_id,
-            ga4_channel=cell("ga4_channel") or None,
-            sessions=sessions_of(sessions or 0),
+            click_id(cell("click_id", "")),
+            cell("ga4_channel") or None,
+            sessions=tally(sessions or 0),
             key_events=row.parse("key_events", key_events) or 0,
         )
+
+
+def _click_id(text: str) -> str | None:
+    return None if is_unset(text) or text.lower() in _NO_CLICK else text.lower()
 
 
 def _split_pair(text: str) -> tuple[str, str]:
@@ -183,9 +178,8 @@ def _split_pair(text: str) -> tuple[str, str]:
     return source, medium
 
 
-def _key_events(column: Iterable[str]) -> Callable[[str], int]:
+def _key_events(texts: set[str]) -> Callable[[str], int]:
     """Data-driven attribution gives fractions. In a column with none, 1.234 is a count."""
-    texts = set(column)
     has_fractions = any(re.search(r"[.,](\d\d?|\d{4,})$|^0[.,]", text) for text in texts)
     number = cells.numbers(texts)
 

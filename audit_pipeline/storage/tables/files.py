@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,6 @@ MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2000
 _LAST_SHEET_ROW, _USUAL_COLUMNS = 2**20, 100
 _PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
-_UNTIDY = re.compile(f"[{_PADDING}']")
 _END = "\0"
 
 Line = tuple[int, list[str]]
@@ -67,16 +67,20 @@ def csv_reader(text: str, lines: Iterable[str], separator: str) -> Any:
 
 
 def csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
+    return _lines(path, _csv_rows(path, text, separator))
+
+
+def _csv_rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     # An unclosed quote is detected by the end mark landing inside its cell.
     source = chain(io.StringIO(text.replace(_END, ""), newline=""), [_END])
     number = 0
     try:
         for number, cells in enumerate(csv_reader(text, source, separator), 1):
-            if cells == [_END]:
-                return
             if cells and cells[-1].endswith(_END):
+                if cells == [_END]:
+                    return
                 raise refusal(path, 'a quote (") is opened and never closed', f"row {number}")
-            yield from _line(path, number, cells)
+            yield cells
     except csv.Error:
         cause = f'a cell is over the limit of {csv.field_size_limit():,} characters, or a quote (") is never closed'
         raise refusal(path, cause, f"row {number + 1}") from None
@@ -94,7 +98,7 @@ def workbook_sheets(path: Path, content: bytes) -> dict[str, list[Line]]:
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some writers record none
-                    sheets[sheet.title] = _lines(path, _filled(path, sheet.iter_rows(values_only=True)))
+                    sheets[sheet.title] = _text_lines(path, _filled(path, sheet.iter_rows(values_only=True)))
             return sheets
     except InputError:
         raise
@@ -113,7 +117,7 @@ def parquet_lines(path: Path, content: bytes) -> list[Line]:
     except (pyarrow.ArrowException, OSError):
         raise refusal(path, "is not a whole Parquet file") from None
     rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
-    return _lines(path, chain([table.column_names], rows))
+    return _text_lines(path, chain([table.column_names], rows))
 
 
 def _filled(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[Sequence[object]]:
@@ -125,17 +129,18 @@ def _filled(path: Path, rows: Iterable[Sequence[object]]) -> Iterator[Sequence[o
         yield row[:_USUAL_COLUMNS] if rest.count(None) == len(rest) else row
 
 
-def _lines(path: Path, rows: Iterable[Iterable[object]]) -> list[Line]:
-    return [line for number, row in enumerate(rows, 1) for line in _line(path, number, list(map(_text, row)))]
+def _text_lines(path: Path, rows: Iterable[Iterable[object]]) -> list[Line]:
+    return list(_lines(path, (map(_text, row) for row in rows)))
 
 
-def _line(path: Path, number: int, cells: list[str]) -> Iterator[Line]:
-    trimmed = list(map(_trimmed, cells)) if _UNTIDY.search("".join(cells)) else cells
-    if any(trimmed):
-        _check_rows(path, number - 1)
-        if any(trimmed[MOST_COLUMNS:]):
-            raise refusal(path, f"has more than the limit of {MOST_COLUMNS:,} columns", f"row {number}")
-        yield number, trimmed
+def _lines(path: Path, rows: Iterable[Iterable[str]]) -> Iterator[Line]:
+    trim = lru_cache(maxsize=2**16)(_trimmed)  # most cells of a long table repeat
+    for number, row in enumerate(rows, 1):
+        if any(cells := list(map(trim, row))):
+            _check_rows(path, number - 1)
+            if any(cells[MOST_COLUMNS:]):
+                raise refusal(path, f"has more than the limit of {MOST_COLUMNS:,} columns", f"row {number}")
+            yield number, cells
 
 
 def _trimmed(cell: str) -> str:

@@ -107,7 +107,8 @@ def _table(path: Path, sheet: str, lines: list[Line], layout: Layout) -> SavedTa
         if _is_comment(cells) or _is_total(cells):
             table.skipped.append(number)
             continue
-        named = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+        named = dict(zip(columns, cells, strict=False))
+        named.pop("", None)  # the columns without a heading
         row = _row(table, number, named, layout)
         if any(cells[len(columns) :]) and not sheet:
             row.reject(
@@ -148,7 +149,7 @@ def _name_columns(table: SavedTable, number: int, headings: list[str], layout: L
 
 def _is_comment(cells: list[str]) -> bool:
     """ "#" alone may head a column of row numbers, and "#launch" may be a row's first cell."""
-    return cells[0].startswith("# ") or (cells[0].startswith(("#", CODE_FENCE)) and not any(cells[1:]))
+    return cells[0].startswith(("#", CODE_FENCE)) and (cells[0].startswith("# ") or not any(cells[1:]))
 
 
 def _is_total(cells: list[str]) -> bool:

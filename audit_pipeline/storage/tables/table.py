@@ -80,7 +80,7 @@ class SavedTable:
         return f'sheet "{self.sheet}", row {row_number}' if self.sheet else f"row {row_number}"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Row:
     table: SavedTable = field(repr=False, compare=False)
     number: int
@@ -95,7 +95,7 @@ class Row:
 
     def parse(self, column: str, parser: Callable[[str], T | None], *, needed: bool = False) -> T | None:
         """None for an empty cell, and for a wrong one, which becomes one of the table's problems."""
-        if not (text := self[column]):
+        if not (text := self.cells.get(column)):
             if needed:
                 self.reject(f"{column} is empty")
             return None

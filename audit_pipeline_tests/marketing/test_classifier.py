@@ -50,20 +50,20 @@ firebase|blast||Mobile Push Notifications
 
 def test_the_default_rules_in_their_order():
     cases = [line.split("|") for line in CASES.strip().splitlines()]
-    assert [[*case[:3], Classifier().by_default(*case[:3])] for case in cases] == cases
+    assert [[*case[:3], Classifier().predict(*case[:3]).channel] for case in cases] == cases
 
 
 def test_only_googles_list_makes_an_unknown_source_certain(tmp_path):
     (tmp_path / "list.csv").write_text("source,source category\n" + "Weibo,SOURCE_CATEGORY_SOCIAL\n" * 2)
     full = Classifier(load_source_categories(tmp_path / "list.csv"))
-    assert (Classifier().by_default("weibo", "cpc"), full.by_default("weibo", "cpc")) == (
+    assert (Classifier().predict("weibo", "cpc").channel, full.predict("weibo", "cpc").channel) == (
         "Paid Other",
         "Paid Social",
     )
-    assert Classifier().is_uncertain("weibo", "cpc", None)
-    assert not full.is_uncertain("partner", "cpc", None)
-    assert not Classifier().is_uncertain("google", "cpc", None)
-    assert not Classifier().is_uncertain("weibo", "cpc", "cross-network")
+    assert Classifier().predict("weibo", "cpc", None).is_uncertain
+    assert not full.predict("partner", "cpc", None).is_uncertain
+    assert not Classifier().predict("google", "cpc", None).is_uncertain
+    assert not Classifier().predict("weibo", "cpc", "cross-network").is_uncertain
 
 
 def test_the_first_custom_rule_that_matches_wins():

@@ -132,7 +132,7 @@ def _likely_cause(unmatched: Sequence[Classified], platform: str, platform_type:
     for row in unmatched:
         is_click = row.traffic.click_id in named.click_ids
         if named.brought(row.traffic.source, row.traffic.click_id):
-            if row.macros:
+            if any(map(has_macro, row.tags)):
                 sessions[JoinStatus.MACRO] += row.sessions
             elif is_unset(row.traffic.campaign_id) and (is_click or row.is_paid):
                 sessions[JoinStatus.NO_UTM_ID] += row.sessions

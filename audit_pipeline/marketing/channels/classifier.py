@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from audit_pipeline.marketing.channels.source_categories import BUILT_IN, Category, SourceCategories
-from audit_pipeline.marketing.channels.utm import NOT_SET, folded, is_unset
+from audit_pipeline.marketing.channels.utm import NOT_SET, folded, is_unset, once_per_value
 from audit_pipeline.project.config.marketing import CustomRule
 
 DIRECT, UNASSIGNED = "Direct", "Unassigned"
@@ -21,19 +21,45 @@ _SHOPPING_CAMPAIGN = re.compile(r"(?:[^a-df-z]|^)shop|shopping")
 _DISPLAY = ("display", "banner", "expandable", "interstitial", "cpm")
 _SOCIAL = ("social", "social-network", "social-media", "sm", "social network", "social media")
 _EMAIL = ("email", "e-mail", "e_mail", "e mail")
-_NAMED_SOURCES = ("(direct)", "sms", "firebase", *_EMAIL)
+_NAMED_SOURCES = ("(direct)", "google", "sms", "firebase", *_EMAIL)
 _UNKNOWN_LABELS = ("unassigned", "unknown", "other", "others", "none", "null", "unmapped", "unattributed")
 
 
-def default_channel(source: str, medium: str, campaign: str, category: Category | None) -> str:
-    """Takes folded text."""
-    return _channel(*_signs(source, medium, campaign), category)
+class Prediction(NamedTuple):
+    channel: str
+    is_uncertain: bool
+    """Google's full list of sources could put it in another channel."""
+    is_google_ads: bool
 
 
-def _signs(source: str, medium: str, campaign: str) -> tuple[str, str, bool, bool]:
-    """All that the rules ask of the tags, which is the same for most of a large table's rows."""
-    is_shop = "shop" in campaign and bool(_SHOPPING_CAMPAIGN.search(campaign))
-    return source if source in _NAMED_SOURCES else "", medium, "cross-network" in campaign, is_shop
+@once_per_value
+def is_known_medium(medium: str | None) -> bool:
+    """It has a channel whatever the source and the campaign."""
+    return _channel("", folded(medium), False, False, None) != UNASSIGNED
+
+
+@once_per_value
+def _source_signs(source: str | None) -> tuple[str, str, bool]:
+    """The source folded, then only if a rule names it, and whether it can be a site."""
+    name = folded(source)
+    return name, name if name in _NAMED_SOURCES else "", not is_unset(source) and name != "(direct)"
+
+
+@once_per_value
+def _campaign_signs(campaign: str | None) -> tuple[bool, bool]:
+    """Whether it is a cross-network campaign, and whether a shopping campaign."""
+    return "cross-network" in folded(campaign), bool(_SHOPPING_CAMPAIGN.search(folded(campaign)))
+
+
+@lru_cache(maxsize=4096)
+def _predict(
+    source: str, medium: str | None, campaign: tuple[bool, bool], category: Category | None, is_unlisted: bool
+) -> Prediction:
+    """Takes only what the rules ask of the source and the campaign, which most rows share."""
+    signs = (source, folded(medium) or NOT_SET, *campaign)
+    channel = _channel(*signs, category)
+    is_uncertain = is_unlisted and any(_channel(*signs, other) != channel for other in get_args(Category))
+    return Prediction(channel, is_uncertain, signs[:2] == ("google", "cpc"))
 
 
 @lru_cache(maxsize=4096)
@@ -65,11 +91,6 @@ def _channel(source: str, medium: str, is_cross: bool, is_shop: bool, category: 
     return next((channel for channel, matches in rules if matches), UNASSIGNED)
 
 
-@lru_cache(maxsize=4096)
-def _depends_on_category(signs: tuple[str, str, bool, bool]) -> bool:
-    return len({_channel(*signs, category) for category in (None, *get_args(Category))}) > 1
-
-
 @lru_cache(maxsize=1024)
 def channel_key(label: str | None) -> str:
     """The same for "Paid Search" and "paid_search", and for all the ways to say that it is unknown."""
@@ -87,23 +108,18 @@ class Classifier:
     categories: SourceCategories = BUILT_IN
     rules: Sequence[CustomRule] = ()
 
-    def by_default(self, source: str | None, medium: str | None, campaign: str | None = None) -> str:
-        return default_channel(*_fields(source, medium, campaign), self.categories.of(source))
+    def predict(self, source: str | None, medium: str | None, campaign: str | None = None) -> Prediction:
+        """By the default rules alone."""
+        name, named, can_be_site = _source_signs(source)
+        category = self.categories.by_source.get(name)
+        is_unlisted = can_be_site and not (category or self.categories.is_complete)
+        return _predict(named, medium, _campaign_signs(campaign), category, is_unlisted)
 
     def by_custom_rule(self, source: str | None, medium: str | None, campaign: str | None) -> str | None:
-        values = _fields(source, medium, campaign) if self.rules else ()
         for rule in self.rules:
-            if all(map(_matches, (rule.source, rule.medium, rule.campaign), values)):
+            if all(map(_matches, (rule.source, rule.medium, rule.campaign), (source, medium, campaign))):
                 return rule.channel
         return None
-
-    def is_uncertain(self, source: str | None, medium: str | None, campaign: str | None) -> bool:
-        """Google's full list of sources could put it in another channel."""
-        if self.categories.is_complete or self.categories.of(source):
-            return False
-        if is_unset(source) or folded(source) == "(direct)":
-            return False
-        return _depends_on_category(_signs(*_fields(source, medium, campaign)))
 
     def is_paid(self, channel: str) -> bool:
         return channel_key(channel) in self._paid_keys
@@ -113,12 +129,8 @@ class Classifier:
         return set(map(channel_key, (*_PAID_CHANNELS, *(rule.channel for rule in self.rules if rule.paid))))
 
 
-def _fields(source: str | None, medium: str | None, campaign: str | None) -> tuple[str, str, str]:
+def _matches(patterns: Sequence[str], value: str | None) -> bool:
     """GA4's reports show an empty field as "(not set)"."""
-    return folded(source) or NOT_SET, folded(medium) or NOT_SET, folded(campaign) or NOT_SET
-
-
-def _matches(patterns: Sequence[str], value: str) -> bool:
     # Only `*` is special: brackets are common in campaign names.
     literal = (re.sub(r"[\[?]", r"[\g<0>]", folded(pattern)) for pattern in patterns)
-    return not patterns or any(fnmatch.fnmatchcase(value, pattern) for pattern in literal)
+    return not patterns or any(fnmatch.fnmatchcase(folded(value) or NOT_SET, pattern) for pattern in literal)

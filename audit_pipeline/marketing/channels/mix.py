@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 
 from audit_pipeline.events.inventory.model import Sessions, Traffic
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import Bar, Chart
 from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.marketing.channels.classifier import UNASSIGNED, Classifier, is_unassigned
+from audit_pipeline.marketing.channels.classifier import UNASSIGNED, Classifier, Prediction, is_unassigned
 from audit_pipeline.marketing.channels.utm import (
     folded,
-    has_macro,
     is_campaign,
     is_unset,
     is_withheld,
@@ -23,9 +22,10 @@ from audit_pipeline.marketing.channels.utm import (
 NO_ATTRIBUTION = "No attribution"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Classified:
     traffic: Traffic
+    sessions: int
     channel: str
     """By the user's own rules, else GA4's own field if it covers the period, else as predicted."""
     predicted: str
@@ -35,10 +35,6 @@ class Classified:
     """Predicted with the built-in source list, and Google's full list could change it."""
     depends_on_network: bool
     """Predicted for Google Ads, which GA4 itself classifies by an ad network that the export lacks."""
-
-    @property
-    def sessions(self) -> int:
-        return self.traffic.sessions.total
 
     @property
     def pair(self) -> str:
@@ -60,11 +56,6 @@ class Classified:
     @property
     def tags(self) -> tuple[str | None, ...]:
         return self.traffic.source, self.traffic.medium, self.traffic.campaign, self.traffic.campaign_id
-
-    @property
-    def macros(self) -> list[str]:
-        """The values that hold an unresolved macro."""
-        return [value for value in self.tags if value and has_macro(value)]
 
 
 @dataclass(frozen=True)
@@ -119,10 +110,18 @@ class ChannelMix:
     @cached_property
     def name_counts(self) -> dict[str, int]:
         """How many of each have sessions."""
-        seen = [row.traffic for row in self.rows if row.traffic.sessions.total]
+        seen = [row.traffic for row in self.rows if row.sessions]
         return {
             field: len(names.keys() & map(attrgetter(field), seen)) for field, names in self.names.items()
         }
+
+    @cached_property
+    def older_sessions(self) -> dict[str, int]:
+        """By basis: those whose source is not GA4's own session attribution."""
+        older = grouped(
+            (row for row in self.rows if row.traffic.basis != "last_click"), attrgetter("traffic.basis")
+        )
+        return {basis: sum(row.sessions for row in rows) for basis, rows in older.items()}
 
     @cached_property
     def key_events(self) -> int:
@@ -139,11 +138,25 @@ class ChannelMix:
 
 
 def classify(sessions: Sessions, classifier: Classifier) -> ChannelMix:
-    attributed = [traffic for traffic in sessions.traffic if _is_attributed(traffic)]
-    unattributed = tuple(traffic for traffic in sessions.traffic if not _is_attributed(traffic))
+    by_kind = grouped(sessions.traffic, _is_attributed)
+    attributed, unattributed = by_kind.get(True, []), tuple(by_kind.get(False, ()))
     is_from_ga4 = all(traffic.basis != "none" for traffic in unattributed) and _ga4_covers(attributed)
-    rows = tuple(_classified(traffic, classifier, is_from_ga4) for traffic in attributed)
-    return ChannelMix(sessions, rows, unattributed, is_from_ga4)
+
+    @cache
+    def placed(default: Prediction, custom: str | None, own: str | None) -> tuple[str, str, bool, bool, bool]:
+        """The fields of `Classified` from `channel` on, which most rows share."""
+        channel = custom or (own if is_from_ga4 else default.channel)
+        if not channel or is_unassigned(channel):
+            channel = UNASSIGNED
+        doubts = (False, False) if custom or is_from_ga4 else (default.is_uncertain, default.is_google_ads)
+        return channel, default.channel, classifier.is_paid(channel), *doubts
+
+    rows = []
+    for traffic in attributed:
+        tags = (traffic.source, traffic.medium, traffic.campaign)
+        place = placed(classifier.predict(*tags), classifier.by_custom_rule(*tags), traffic.ga4_channel)
+        rows.append(Classified(traffic, traffic.sessions.total, *place))
+    return ChannelMix(sessions, tuple(rows), unattributed, is_from_ga4)
 
 
 def sessions_of(rows: Iterable[Classified]) -> Tally:
@@ -159,21 +172,3 @@ def _ga4_covers(attributed: list[Traffic]) -> bool:
     """GA4 leaves its field empty where it knows no source, so such sessions are no gap in it."""
     lacking = [traffic for traffic in attributed if not traffic.ga4_channel]
     return len(lacking) < len(attributed) and all(is_unset(t.source) and is_unset(t.medium) for t in lacking)
-
-
-def _classified(traffic: Traffic, classifier: Classifier, is_from_ga4: bool) -> Classified:
-    fields = (traffic.source, traffic.medium, traffic.campaign)
-    predicted, custom = classifier.by_default(*fields), classifier.by_custom_rule(*fields)
-    channel = custom or (traffic.ga4_channel if is_from_ga4 else predicted)
-    if not channel or is_unassigned(channel):
-        channel = UNASSIGNED
-    is_predicted = not (custom or is_from_ga4)
-    is_google_ads = folded(traffic.medium) == "cpc" and folded(traffic.source) == "google"
-    return Classified(
-        traffic,
-        channel,
-        predicted,
-        classifier.is_paid(channel),
-        is_uncertain=is_predicted and classifier.is_uncertain(*fields),
-        depends_on_network=is_predicted and is_google_ads,
-    )

@@ -34,9 +34,6 @@ class SourceCategories:
     is_complete: bool
     """The user loaded Google's list, so a source that is not in it has no category."""
 
-    def of(self, source: str | None) -> Category | None:
-        return self.by_source.get(folded(source))
-
 
 BUILT_IN = SourceCategories(
     {source: category for category, sources in _WELL_KNOWN.items() for source in sources.split(", ")},

@@ -32,7 +32,7 @@ def traffic_series(series: DailySeries) -> SeriesTable:
     def segments(source: str, medium: str, campaign: str, ga4_channel: str, basis: str) -> tuple[str, ...]:
         if basis == "none":
             return NO_ATTRIBUTION, "", NO_ATTRIBUTION, ""
-        default = ga4_channel if has_ga4_channel else classifier.by_default(source, medium, campaign)
+        default = ga4_channel if has_ga4_channel else classifier.predict(source, medium, campaign).channel
         channel = classifier.by_custom_rule(source, medium, campaign) or default or UNASSIGNED
         paid = "paid" if classifier.is_paid(channel) else ""
         site = folded(source) if folded(medium) == "referral" else ""

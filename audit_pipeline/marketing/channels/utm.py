@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 Pair = tuple[str, str]
 """A source and a medium."""
@@ -25,21 +26,28 @@ _SEPARATOR = re.compile(r"[-\s]")
 _IN_EVERY_MACRO = re.compile(r"[{}%\[*]|__|[._](?i:id|name)")
 _LONGEST_JUDGED = 1000  # GA4 keeps 100 characters of a value
 
+once_per_value = lru_cache(maxsize=2**16)
+"""Traffic has far fewer sources, media and campaigns than rows."""
 
+
+@once_per_value
 def folded(value: str | None) -> str:
     """As the channel rules compare it."""
     return unicodedata.normalize("NFC", value).strip().lower() if value else ""
 
 
+@once_per_value
 def is_unset(value: str | None) -> bool:
     return not value or value.strip().lower() in _UNSET
 
 
+@once_per_value
 def is_withheld(value: str | None) -> bool:
     """Google's placeholder for a value that it hid or deleted."""
     return folded(value) in _WITHHELD
 
 
+@once_per_value
 def is_campaign(name: str | None) -> bool:
     """Not missing, and not one of the labels that GA4 gives untagged traffic."""
     return folded(name) not in _NO_CAMPAIGN

@@ -143,7 +143,7 @@ def compare(
         if not expected:
             is_seen = channel_key(row.channel) in also_seen[_pair(row.source, row.medium)]
             trusted = is_seen and not (is_unknown or is_unassigned(row.channel))
-            expected = row.channel if row.channel and trusted else classifier.by_default(*fields)
+            expected = row.channel if row.channel and trusted else classifier.predict(*fields).channel
         label = pair_label(row.source, row.medium)
         return Compared(label, row.channel, expected, row.sessions, classifier.is_paid(expected))
 

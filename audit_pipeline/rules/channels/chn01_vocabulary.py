@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from audit_pipeline.findings.finding import PASS, WARN, Finding
 from audit_pipeline.findings.grouping import grouped
-from audit_pipeline.marketing.channels.classifier import UNASSIGNED, default_channel
+from audit_pipeline.marketing.channels.classifier import is_known_medium
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.marketing.channels.registry import Registry
-from audit_pipeline.marketing.channels.utm import folded, is_automatic, is_unset
+from audit_pipeline.marketing.channels.utm import is_automatic, is_unset
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels.scoring import (
     attribution_note,
     beneath,
+    largest,
     nothing_attributed,
     on_sessions,
     sampled,
@@ -40,17 +41,16 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
         return
     tagged = grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
     total = mix.total
-    offenders, details = [], []
-    for pair, rows in tagged.items():
-        if fault := _fault(rows[0], registry):
-            offenders += rows
-            sessions = sessions_of(rows)
-            is_large = share(sessions.total, total.total) >= thresholds.single_pair_pct
-            severity = worse(thresholds.grade(sessions.total, total.total), WARN if is_large else PASS)
-            message = f'"{pair}" {fault}: {out_of(sessions.total, total.total, "session")}.'
-            details.append(on_sessions(severity, message, sessions, total, pair))
+    faulty = {pair: rows for pair, rows in tagged.items() if _fault(rows[0], registry)}
+    details = []
+    for pair in largest(faulty):
+        sessions, fault = sessions_of(faulty[pair]), _fault(faulty[pair][0], registry)
+        is_large = share(sessions.total, total.total) >= thresholds.single_pair_pct
+        severity = worse(thresholds.grade(sessions.total, total.total), WARN if is_large else PASS)
+        message = f'"{pair}" {fault}: {out_of(sessions.total, total.total, "session")}.'
+        details.append(on_sessions(severity, message, sessions, total, pair))
 
-    affected = sessions_of(offenders)
+    affected = sessions_of(row for rows in faulty.values() for row in rows)
     figures, note = out_of(affected.total, total.total, "session"), attribution_note(mix)
     if isinstance(registry, Missing):
         message = (
@@ -61,7 +61,7 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
     else:
         overall = thresholds.grade(affected.total, total.total)
         severity = sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
-        message = f"{figures} are outside the registry, on {counted(len(details), 'source and medium pair')}."
+        message = f"{figures} are outside the registry, on {counted(len(faulty), 'source and medium pair')}."
         scope = f"Looked at: {counted(len(tagged), 'tagged pair')}."
         if not tagged:
             scope = "Every pair is one that GA4 makes itself, or is missing."
@@ -79,9 +79,9 @@ def _fault(row: Classified, registry: Registry | Missing) -> str:
     source, medium = row.traffic.source or "", row.traffic.medium or ""
     if not isinstance(registry, Missing):
         return "" if registry.approves(source, medium) else "is not in the registry"
-    if row.pair != row.pair.lower():
+    if source != source.lower() or medium != medium.lower():
         return "is not in lower case"
-    is_known = default_channel("", folded(medium), "", None) != UNASSIGNED or row.channel != row.predicted
+    is_known = is_known_medium(medium) or row.channel != row.predicted
     return "" if is_known else "has a medium that GA4 does not know"
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import PositiveInt
 
-from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.marketing.channels.classifier import UNASSIGNED, channel_key
@@ -16,6 +16,7 @@ from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels.scoring import (
     attribution_note,
     beneath,
+    largest,
     nothing_attributed,
     on_sessions,
     sampled,
@@ -62,10 +63,10 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
         _basis(mix, unassigned),
         attribution_note(mix),
     )
-    fixable = _graded([row for row in unassigned if not row.is_withheld], mix, limits)
     # What Google withholds stays in the count, and is not graded.
+    fixable = _grade([row for row in unassigned if not row.is_withheld], mix, limits)
     severity = worse(
-        *(f.severity for f in (fixable, *campaigns)), INFO if overall.severity.is_defect else PASS
+        fixable, *(one.severity for one in campaigns), INFO if overall.severity.is_defect else PASS
     )
     if unjudged and not mix.key_events:
         severity = worse(severity, NOT_CHECKED)
@@ -78,14 +79,22 @@ def _score(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Itera
     yield headline
     yield from beneath(headline, campaigns)
     if "source" not in mix.lacking:
-        pairs = grouped(unassigned, lambda row: row.pair)
-        yield from beneath(headline, (_pair(rows, mix, limits, pair) for pair, rows in pairs.items()))
+        yield from beneath(headline, _pairs(unassigned, mix, limits))
     yield from unjudged
 
 
-def _pair(rows: list[Classified], mix: ChannelMix, limits: Limits, pair: str) -> Finding:
-    finding = _graded(rows, mix, limits, pair)
-    return replace(finding, severity=INFO, disposition=_WITHHELD) if rows[0].is_withheld else finding
+def _pairs(unassigned: list[Classified], mix: ChannelMix, limits: Limits) -> Iterator[Finding]:
+    """Those that can be among the worst: of the pairs that are alike but for sessions, the largest."""
+    pairs = grouped(unassigned, lambda row: row.pair)
+    alike = grouped(pairs, lambda pair: (pairs[pair][0].is_withheld, _key_events(pairs[pair])))
+    for (is_withheld, _), names in alike.items():
+        for pair in largest({name: pairs[name] for name in names}):
+            finding = _graded(pairs[pair], mix, limits, pair)
+            yield replace(finding, severity=INFO, disposition=_WITHHELD) if is_withheld else finding
+
+
+def _key_events(rows: list[Classified]) -> int:
+    return sum(row.traffic.key_events for row in rows)
 
 
 def _key_events_note(mix: ChannelMix) -> str:
@@ -111,26 +120,27 @@ def _unjudged_key_events(mix: ChannelMix) -> Iterator[Finding]:
 
 
 def _graded(rows: list[Classified], mix: ChannelMix, limits: Limits, pair: str = "") -> Finding:
-    sessions, key_events = sessions_of(rows), sum(row.traffic.key_events for row in rows)
+    sessions, key_events = sessions_of(rows), _key_events(rows)
     figures = out_of(sessions.total, mix.total.total, "session")
     if mix.key_events:
         figures += f" and {out_of(key_events, mix.key_events, 'key event')}"
     message = f'"{pair}" is Unassigned: {figures}.' if pair else f"{figures} are Unassigned."
-    grades = (
-        sampled(limits.grade(part, base), base, mix)
-        for part, base in ((sessions.total, mix.total.total), (key_events, mix.key_events))
-    )
-    return on_sessions(worse(*grades), message, sessions, mix.total, pair)
+    return on_sessions(_grade(rows, mix, limits), message, sessions, mix.total, pair)
+
+
+def _grade(rows: list[Classified], mix: ChannelMix, limits: Limits) -> Severity:
+    shares = (sum(row.sessions for row in rows), mix.total.total), (_key_events(rows), mix.key_events)
+    return worse(*(sampled(limits.grade(part, base), base, mix) for part, base in shares))
 
 
 def _paid_campaigns(mix: ChannelMix, with_spend: frozenset[str], limits: Limits) -> Iterator[Finding]:
     # A session that lost the campaign's name may still have its ID.
-    with_id = (row for row in mix.rows if row.traffic.campaign_id)
-    names = {folded(row.traffic.campaign_id): name for row in with_id if (name := _name(row))}
+    with_id = (row.traffic for row in mix.rows if row.traffic.campaign_id)
+    names = {folded(one.campaign_id): folded(one.campaign) for one in with_id if is_campaign(one.campaign)}
 
     def campaign(row: Classified) -> str:
-        if name := _name(row):
-            return name
+        if is_campaign(row.traffic.campaign):
+            return folded(row.traffic.campaign)
         campaign_id = folded(row.traffic.campaign_id)
         return "" if is_unset(campaign_id) else names.get(campaign_id, campaign_id)
 
@@ -144,10 +154,6 @@ def _paid_campaigns(mix: ChannelMix, with_spend: frozenset[str], limits: Limits)
             severity = FAIL if sessions.total >= max(limits.campaign_sessions, mix.minimum_sample) else WARN
             message = f'In the paid campaign "{name}", {out_of(lost.total, sessions.total, "session")} are Unassigned.'
             yield replace(on_sessions(severity, message, lost, sessions, name), aspect="campaign")
-
-
-def _name(row: Classified) -> str:
-    return folded(row.traffic.campaign) if is_campaign(row.traffic.campaign) else ""
 
 
 def _basis(mix: ChannelMix, unassigned: list[Classified]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from audit_pipeline.findings.finding import FAIL, PASS, WARN, Finding
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
+from audit_pipeline.marketing.channels.utm import has_macro
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels.scoring import (
     attribution_note,
@@ -41,10 +42,11 @@ def check(mix: ChannelMix, campaigns_with_spend: frozenset[str], thresholds: Lim
         )
         return on_sessions(severity, message, sessions, mix.total, macro)
 
-    flagged = [row for row in mix.rows if row.macros]
+    macros = {tag for tag in {tag for row in mix.rows for tag in row.tags} if tag and has_macro(tag)}
+    flagged = [row for row in mix.rows if not macros.isdisjoint(row.tags)] if macros else []
     by_macro = defaultdict(list)
     for row in flagged:
-        for macro in set(row.macros):
+        for macro in macros.intersection(row.tags):
             by_macro[macro].append(row)
     note = sentences(looked_at(mix), attribution_note(mix))
     headline = graded(flagged, "an unresolved macro or placeholder", note)

@@ -1,11 +1,12 @@
 """What the channel checks share: the headline row, and the detail rows beneath it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from heapq import nsmallest
 
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, WARN, Finding, Severity
 from audit_pipeline.findings.tally import Tally, add_up
-from audit_pipeline.marketing.channels.mix import ChannelMix
+from audit_pipeline.marketing.channels.mix import ChannelMix, Classified
 from audit_pipeline.wording import counted, listed, sentences
 
 MOST_DETAILS = 10
@@ -28,6 +29,11 @@ def beneath(headline: Finding, details: Iterable[Finding]) -> Iterator[Finding]:
             yield replace(detail, severity=max(detail.severity, headline.severity, key=lambda s: s.rank))
         else:
             yield replace(detail, severity=INFO)
+
+
+def largest(groups: Mapping[str, list[Classified]]) -> list[str]:
+    """As many as `beneath` keeps. Of groups graded by their sessions, the rest need no finding."""
+    return nsmallest(MOST_DETAILS, groups, key=lambda name: (-sum(r.sessions for r in groups[name]), name))
 
 
 def nothing_attributed(mix: ChannelMix, base: Tally | None = None) -> Finding:
@@ -60,7 +66,7 @@ def attribution_note(mix: ChannelMix) -> str:
     notes = [
         f"Older tables lack GA4's session attribution, so {counted(count, 'session')} rest on {place}."
         for basis, place in places.items()
-        if (count := sum(row.sessions for row in mix.rows if row.traffic.basis == basis))
+        if (count := mix.older_sessions.get(basis))
     ]
     if unattributed := add_up(traffic.sessions for traffic in mix.unattributed).total:
         notes.append(f"The total includes {counted(unattributed, 'session')} with no source to judge.")

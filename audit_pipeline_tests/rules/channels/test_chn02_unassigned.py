@@ -94,3 +94,11 @@ def test_key_events_without_rows(names, absent, count, sessionless, severity, sa
     for name in absent:
         assert details[f"key event {name}"].severity == "NOT CHECKED"
         assert 'Did you mean "lead"' in details[f"key event {name}"].message
+
+
+def test_the_worst_pairs_are_shown_however_many_larger_ones_are_milder():
+    mild = [v(10 + n, f"site{n} / blast") for n in range(12)]
+    withheld = [v(200, f"site{n} / <Other>") for n in range(11)]
+    _, details = judge("CHN-02", *mild, *withheld, v(1, "small / blast", key_events=20))
+    assert (len(details), next(iter(details))) == (10, "small / blast")
+    assert details["small / blast"].severity == "FAIL"

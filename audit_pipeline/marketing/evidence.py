@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
@@ -12,9 +12,9 @@ from audit_pipeline.marketing.ads.spend import read_spend
 from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_platforms
 from audit_pipeline.marketing.ads.spend_join import SpendJoin, join_spend
 from audit_pipeline.marketing.channels.channel_files import channel_files, load_channel_files
-from audit_pipeline.marketing.channels.evidence import TrafficEvidence, channel_mix
-from audit_pipeline.marketing.channels.mix import ChannelMix
+from audit_pipeline.marketing.channels.evidence import TrafficEvidence, all_traffic, channel_mix
 from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.marketing.channels.utm import CampaignTag
 from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, model_query
 from audit_pipeline.marketing.crm.sources import CrmSources, crm_query
 from audit_pipeline.marketing.crm.systems import CRM_SYSTEMS
@@ -23,8 +23,6 @@ from audit_pipeline.project.project import Project
 from audit_pipeline.runs.completeness import Completeness
 from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable
 from audit_pipeline.runs.query import Query
-
-T = TypeVar("T")
 
 
 class AttributionEvidence(Evidence):
@@ -60,21 +58,22 @@ class AttributionEvidence(Evidence):
         if not self.config.ads:
             return NotApplicable("audit.yaml names no `ads`, so there is no spend to join.")
         sources, unread = read_spend(self.run, self.period)
-        if isinstance(mixes := self._mixes(), Missing):
-            return mixes
-        traffic = [row for mix in mixes for row in mix.rows]
-        crms = _all_or_missing([query.read(self.run, self.period) for query in _lead_queries(self.config)])
-        if isinstance(crms, Missing):
-            return crms
-        leads = {tag for crm in crms for tag in crm.leads}
+        if isinstance(traffic := all_traffic(self.run, self.period), Missing):
+            return traffic
+        leads: set[CampaignTag] = set()
+        for query in _lead_queries(self.config):
+            if isinstance(crm := query.read(self.run, self.period), Missing):
+                return crm
+            leads |= crm.leads
         if not (traffic or leads):
             remedy = "Add a GA4 export with session attribution, or a `crm` with its `campaign_property`."
             return Missing("There is no attributed session and no tagged lead to join spend to.", remedy)
         read = list(sources.values())
         campaigns = [campaign for source in read for campaign in source.campaigns]
         tools = TrafficEvidence.subjects(self.config)
-        sessions = [one for mix in mixes for one in mix.sessions.traffic]
-        days = {day for mix in mixes for day in mix.total.days}
+        mixes = (channel_mix(self.run, tool, self.period) for tool in tools)
+        sessions = [one for mix in mixes if not isinstance(mix, Missing) for one in mix.sessions.traffic]
+        days = {day for one in sessions for day in one.sessions.days}
         return SpendJoin(
             join_spend(campaigns, traffic, leads, self.config.channels),
             unread,
@@ -83,7 +82,7 @@ class AttributionEvidence(Evidence):
             expects_all=any(ads.columns and ads.columns.platform for ads in self.config.ads.values()),
             traffic_zones=frozenset(self.config.tools[key].timezone for key in tools),
             older_sessions=sum(one.sessions.total for one in sessions if one.basis != "last_click"),
-            days_without_traffic=len(self.period) - len(days) if mixes else 0,
+            days_without_traffic=len(self.period) - len(days) if tools else 0,
         )
 
     @cached_property
@@ -94,24 +93,14 @@ class AttributionEvidence(Evidence):
             return own
         if not own:
             return NotApplicable("audit.yaml names no `warehouse_model` and no `warehouse_map`.")
-        if isinstance(mixes := self._mixes(), Missing):
+        if isinstance(traffic := all_traffic(self.run, self.period), Missing):
             if not own.has_sessions:
-                return mixes
-            mixes = []
-        traffic = [row for mix in mixes for row in mix.rows]
+                return traffic
+            traffic = []
         return compare(own, traffic, files.classifier, files.registry or Registry())
 
     def charts(self) -> Sequence[Chart]:
         return () if isinstance(self.spend, Missing) else self.spend.charts()
-
-    def _mixes(self) -> list[ChannelMix] | Missing:
-        mixes = [channel_mix(self.run, tool, self.period) for tool in TrafficEvidence.subjects(self.config)]
-        return _all_or_missing(mixes)
-
-
-def _all_or_missing(pieces: Sequence[T | Missing]) -> list[T] | Missing:
-    found = [piece for piece in pieces if not isinstance(piece, Missing)]
-    return next((piece for piece in pieces if isinstance(piece, Missing)), found)
 
 
 def _lead_queries(config: Config) -> list[Query[CrmSources]]:

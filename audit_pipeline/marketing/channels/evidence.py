@@ -6,7 +6,7 @@ from functools import cached_property
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
-from audit_pipeline.marketing.ads.spend import Spend, spend_query
+from audit_pipeline.marketing.ads.spend import Spend, read_spend, spend_query
 from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY, channel_files
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, KeyEvents, classify
 from audit_pipeline.marketing.channels.registry import Registry
@@ -96,10 +96,8 @@ class TrafficEvidence(Evidence):
     @cached_property
     def campaigns_with_spend(self) -> frozenset[str]:
         """Their IDs and names, folded. CHN-06 reports an ad source that cannot be read."""
-        sources = [query.read(self.run) for query in self.queries(self.project, self.subject)]
-        campaigns = [
-            line for source in sources if not isinstance(source, Missing) for line in source.campaigns
-        ]
+        sources, _ = read_spend(self.run, self.calendar.window)
+        campaigns = [line for source in sources.values() for line in source.campaigns]
         return frozenset(folded(tag) for line in campaigns for tag in (line.campaign_id, line.name) if tag)
 
     def charts(self) -> Sequence[Chart]:

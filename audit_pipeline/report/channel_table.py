@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from audit_pipeline.findings.finding import Finding
-from audit_pipeline.marketing.channels.mix import NO_ATTRIBUTION, ChannelMix, Classified
+from audit_pipeline.marketing.channels.classifier import SOURCE_LIST
+from audit_pipeline.marketing.channels.mix import NO_ATTRIBUTION, ChannelMix
 from audit_pipeline.marketing.channels.traffic_file import TrafficFile
 from audit_pipeline.report.text import shortened
 from audit_pipeline.storage.tables.writer import csv_from_columns
@@ -19,17 +20,13 @@ def channels_csv(file: TrafficFile, mix: ChannelMix) -> bytes:
     by_traffic = {id(row.traffic): row for row in mix.rows}
     rows = [by_traffic.get(id(traffic)) for traffic in file.traffic]
     ours["channel"] = [row.channel if row else NO_ATTRIBUTION for row in rows]
-    ours["uncertain"] = [_doubt(row) if row else "" for row in rows]
+    ours["uncertain"] = [row.doubt if row else "" for row in rows]
     given = {}
     for column, heading in file.table.headings.items():
         while heading.lower() in ours or heading in given:
             heading = f"input_{heading}"
         given[heading] = [row.cells.get(column) for row in file.rows]
     return csv_from_columns(given | ours)
-
-
-def _doubt(row: Classified) -> str:
-    return "source list" if row.is_uncertain else "ad network" if row.depends_on_network else ""
 
 
 def summary_lines(file: TrafficFile, mix: ChannelMix, findings: Sequence[Finding]) -> Iterator[str]:
@@ -39,7 +36,7 @@ def summary_lines(file: TrafficFile, mix: ChannelMix, findings: Sequence[Finding
         yield "The file has no sessions column, so each row counts as one session."
     if file.other_tables:
         yield f"Not read: {counted(file.other_tables, 'more table')} of traffic, such as a comparison period."
-    if uncertain := sum(row.is_uncertain for row in mix.rows):
+    if uncertain := sum(row.doubt == SOURCE_LIST for row in mix.rows):
         rows = counted(uncertain, "row")
         yield f"Google's full list (--source-categories) could move {rows}, marked uncertain."
     yield ""

@@ -60,10 +60,10 @@ def test_only_googles_list_makes_an_unknown_source_certain(tmp_path):
         "Paid Other",
         "Paid Social",
     )
-    assert Classifier().predict("weibo", "cpc", None).is_uncertain
-    assert not full.predict("partner", "cpc", None).is_uncertain
-    assert not Classifier().predict("google", "cpc", None).is_uncertain
-    assert not Classifier().predict("weibo", "cpc", "cross-network").is_uncertain
+    assert Classifier().predict("weibo", "cpc", None).doubt == "source list"
+    assert not full.predict("partner", "cpc", None).doubt
+    assert Classifier().predict("google", "cpc", None).doubt == "ad network"
+    assert not Classifier().predict("weibo", "cpc", "cross-network").doubt
 
 
 def test_the_first_custom_rule_that_matches_wins():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from audit_pipeline.errors import Problems
 from audit_pipeline.marketing.channels.classifier import Classifier
 from audit_pipeline.marketing.channels.registry import Registry, load_registry
-from audit_pipeline.marketing.channels.source_categories import BUILT_IN, load_source_categories
+from audit_pipeline.marketing.channels.source_categories import load_source_categories
 from audit_pipeline.marketing.channels.warehouse_channels import WarehouseChannels, load_map
 from audit_pipeline.project.config.marketing import Channels
 from audit_pipeline.runs.evidence import Missing
@@ -31,7 +31,7 @@ def channel_files(run: Run) -> ChannelFiles:
 def load_channel_files(channels: Channels) -> ChannelFiles:
     problems = Problems()
     registry = problems.load(load_registry, channels.registry)
-    categories = problems.load(load_source_categories, channels.source_categories) or BUILT_IN
+    categories = problems.load(load_source_categories, channels.source_categories)
     warehouse_map = problems.load(load_map, channels.warehouse_map)
     problems.raise_any()
     return ChannelFiles(Classifier(categories, channels.rules), registry, warehouse_map)

@@ -2,16 +2,20 @@
 
 import fnmatch
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, get_args
 
-from audit_pipeline.marketing.channels.source_categories import BUILT_IN, Category, SourceCategories
+from audit_pipeline.marketing.channels.source_categories import BUILT_IN, Category
 from audit_pipeline.marketing.channels.utm import NOT_SET, folded, is_unset, once_per_value
 from audit_pipeline.project.config.marketing import CustomRule
 
 DIRECT, UNASSIGNED = "Direct", "Unassigned"
+SOURCE_LIST = "source list"
+"""Google's full list of sources could put the traffic in another channel."""
+AD_NETWORK = "ad network"
+"""GA4 classifies Google Ads by an ad network that the export lacks."""
 _PAID_CHANNELS = (
     "Paid Search", "Paid Social", "Paid Video", "Paid Shopping", "Paid Other", "Cross-network", "Display",
 )  # fmt: skip
@@ -27,9 +31,8 @@ _UNKNOWN_LABELS = ("unassigned", "unknown", "other", "others", "none", "null", "
 
 class Prediction(NamedTuple):
     channel: str
-    is_uncertain: bool
-    """Google's full list of sources could put it in another channel."""
-    is_google_ads: bool
+    doubt: str
+    """Why GA4 itself could give another channel: SOURCE_LIST, AD_NETWORK or nothing."""
 
 
 @once_per_value
@@ -58,8 +61,9 @@ def _predict(
     """Takes only what the rules ask of the source and the campaign, which most rows share."""
     signs = (source, folded(medium) or NOT_SET, *campaign)
     channel = _channel(*signs, category)
-    is_uncertain = is_unlisted and any(_channel(*signs, other) != channel for other in get_args(Category))
-    return Prediction(channel, is_uncertain, signs[:2] == ("google", "cpc"))
+    if is_unlisted and any(_channel(*signs, other) != channel for other in get_args(Category)):
+        return Prediction(channel, SOURCE_LIST)
+    return Prediction(channel, AD_NETWORK if signs[:2] == ("google", "cpc") else "")
 
 
 @lru_cache(maxsize=4096)
@@ -105,14 +109,15 @@ def is_unassigned(label: str | None) -> bool:
 
 @dataclass(frozen=True)
 class Classifier:
-    categories: SourceCategories = BUILT_IN
+    categories: Mapping[str, Category] | None = None
+    """Google's list by folded source, if the user loaded it."""
     rules: Sequence[CustomRule] = ()
 
     def predict(self, source: str | None, medium: str | None, campaign: str | None = None) -> Prediction:
         """By the default rules alone."""
         name, named, can_be_site = _source_signs(source)
-        category = self.categories.by_source.get(name)
-        is_unlisted = can_be_site and not (category or self.categories.is_complete)
+        category = (self.categories or BUILT_IN).get(name)
+        is_unlisted = can_be_site and not (category or self.categories)
         return _predict(named, medium, _campaign_signs(campaign), category, is_unlisted)
 
     def by_custom_rule(self, source: str | None, medium: str | None, campaign: str | None) -> str | None:

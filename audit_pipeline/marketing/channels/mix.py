@@ -31,10 +31,8 @@ class Classified:
     predicted: str
     """By the default rules alone."""
     is_paid: bool
-    is_uncertain: bool
-    """Predicted with the built-in source list, and Google's full list could change it."""
-    depends_on_network: bool
-    """Predicted for Google Ads, which GA4 itself classifies by an ad network that the export lacks."""
+    doubt: str
+    """The prediction's, where `channel` is predicted."""
 
     @property
     def pair(self) -> str:
@@ -143,13 +141,13 @@ def classify(sessions: Sessions, classifier: Classifier) -> ChannelMix:
     is_from_ga4 = all(traffic.basis != "none" for traffic in unattributed) and _ga4_covers(attributed)
 
     @cache
-    def placed(default: Prediction, custom: str | None, own: str | None) -> tuple[str, str, bool, bool, bool]:
+    def placed(default: Prediction, custom: str | None, own: str | None) -> tuple[str, str, bool, str]:
         """The fields of `Classified` from `channel` on, which most rows share."""
         channel = custom or (own if is_from_ga4 else default.channel)
         if not channel or is_unassigned(channel):
             channel = UNASSIGNED
-        doubts = (False, False) if custom or is_from_ga4 else (default.is_uncertain, default.is_google_ads)
-        return channel, default.channel, classifier.is_paid(channel), *doubts
+        doubt = "" if custom or is_from_ga4 else default.doubt
+        return channel, default.channel, classifier.is_paid(channel), doubt
 
     rows = []
     for traffic in attributed:

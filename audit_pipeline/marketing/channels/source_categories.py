@@ -1,7 +1,5 @@
 """Which sources GA4 takes for search, social, video or shopping sites."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -26,22 +24,11 @@ _WELL_KNOWN: dict[Category, str] = {
     "shopping": "google shopping, amazon, amazon.com, ebay, ebay.com, etsy, etsy.com, shopify, walmart, "
     "walmart.com, alibaba",
 }
+BUILT_IN = {source: category for category, sources in _WELL_KNOWN.items() for source in sources.split(", ")}
+"""Unlike in Google's own list, a source that is not here may still have a category."""
 
 
-@dataclass(frozen=True)
-class SourceCategories:
-    by_source: Mapping[str, Category]
-    is_complete: bool
-    """The user loaded Google's list, so a source that is not in it has no category."""
-
-
-BUILT_IN = SourceCategories(
-    {source: category for category, sources in _WELL_KNOWN.items() for source in sources.split(", ")},
-    is_complete=False,
-)
-
-
-def load_source_categories(path: Path) -> SourceCategories:
+def load_source_categories(path: Path) -> dict[str, Category]:
     table = read_table(path, _LAYOUT)
     by_source: dict[str, Category] = {}
     for row in table.rows:
@@ -52,4 +39,4 @@ def load_source_categories(path: Path) -> SourceCategories:
     table.problems.raise_any()
     if not by_source:
         raise refusal(path, "lists no source")
-    return SourceCategories(by_source, is_complete=True)
+    return by_source

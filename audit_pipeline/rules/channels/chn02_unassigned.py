@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding, Severity
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import add_up
-from audit_pipeline.marketing.channels.classifier import UNASSIGNED, channel_key
+from audit_pipeline.marketing.channels.classifier import AD_NETWORK, SOURCE_LIST, UNASSIGNED, channel_key
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.marketing.channels.utm import folded, is_campaign, is_unset
@@ -167,9 +167,9 @@ def _basis(mix: ChannelMix, unassigned: list[Classified]) -> str:
             f"Channels are GA4's own; its published rules agree on {percent(agreed.total, mix.total.total)}."
         )
     note = "Channels are predicted with GA4's default rules."
-    if uncertain := sum(row.sessions for row in unassigned if row.is_uncertain):
+    if uncertain := sum(row.sessions for row in unassigned if row.doubt == SOURCE_LIST):
         note += f" Google's full source list (source_categories) could place {uncertain:,} of the Unassigned."
-    if any(row.depends_on_network for row in mix.rows):
+    if any(row.doubt == AD_NETWORK for row in mix.rows):
         note += " GA4 itself may put google / cpc in another paid channel, by its ad network."
     return note
 

@@ -13,7 +13,6 @@ from audit_pipeline.marketing.ads.spend_gaps import platform_days, unlisted_plat
 from audit_pipeline.marketing.ads.spend_join import SpendJoin, join_spend
 from audit_pipeline.marketing.channels.channel_files import channel_files, load_channel_files
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence, all_traffic, channel_mix
-from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import CampaignTag
 from audit_pipeline.marketing.channels.warehouse_channels import Comparison, compare, model_query
 from audit_pipeline.marketing.crm.sources import CrmSources, crm_query
@@ -97,7 +96,7 @@ class AttributionEvidence(Evidence):
             if not own.has_sessions:
                 return traffic
             traffic = []
-        return compare(own, traffic, files.classifier, files.registry or Registry())
+        return compare(own, traffic, files.classifier, files.registry)
 
     def charts(self) -> Sequence[Chart]:
         return () if isinstance(self.spend, Missing) else self.spend.charts()

@@ -8,19 +8,13 @@ from audit_pipeline.marketing.channels.registry import Registry, load_registry
 from audit_pipeline.marketing.channels.source_categories import load_source_categories
 from audit_pipeline.marketing.channels.warehouse_channels import WarehouseChannels, load_map
 from audit_pipeline.project.config.marketing import Channels
-from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run
-
-NO_REGISTRY = Missing(
-    "There is no UTM registry to check against.",
-    "List the approved source and medium pairs in a table, and give it as the registry.",
-)
 
 
 @dataclass(frozen=True)
 class ChannelFiles:
     classifier: Classifier
-    registry: Registry | None
+    registry: Registry
     warehouse_map: WarehouseChannels | None
 
 
@@ -30,7 +24,7 @@ def channel_files(run: Run) -> ChannelFiles:
 
 def load_channel_files(channels: Channels) -> ChannelFiles:
     problems = Problems()
-    registry = problems.load(load_registry, channels.registry)
+    registry = problems.load(load_registry, channels.registry) or Registry()
     categories = problems.load(load_source_categories, channels.source_categories)
     warehouse_map = problems.load(load_map, channels.warehouse_map)
     problems.raise_any()

@@ -7,7 +7,7 @@ from functools import cached_property
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.findings.result import Chart
 from audit_pipeline.marketing.ads.spend import Spend, read_spend, spend_query
-from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY, channel_files
+from audit_pipeline.marketing.channels.channel_files import channel_files
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, KeyEvents, classify
 from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.utm import folded
@@ -90,8 +90,8 @@ class TrafficEvidence(Evidence):
         return KeyEvents(names, absent, tuple(sorted(observed)))
 
     @cached_property
-    def registry(self) -> Registry | Missing:
-        return channel_files(self.run).registry or NO_REGISTRY
+    def registry(self) -> Registry:
+        return channel_files(self.run).registry
 
     @cached_property
     def campaigns_with_spend(self) -> frozenset[str]:

@@ -25,6 +25,8 @@ _LAYOUT = Layout(
 
 @dataclass(frozen=True)
 class Registry:
+    """Has no pairs when the user gave none: a file without any is refused."""
+
     channels: Mapping[Pair, str] = field(default_factory=dict)
     """By approved pair. Empty where the registry names no channel."""
 
@@ -36,14 +38,6 @@ class Registry:
         """In any case, as channel rules match."""
         source, medium = folded(source), folded(medium)
         return self._by_folded_pair.get((source, medium)) or self._by_folded_pair.get((ANY_SOURCE, medium))
-
-    @property
-    def sources(self) -> set[str]:
-        return {source for source, _ in self.channels}
-
-    @property
-    def media(self) -> set[str]:
-        return {medium for _, medium in self.channels}
 
     @cached_property
     def _by_folded_pair(self) -> dict[Pair, str]:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from audit_pipeline.events.inventory.model import Sessions
-from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY, load_channel_files
+from audit_pipeline.marketing.channels.channel_files import load_channel_files
 from audit_pipeline.marketing.channels.mix import classify
-from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline.marketing.channels.traffic_file import TrafficFile
 from audit_pipeline.marketing.channels.warehouse_channels import compare
 from audit_pipeline.project.config.marketing import Channels
@@ -24,10 +23,10 @@ class SavedTraffic(Evidence):
         files = load_channel_files(channels)
         mix = classify(Sessions(tuple(file.traffic)), files.classifier)
         self.mix = replace(mix, lacking=file.lacking)
-        self.registry = files.registry or NO_REGISTRY
+        self.registry = files.registry
         self.campaigns_with_spend: frozenset[str] = frozenset()
         if own := files.warehouse_map:
-            self.comparison = compare(own, mix.rows, files.classifier, files.registry or Registry())
+            self.comparison = compare(own, mix.rows, files.classifier, files.registry)
 
     @classmethod
     def subjects(cls, config: Config) -> Sequence[str]:

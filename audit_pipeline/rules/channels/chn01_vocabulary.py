@@ -22,7 +22,6 @@ from audit_pipeline.rules.channels.scoring import (
 from audit_pipeline.rules.grading import ShareLimits, share, worse
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule
-from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import counted, out_of, sentences
 
 
@@ -35,7 +34,7 @@ class Limits(ShareLimits):
     """One unapproved pair with this share of sessions is enough to warn."""
 
 
-def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
+def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[Finding]:
     if not mix.has_tags:
         yield nothing_attributed(mix)
         return
@@ -52,12 +51,11 @@ def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> 
 
     affected = sessions_of(row for rows in faulty.values() for row in rows)
     figures, note = out_of(affected.total, total.total, "session"), attribution_note(mix)
-    if isinstance(registry, Missing):
-        message = (
-            f"{registry.reason} {figures} have capitals in their pair, or a medium that GA4 does not know."
-        )
-        headline = on_sessions(WARN, sentences(message, note), affected, total)
-        headline = replace(headline, disposition=registry.remedy)
+    if not registry.channels:
+        message = f"{figures} have capitals in their pair, or a medium that GA4 does not know."
+        message = sentences("There is no UTM registry to check against.", message, note)
+        next_step = "List the approved source and medium pairs in a table, and give it as the registry."
+        headline = replace(on_sessions(WARN, message, affected, total), disposition=next_step)
     else:
         overall = thresholds.grade(affected.total, total.total)
         severity = sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
@@ -75,9 +73,9 @@ def _is_tagged(row: Classified) -> bool:
     return not (is_unset(source) or is_unset(medium) or is_automatic(source, medium))
 
 
-def _fault(row: Classified, registry: Registry | Missing) -> str:
+def _fault(row: Classified, registry: Registry) -> str:
     source, medium = row.traffic.source or "", row.traffic.medium or ""
-    if not isinstance(registry, Missing):
+    if registry.channels:
         return "" if registry.approves(source, medium) else "is not in the registry"
     if source != source.lower() or medium != medium.lower():
         return "is not in lower case"

@@ -19,7 +19,6 @@ from audit_pipeline.rules.channels.scoring import (
 from audit_pipeline.rules.grading import share, worse
 from audit_pipeline.rules.kind import CHANNEL
 from audit_pipeline.rules.rule import Rule, Thresholds
-from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.wording import listed, out_of, sentences
 
 
@@ -28,12 +27,15 @@ class Limits(Thresholds):
     """The share of sessions on one name's other spellings from which the check warns."""
 
 
-def check(mix: ChannelMix, registry: Registry | Missing, thresholds: Limits) -> Iterator[Finding]:
+def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[Finding]:
     if not mix.has_tags:
         yield nothing_attributed(mix)
         return
-    known = Registry() if isinstance(registry, Missing) else registry
-    approved = {"source": known.sources, "medium": known.media | AUTOMATIC_MEDIA, "campaign": set()}
+    approved = {
+        "source": {source for source, _ in registry.channels},
+        "medium": {medium for _, medium in registry.channels} | AUTOMATIC_MEDIA,
+        "campaign": set(),
+    }
     total = mix.total
     offenders: dict[int, Classified] = {}  # a session counts once, however many of its fields are off
     details = []

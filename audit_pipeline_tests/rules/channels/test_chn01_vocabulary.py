@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit_pipeline.marketing.channels.channel_files import NO_REGISTRY
+from audit_pipeline.marketing.channels.registry import Registry
 from audit_pipeline_tests.support.marketing import visits as v
 from audit_pipeline_tests.support.traffic_rules import judge
 
@@ -44,7 +44,7 @@ def test_the_ten_worst_pairs_stand_beneath_the_headline():
 
 def test_without_a_registry_capitals_and_unknown_media_warn():
     traffic = [v(900, "Google / cpc"), v(900, "a / blast"), v(900, "a / email")]
-    headline, details = judge("CHN-01", *traffic, registry=NO_REGISTRY)
+    headline, details = judge("CHN-01", *traffic, registry=Registry())
     assert (headline.severity, headline.affected, set(details)) == (
         "WARN",
         1800,
@@ -53,4 +53,4 @@ def test_without_a_registry_capitals_and_unknown_media_warn():
 
 
 def test_without_a_registry_even_untagged_traffic_is_no_pass():
-    assert judge("CHN-01", registry=NO_REGISTRY)[0].severity == "WARN"
+    assert judge("CHN-01", registry=Registry())[0].severity == "WARN"

@@ -11,13 +11,7 @@ from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import Bar, Chart
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.marketing.channels.classifier import UNASSIGNED, Classifier, Prediction, is_unassigned
-from audit_pipeline.marketing.channels.utm import (
-    folded,
-    is_campaign,
-    is_unset,
-    is_withheld,
-    pair_label,
-)
+from audit_pipeline.marketing.channels.utm import folded, is_campaign, is_unset, is_withheld, pair_label
 
 NO_ATTRIBUTION = "No attribution"
 
@@ -96,30 +90,18 @@ class ChannelMix:
         return any(row.sessions and not all(map(is_unset, row.tags)) for row in self.rows)
 
     @cached_property
-    def names(self) -> dict[str, dict[str, list[Classified]]]:
-        """The rows of each source, medium and campaign that is set."""
-        fields = ("source", "medium", "campaign")
-        rows = {field: grouped(self.rows, attrgetter(f"traffic.{field}")) for field in fields}
-        return {
-            field: {name: some for name, some in rows[field].items() if not is_unset(name)}
-            for field in fields
-        }
-
-    @cached_property
     def name_counts(self) -> dict[str, int]:
-        """How many of each have sessions."""
+        """How many sources, media and campaigns are set, and have sessions."""
         seen = [row.traffic for row in self.rows if row.sessions]
-        return {
-            field: len(names.keys() & map(attrgetter(field), seen)) for field, names in self.names.items()
-        }
+        names = {field: set(map(attrgetter(field), seen)) for field in ("source", "medium", "campaign")}
+        return {field: sum(not is_unset(name) for name in names[field]) for field in names}
 
     @cached_property
     def older_sessions(self) -> dict[str, int]:
         """By basis: those whose source is not GA4's own session attribution."""
-        older = grouped(
-            (row for row in self.rows if row.traffic.basis != "last_click"), attrgetter("traffic.basis")
-        )
-        return {basis: sum(row.sessions for row in rows) for basis, rows in older.items()}
+        older = [row for row in self.rows if row.traffic.basis != "last_click"]
+        by_basis = grouped(older, lambda row: row.traffic.basis)
+        return {basis: sessions_of(rows).total for basis, rows in by_basis.items()}
 
     @cached_property
     def key_events(self) -> int:

@@ -1,13 +1,15 @@
 """CHN-04: a source, a medium or a campaign is spelt one way."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
+from itertools import filterfalse
+from operator import attrgetter
 
 from audit_pipeline.findings.finding import PASS, WARN, Finding
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.marketing.channels.evidence import TrafficEvidence
 from audit_pipeline.marketing.channels.mix import ChannelMix, Classified, sessions_of
 from audit_pipeline.marketing.channels.registry import Registry
-from audit_pipeline.marketing.channels.utm import AUTOMATIC_MEDIA, spelling_key
+from audit_pipeline.marketing.channels.utm import AUTOMATIC_MEDIA, is_unset, spelling_key
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.channels.scoring import (
     attribution_note,
@@ -40,7 +42,7 @@ def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[F
     offenders: dict[int, Classified] = {}  # a session counts once, however many of its fields are off
     details = []
     for field, spellings in approved.items():
-        for canonical, names, rows in _variants(mix.names[field], spellings):
+        for canonical, names, rows in _variants(mix, field, spellings):
             offenders |= {id(row): row for row in rows}
             sessions = sessions_of(rows)
             others = listed((f'"{name}"' for name in names), most=4)
@@ -63,11 +65,12 @@ def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[F
 
 
 def _variants(
-    by_name: Mapping[str, list[Classified]], approved: Set[str]
+    mix: ChannelMix, field: str, approved: Set[str]
 ) -> Iterator[tuple[str, list[str], list[Classified]]]:
     """Each canonical spelling that has others, with those and their rows."""
+    by_name = grouped(mix.rows, attrgetter(f"traffic.{field}"))
     approved_by_key = {spelling_key(name): name for name in sorted(approved)}
-    for key, names in grouped(by_name, spelling_key).items():
+    for key, names in grouped(filterfalse(is_unset, by_name), spelling_key).items():
         if len(names) == 1 and key not in approved_by_key:
             continue
         # A tie goes to lower case.

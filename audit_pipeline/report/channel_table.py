@@ -25,13 +25,13 @@ def channels_csv(file: TrafficFile, mix: ChannelMix) -> bytes:
     for column, heading in file.table.headings.items():
         while heading.lower() in ours or heading in given:
             heading = f"input_{heading}"
-        given[heading] = [row.cells.get(column) for row in file.rows]
+        given[heading] = [row.cells.get(column) for row in file.table.rows]
     return csv_from_columns(given | ours)
 
 
 def summary_lines(file: TrafficFile, mix: ChannelMix, findings: Sequence[Finding]) -> Iterator[str]:
     chart, total = mix.chart(""), mix.total.total
-    yield f"{counted(total, 'session')} in {counted(len(file.rows), 'row')}. {chart.note}"
+    yield f"{counted(total, 'session')} in {counted(len(file.traffic), 'row')}. {chart.note}"
     if not file.has("sessions"):
         yield "The file has no sessions column, so each row counts as one session."
     if file.other_tables:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -55,9 +55,9 @@ _NO_CLICK = ("none", "no", "false", "0", "null")
 @dataclass(frozen=True)
 class TrafficFile:
     table: SavedTable
-    rows: list[Row]
+    """Without its totals, and with personal values redacted."""
     traffic: list[Traffic]
-    """One for each of `rows`. Without a sessions column, each is one session."""
+    """One for each of the table's rows. Without a sessions column, each is one session."""
     other_tables: int
     """Further tables of traffic in the file, such as a comparison period, which are not read."""
 
@@ -77,28 +77,23 @@ class TrafficFile:
 def read_traffic(path: Path, layout: Layout = TRAFFIC) -> TrafficFile:
     usable = _tables(path, layout)
     table = next((table for table in usable if "sessions" in table.headings), usable[0])
-    rows = _without_totals(table)
+    rows = table.rows = _without_totals(table)
     _restore_stray_spaces(rows)
     if hidden := redactions(chain.from_iterable(row.cells.values() for row in rows)):
         for row in rows:
             row.cells = {name: hidden.get(cell, cell) for name, cell in row.cells.items()}
-    traffic = list(_traffic(table, rows))
+    traffic = list(_traffic(table))
     table.problems.raise_any()
     if not rows:
         raise refusal(path, "has a header and no rows")
-    return TrafficFile(table, rows, traffic, len(usable) - 1)
+    return TrafficFile(table, traffic, len(usable) - 1)
 
 
 def _tables(path: Path, layout: Layout) -> list[SavedTable]:
     """Those by source and medium, else those of GA4's default report, by channel group."""
-    by_source: list[SavedTable] = []
-    try:
-        by_source = read_tables(path, layout)
-    except NoHeader:
-        if layout is not TRAFFIC:
-            raise
-    if usable := [table for table in by_source if not _is_by_channel(table)]:
-        return usable
+    with suppress(NoHeader) if layout is TRAFFIC else nullcontext():
+        if usable := [table for table in read_tables(path, layout) if not _is_by_channel(table)]:
+            return usable
     cause = 'needs the columns "source" and "medium", or one "source / medium"'
     if layout is TRAFFIC:
         cause += ', or GA4\'s channel group and "sessions"'
@@ -142,12 +137,12 @@ def _without_totals(table: SavedTable) -> list[Row]:
     return [row for row in table.rows if row.cells.get("medium") or row["source"].lower() not in totals]
 
 
-def _traffic(table: SavedTable, rows: list[Row]) -> Iterator[Traffic]:
+def _traffic(table: SavedTable) -> Iterator[Traffic]:
     is_combined, has_pairs = _is_combined(table), not _is_by_channel(table)
     has_sessions = "sessions" in table.headings
-    key_events = cache(_key_events({row.cells.get("key_events", "") for row in rows}))
+    key_events = cache(_key_events({row.cells.get("key_events", "") for row in table.rows}))
     whole_number, click_id, tally = cache(cells.whole_number), cache(_click_id), cache(Tally)
-    for row in rows:
+    for row in table.rows:
         cell = row.cells.get
         source, medium = (cell("source"), cell("medium")) if has_pairs else (None, None)
         if is_combined:

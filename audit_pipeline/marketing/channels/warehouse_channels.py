@@ -110,7 +110,7 @@ def load_map(path: Path) -> WarehouseChannels:
     file = read_traffic(path, CHANNEL_MAP)
     labelled: list[Labelled] = []
     seen: dict[tuple[str | None, ...], str] = {}
-    for row, traffic in zip(file.rows, file.traffic, strict=True):
+    for row, traffic in zip(file.table.rows, file.traffic, strict=True):
         fields, channel = (traffic.source, traffic.medium, traffic.campaign), row["channel"]
         if not file.has("sessions") and channel_key(seen.setdefault(fields, channel)) != channel_key(channel):
             row.reject(

@@ -38,9 +38,9 @@ def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[F
     if not mix.has_tags:
         yield nothing_attributed(mix)
         return
-    tagged = grouped(filter(_is_tagged, mix.rows), lambda row: row.pair)
-    total = mix.total
-    faulty = {pair: rows for pair, rows in tagged.items() if _fault(rows[0], registry)}
+    tagged, total = list(filter(_is_tagged, mix.rows)), mix.total
+    offenders = [row for row in tagged if _fault(row, registry)]
+    faulty = grouped(offenders, lambda row: row.pair)
     details = []
     for pair in largest(faulty):
         sessions, fault = sessions_of(faulty[pair]), _fault(faulty[pair][0], registry)
@@ -49,7 +49,7 @@ def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[F
         message = f'"{pair}" {fault}: {out_of(sessions.total, total.total, "session")}.'
         details.append(on_sessions(severity, message, sessions, total, pair))
 
-    affected = sessions_of(row for rows in faulty.values() for row in rows)
+    affected = sessions_of(offenders)
     figures, note = out_of(affected.total, total.total, "session"), attribution_note(mix)
     if not registry.channels:
         message = f"{figures} have capitals in their pair, or a medium that GA4 does not know."
@@ -60,7 +60,7 @@ def check(mix: ChannelMix, registry: Registry, thresholds: Limits) -> Iterator[F
         overall = thresholds.grade(affected.total, total.total)
         severity = sampled(worse(overall, *(detail.severity for detail in details)), total.total, mix)
         message = f"{figures} are outside the registry, on {counted(len(faulty), 'source and medium pair')}."
-        scope = f"Looked at: {counted(len(tagged), 'tagged pair')}."
+        scope = f"Looked at: {counted(len({row.pair for row in tagged}), 'tagged pair')}."
         if not tagged:
             scope = "Every pair is one that GA4 makes itself, or is missing."
         headline = on_sessions(severity, sentences(message, scope, note), affected, total)

@@ -2,7 +2,9 @@
 
 import pytest
 
+from audit_pipeline.marketing.channels.classifier import Classifier
 from audit_pipeline.marketing.channels.registry import Registry
+from audit_pipeline.project.config.marketing import CustomRule
 from audit_pipeline_tests.support.marketing import visits as v
 from audit_pipeline_tests.support.traffic_rules import judge
 
@@ -54,3 +56,11 @@ def test_without_a_registry_capitals_and_unknown_media_warn():
 
 def test_without_a_registry_even_untagged_traffic_is_no_pass():
     assert judge("CHN-01", registry=Registry())[0].severity == "WARN"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_custom_rule_on_one_campaign_clears_only_that_campaign_of_an_unknown_medium(step):
+    classifier = Classifier(rules=[CustomRule(channel="Partners", campaign="partner*")])
+    traffic = [v(300, "a / blast", "partner_may"), v(40, "a / blast", "sale")][::step]
+    headline, details = judge("CHN-01", *traffic, registry=Registry(), classifier=classifier)
+    assert (headline.affected, details["a / blast"].affected) == (40, 40)

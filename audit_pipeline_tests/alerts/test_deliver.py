@@ -8,11 +8,10 @@ import re
 import shlex
 import socket
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-import yaml
 from aiosmtpd.controller import Controller
 from click.testing import CliRunner
 
@@ -21,71 +20,12 @@ from audit_pipeline.alerts.trial import send_test_alerts
 from audit_pipeline.audit.review.reviewing import review
 from audit_pipeline.cli.main import main
 from audit_pipeline.errors import InputError
-from audit_pipeline.findings.finding import FAIL, WARN, Finding
+from audit_pipeline.findings.finding import FAIL
 from audit_pipeline.findings.history import Notice
-from audit_pipeline.findings.history_store import AlertBatch, History, load_history, save_history
-from audit_pipeline.findings.result import NOT_BUILT, AuditResult, GateSummary
 from audit_pipeline.outputs.controls.route_tests import load_route_test
-from audit_pipeline.project.calendar import Calendar
-from audit_pipeline.project.project import load_project
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.runs.run import Run
-from audit_pipeline_tests.support.inbox import Inbox
-
-GAP = Finding(
-    FAIL,
-    "currency is missing on 40% of purchase rows.",
-    rule="D07",
-    tool="ga4",
-    event="purchase",
-    property="currency",
-    source="ios",
-    owner="checkout",
-    since=date(2026, 11, 1),
-    disposition="Send it.",
-)
-ORPHAN = Finding(WARN, "promo is not in the plan.", rule="D02", tool="ga4", event="promo", owner="growth")
-
-
-@pytest.fixture
-def inbox():
-    with Inbox() as inbox:
-        yield inbox
-
-
-@pytest.fixture
-def project_with(tmp_path):
-    def build(routes, **alerts):
-        settings = {
-            "name": "Shop",
-            "tools": {"ga4": {"files": "*.json"}},
-            "outputs": {"upload": {"owner": "growth"}},
-            "alerts": {"routes": routes, **alerts},
-        }
-        (tmp_path / "audit.yaml").write_text(yaml.safe_dump(settings))
-        return load_project(tmp_path / "audit.yaml")
-
-    return build
-
-
-def result_of(project, night, errors=()):
-    calendar = Calendar.of(project.config.window, date(2026, 11, 1) + timedelta(days=night))
-    return AuditResult(f"run{night}", "Shop", datetime.now(UTC), calendar, (), errors=errors)
-
-
-def audit(project, night, *news, errors=(), is_first=False):
-    """Advances the history as an audit does, and sends nothing."""
-    result, before = result_of(project, night, errors), load_history(project.state)
-    notices = tuple(one if isinstance(one, Notice) else Notice("new", one) for one in news)
-    bulletin = AlertBatch(result.run_id, tuple(project.config.alerts.routes), notices, is_first)
-    bulletins = (*(before.bulletins if before else ()), bulletin)
-    history = History(result.calendar.as_of, result.calendar.window.end, "", {}, bulletins)
-    save_history(project.state, history, result.run_id, {})
-    return result
-
-
-def headings(posts):
-    return [[block["heading"] for block in post["blocks"]] for post in posts]
+from audit_pipeline_tests.support.alerts import GAP, ORPHAN, audit, headings, result_of
 
 
 def test_a_change_is_sent_once_with_a_link(project_with, inbox):
@@ -325,42 +265,6 @@ def test_only_the_recipient_who_refused_is_sent_the_mail_again(project_with):
         ([bo], "Shop: 2 new"),
         ([ana, bo], "Shop: 1 fixed"),
     ]
-
-
-def test_a_gate_is_told_first_when_it_closes_and_once_more_when_it_opens(project_with, inbox):
-    project = project_with(
-        {"all": {"webhook": inbox.url}, "hr": {"webhook": f"{inbox.url}/hr", "owners": "hr"}}
-    )
-    nights = [(NOT_BUILT, ()), ("open", ()), ("closed", (GAP,)), ("closed", ()), ("closed", (ORPHAN,))]
-    nights += [("open", ()), ("closed", ())]
-    for night, (label, news) in enumerate(nights):
-        reasons = ("The build failed.",) if label == "closed" else ()
-        gate = GateSummary("upload", "activation", label == "open", label, reasons, "growth")
-        send_alerts(project, replace(audit(project, night, *news), gates=(gate,)))
-    posts = inbox.take()
-    assert [post["title"] for post in posts] == [
-        "Shop: upload is held back, 1 new",
-        "Shop: 1 new, upload is still held back",
-        "Shop: the gate of upload is open again",
-        "Shop: upload is held back",
-    ]
-    assert headings(posts)[0] == ["Gate closed · upload", "New FAIL · D07 · purchase.currency · ga4 ios"]
-    assert posts[0]["blocks"][0]["lines"][0] == "The build failed."
-    assert inbox.take("/hr") == []
-
-
-@pytest.mark.parametrize(
-    ("has_file", "words"), [(True, "to its label file"), (False, "readers are not told")]
-)
-def test_a_stale_dashboard_is_not_held_back_and_has_a_label_only_with_a_file(
-    project_with, inbox, has_file, words
-):
-    project = project_with({"all": {"webhook": inbox.url}})
-    gate = GateSummary("board", "dashboard", False, "stale", ("It is late.",), has_label_file=has_file)
-    send_alerts(project, replace(audit(project, 1), gates=(gate,)))
-    [post] = inbox.take()
-    assert post["title"] == "Shop: board is stale"
-    assert words in post["blocks"][0]["lines"][1]
 
 
 def test_the_audit_has_not_recovered_while_a_fault_stays(project_with, inbox):

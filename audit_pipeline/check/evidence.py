@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from audit_pipeline.check.settings import CheckSettings, ToolSettings
 from audit_pipeline.errors import refusal
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.reader import Reader
@@ -14,7 +13,8 @@ from audit_pipeline.events.inventory.wanted import wanted_from
 from audit_pipeline.events.tool_plan import plan_for_tool
 from audit_pipeline.events.vendors.catalog import reader_of
 from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
-from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.config.plan_settings import PlanSettings, ToolSettings
+from audit_pipeline.project.config.root import Config, PlanFiles, Privacy
 from audit_pipeline.project.config.tools import Tool
 from audit_pipeline.project.plan.model import Plan
 from audit_pipeline.project.vendors.vendor import Vendor
@@ -24,6 +24,11 @@ from audit_pipeline.warehouses.dataset import Dataset
 from audit_pipeline.warehouses.duckdb import DuckDB
 
 _ANY_DAY = Period(date(2000, 1, 1), date(2999, 12, 31))
+
+
+class CheckSettings(PlanSettings):
+    plan: PlanFiles
+    privacy: Privacy = Privacy()
 
 
 class SampleEvidence(Evidence):

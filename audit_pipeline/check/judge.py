@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit_pipeline.check import calls
-from audit_pipeline.check.evidence import SampleEvidence
-from audit_pipeline.check.settings import load_settings
+from audit_pipeline.check.evidence import CheckSettings, SampleEvidence
 from audit_pipeline.errors import SourceError, refusal
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.tool_plan import ToolPlan
@@ -27,7 +26,7 @@ from audit_pipeline.rules.kind import Defect
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.rules.runner import run_rule
 from audit_pipeline.warehouses.files import find_files
-from audit_pipeline.wording import listed
+from audit_pipeline.wording import did_you_mean, listed
 
 MOST_BYTES = 50_000_000
 
@@ -52,7 +51,7 @@ class ToolCheck:
 
 def check_files(files: Sequence[Path], config_path: Path, tool: str | None) -> list[ToolCheck]:
     """One result for each shape of file. Raises InputError for a file that cannot be read in full."""
-    settings = load_settings(config_path)
+    settings = CheckSettings.read(config_path)
     plan = load_plan(settings.plan.events, settings.plan.properties)
     if sum(file.stat().st_size for file in files) > MOST_BYTES:
         raise refusal("", f"the files hold over {MOST_BYTES // 10**6} MB. Audit an export with `run`")
@@ -61,9 +60,8 @@ def check_files(files: Sequence[Path], config_path: Path, tool: str | None) -> l
     try:
         for file in dict.fromkeys(files):
             shape = _shape_of(file)
-            groups[settings.tool_for(file, "segment" if shape == "calls" else shape, tool), shape].append(
-                file
-            )
+            key = _tool_for(file, "segment" if shape == "calls" else shape, settings, tool)
+            groups[key, shape].append(file)
         for (key, shape), group in groups.items():
             with tempfile.TemporaryDirectory(prefix="audit-pipeline-") as folder:
                 readable, vendor = _readable(group, shape, Path(folder))
@@ -84,6 +82,16 @@ def _shape_of(file: Path) -> str:
         return shape
     titles = listed(vendor.title for vendor in VENDORS.values())
     raise refusal(file, f"has neither the columns of an export of {titles}, nor Segment's track calls")
+
+
+def _tool_for(file: Path, kind: str, settings: CheckSettings, named: str | None) -> str:
+    """The key whose names in the plan apply to a file in the shape of `kind`."""
+    keys = [key for key, tool in settings.tools.items() if (tool.type or key) == kind]
+    if named and named not in settings.tools:
+        raise refusal("", f'no tool is named "{named}".{did_you_mean(named, settings.tools)}', "--tool")
+    if not named and len(keys) > 1:
+        raise refusal(file, f"could be of {listed(keys)}. Name one with --tool")
+    return named or next(iter(keys), kind)
 
 
 def _readable(files: list[Path], shape: str, scratch: Path) -> tuple[list[Path], Vendor]:

@@ -2,12 +2,10 @@
 
 import difflib
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from pydantic import BaseModel
 
 from audit_pipeline.errors import InputError, Problem, refusal
 from audit_pipeline.events.tool_plan import plan_for_tool
@@ -16,8 +14,9 @@ from audit_pipeline.onboarding.check.constraints import check_constraints, check
 from audit_pipeline.onboarding.check.ga4 import check_ga4
 from audit_pipeline.onboarding.plan_folder import PlanFolder
 from audit_pipeline.onboarding.terminal import plan_size, print_section
-from audit_pipeline.project.config.root import Config, PlanFiles
-from audit_pipeline.project.config.tools import STANDARD_PARAMETER_LIMIT, TOOL_TYPES
+from audit_pipeline.project.config.plan_settings import PlanSettings, ToolSettings
+from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.config.tools import TOOL_TYPES
 from audit_pipeline.project.config.yaml_file import UNSET_VARIABLE, YamlFile
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.constraints import CONSTRAINTS
@@ -38,24 +37,6 @@ _RULE_WORDS = words(
 )
 
 
-class _Tool(BaseModel):
-    type: str = ""
-    warehouse: str | None = None
-    parameter_limit: int = STANDARD_PARAMETER_LIMIT
-
-
-class _Warehouse(BaseModel):
-    type: str
-
-
-class _Settings(BaseModel):
-    """The part of audit.yaml that affects the plan. The rest may need secrets that are not set."""
-
-    plan: PlanFiles | None = None
-    tools: dict[str, _Tool] | None = None
-    warehouses: dict[str, _Warehouse] | None = None
-
-
 def review_project(path: Path) -> bool:
     """Whether the plan has errors."""
     try:
@@ -63,28 +44,25 @@ def review_project(path: Path) -> bool:
     except InputError as error:
         if mistakes := [each for each in error.problems if UNSET_VARIABLE not in each.cause]:
             raise InputError(*mistakes) from None
-    settings = YamlFile(path, defaultdict(lambda: "0", os.environ)).validate(_Settings)
+    settings = PlanSettings.read(path)
     if not settings.plan:
         raise refusal(path, "names no `plan`. Add one, or give the plan's folder to `plan check`")
-    dialects = {key: warehouse.type for key, warehouse in (settings.warehouses or {}).items()}
-    return _review(settings.plan.events, settings.plan.properties, settings.tools or None, dialects)
+    return _review(settings.plan.events, settings.plan.properties, settings)
 
 
 def review_files(path: Path) -> bool:
     """A folder with the two tables, or a workbook. The tools are those that the plan has a column for."""
     if not path.is_dir():
-        return _review(path, None, None, {})
+        return _review(path, None, PlanSettings())
     folder = PlanFolder(path)
-    return _review(folder.events, folder.properties if folder.properties.exists() else None, None, {})
+    return _review(folder.events, folder.properties if folder.properties.exists() else None, PlanSettings())
 
 
-def _review(
-    events: Path, properties: Path | None, configured: dict[str, _Tool] | None, dialects: dict[str, str]
-) -> bool:
+def _review(events: Path, properties: Path | None, settings: PlanSettings) -> bool:
     event_table, property_table = read_plan_tables(events, properties)
     plan = plan_from(event_table, property_table)
     named = {tool for row in _rows(plan) for tool in row.tool_names}
-    tools = configured or {tool: _Tool() for tool in TOOL_TYPES if tool in named}
+    tools = settings.tools or {tool: ToolSettings() for tool in TOOL_TYPES if tool in named}
     remarks = [*check_plan(plan), *check_constraints(plan)]
     for key, tool in tools.items():
         vendor = VENDORS[tool.type or key]
@@ -93,12 +71,12 @@ def _review(
             text = f"no event is sent to {key}, so none was checked for it"
             remarks.append(PlanWarning(plan.events[0], text))
         remarks += check_tool_plan(tool_plan, key)
-        if (dialect := dialects.get(tool.warehouse or "", "")) in ENGINES:
+        if (dialect := settings.warehouses.get(tool.warehouse, {}).get("type", "")) in ENGINES:
             remarks += check_on_warehouse(tool_plan, dialect)
         if vendor.type == "ga4":
             remarks += check_ga4(tool_plan, tool.parameter_limit)
     known_tools = {*TOOL_TYPES, *map(str.lower, tools)}
-    if configured:
+    if settings.tools:
         remarks += _unknown_tools(plan, known_tools)
 
     # A plan that loads has one event or property for each row, in order.

@@ -12,7 +12,6 @@ from pathlib import Path
 import click
 import yaml
 from jinja2 import Environment, StrictUndefined
-from pydantic import BaseModel
 
 from audit_pipeline.errors import InputError
 from audit_pipeline.findings.grouping import grouped
@@ -20,17 +19,12 @@ from audit_pipeline.onboarding.plan_folder import PlanFolder
 from audit_pipeline.onboarding.setup.recognize import Found
 from audit_pipeline.onboarding.setup.schema import SCHEMA_FILE, config_schema
 from audit_pipeline.onboarding.terminal import print_section
-from audit_pipeline.project.config.root import PlanFiles
-from audit_pipeline.project.config.yaml_file import YamlFile
+from audit_pipeline.project.config.plan_settings import PlanSettings
 from audit_pipeline.storage.editing import replace_files
 from audit_pipeline.warehouses.engines import ENGINES
 
 USUAL_PLAN_FOLDER = Path("plan")
 _NO_PLAN_YET = "# plan: {events: plan/events.csv, properties: plan/properties.csv}"
-
-
-class _PlanSection(BaseModel):
-    plan: PlanFiles | None = None
 
 
 def give_keys(entries: Sequence[Found]) -> None:
@@ -96,7 +90,7 @@ def name_in_config(config_path: Path, plan: PlanFolder) -> bool:
         click.echo(f"\n{config_path} now names this plan.")
         return True
     with suppress(InputError):
-        named = YamlFile(config_path).validate(_PlanSection).plan  # needs none of the file's secrets
+        named = PlanSettings.read(config_path).plan
         if named and named.events.resolve() == plan.events.resolve():
             return True
     print_section(f"To audit against it, set this in {config_path}", [line])

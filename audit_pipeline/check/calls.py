@@ -1,16 +1,14 @@
 """The calls that Segment's and RudderStack's SDKs send, rewritten as one table of events."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from audit_pipeline.errors import refusal
+from audit_pipeline.project.plan.json_file import read_documents
 from audit_pipeline.project.vendors.segment import SEGMENT
 from audit_pipeline.project.vendors.vendor import JsonTable
-from audit_pipeline.storage.tables.files import read_text
 
 CALLS = replace(
     SEGMENT,
@@ -30,7 +28,6 @@ CALLS = replace(
 """No loader has turned keys into columns yet, so they keep their spelling and each value its type."""
 
 _EVENT_NAMES = {"page": "pages", "screen": "screens"}
-_SPACE = re.compile(r"\s*")
 
 
 def are_calls(keys: set[str]) -> bool:
@@ -62,13 +59,7 @@ def as_rows(path: Path) -> Iterator[dict[str, Any]]:
 
 def _calls(path: Path) -> Iterator[object]:
     """Calls come one after another, in a list, or in a batch that may hold their `context`."""
-    text, position, decoder = read_text(path).strip(), 0, json.JSONDecoder()
-    while position < len(text):
-        try:
-            value, end = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise refusal(path, f"is not valid JSON: {error.msg}", f"line {error.lineno}") from None
-        position = space.end() if (space := _SPACE.match(text, end)) else end
+    for value in read_documents(path):
         for item in value if isinstance(value, list) else [value]:
             if isinstance(batch := _at(item, "batch"), list):
                 shared = {"context": item.get("context")}

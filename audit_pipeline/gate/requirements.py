@@ -11,7 +11,6 @@ from audit_pipeline.project.config.requirements import Requirement
 from audit_pipeline.project.config.yaml_file import YamlFile
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.project import Project
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.rules.rule import Rule
 from audit_pipeline.wording import did_you_mean, listed
@@ -50,7 +49,7 @@ def subjects_judged(project: Project, key: str, requirement: Requirement, rule: 
 
 
 def events_sent(project: Project, tool: str, requirement: Requirement) -> list[str]:
-    plan = plan_for_tool(project.plan, tool, VENDORS[project.config.tools[tool].type])
+    plan = plan_for_tool(project.plan, tool, project.config.tools[tool].vendor)
     return [event for event in requirement.events if event in plan.by_canonical_name]
 
 

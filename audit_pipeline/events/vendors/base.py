@@ -12,7 +12,6 @@ from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.tools import Exclude, Tool
 from audit_pipeline.project.times import runs_of
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.base import Column, Columns, Table
 from audit_pipeline.warehouses.dataset import Dataset
@@ -132,7 +131,7 @@ class Source(ABC):
 
     def __init__(self, key: str, tool: Tool, dataset: Dataset, state: State) -> None:
         self.key, self.tool, self.dataset, self.state = key, tool, dataset, state
-        self.warehouse, self.vendor = dataset.warehouse, VENDORS[tool.type]
+        self.warehouse, self.vendor = dataset.warehouse, tool.vendor
         own = ("macros", "common_rows", f"{tool.type}.", *self.includes)
         self.shared_files = tuple(f"sources/{name}" for name in own)
         self._described: dict[tuple[str, ...], Columns] = {}

@@ -7,7 +7,6 @@ from audit_pipeline.events.vendors.ga4.export import Ga4Export
 from audit_pipeline.events.vendors.segment.tables import SegmentTables
 from audit_pipeline.events.vendors.single_table import SingleTable
 from audit_pipeline.project.config.tools import Tool
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.storage.state.store import State
 from audit_pipeline.warehouses.connections import Connections
@@ -24,4 +23,4 @@ def reader_of(vendor: Vendor) -> Callable[[str, Tool, Dataset, State], Source]:
 
 
 def open_source(key: str, tool: Tool, connections: Connections, state: State) -> Source:
-    return reader_of(VENDORS[tool.type])(key, tool, connections.dataset(tool), state)
+    return reader_of(tool.vendor)(key, tool, connections.dataset(tool), state)

@@ -17,7 +17,6 @@ from audit_pipeline.events.tool_plan import ToolPlan
 from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.model import Plan
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.catalog import rules_for
 from audit_pipeline.rules.runner import run_rule
@@ -49,7 +48,7 @@ class Observed:
         return tool_plan(self.run, tool)
 
     def vendor(self, tool: str) -> Vendor:
-        return VENDORS[self.config.tools[tool].type]
+        return self.config.tools[tool].vendor
 
     def findings_under(self, plan: Plan) -> Iterator[Finding]:
         """Of the rules that compare these days with a plan."""

@@ -12,7 +12,6 @@ from audit_pipeline.project.config.root import Config, PlanFiles
 from audit_pipeline.project.plan import columns
 from audit_pipeline.project.plan.load import load_plan, plan_from, read_plan_tables
 from audit_pipeline.project.plan.model import Plan
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.editing import replace_files, trial_copies
 from audit_pipeline.storage.tables import SavedTable, cells
 from audit_pipeline.storage.tables.editor import with_rows
@@ -79,8 +78,7 @@ class PlanTables:
     def _seen(self, plan: Plan) -> list[object]:
         """Its events as each tool sees them. A new column for a tool's key would hide the one for its type."""
         views = (
-            plan_for_tool(Plan(plan.events), key, VENDORS[tool.type])
-            for key, tool in self._config.tools.items()
+            plan_for_tool(Plan(plan.events), key, tool.vendor) for key, tool in self._config.tools.items()
         )
         return [[(one.name, replace(one.planned, tool_names={})) for one in view.events] for view in views]
 

@@ -11,7 +11,6 @@ from audit_pipeline.onboarding.dates import days_in, describe_days
 from audit_pipeline.onboarding.doctor.line import Line
 from audit_pipeline.onboarding.doctor.scans import scan_lines
 from audit_pipeline.project.project import Project
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.catalog import all_rules
 from audit_pipeline.runs.evidence import Missing
 from audit_pipeline.runs.run import Run
@@ -36,7 +35,7 @@ def tool_line(run: Run, key: str, seen: set[date]) -> Line:
     if config.tools[key].listing:
         return _listing_line(run, key)
     reader = stored.reader(run, key)
-    source, title = reader.source, VENDORS[config.tools[key].type].title
+    source, title = reader.source, reader.source.vendor.title
     dry_run = DryRun(run.calendar.span)
     source.dry_run = dry_run if source.warehouse.engine.is_billed else None
     days = days_in(source, run.calendar)

@@ -10,7 +10,6 @@ from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.columns import fits_a_cell
 from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.project.plan.spelling import ID_MASK, masked, normalized
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.ga4 import EXPORTED_ITEM_FIELDS, ITEM_FIELDS
 from audit_pipeline.rules.drift import d04_dynamic_names as dynamic_names
 from audit_pipeline.rules.drift import d08_optional_unseen as optional_unseen
@@ -44,10 +43,9 @@ class Choice:
 
     def __init__(self, config: Config, inventories: Mapping[str, Inventory]) -> None:
         self._tools = config.tools
-        self._vendors = {tool: VENDORS[config.tools[tool].type] for tool in inventories}
         self._pattern_names = pattern_names(config)
         self._key_patterns = {
-            tool: key_patterns([inventory], ToolPlan(), self._vendors[tool], self._pattern_names)
+            tool: key_patterns([inventory], ToolPlan(), self._tools[tool].vendor, self._pattern_names)
             for tool, inventory in inventories.items()
         }
         self.left_out: dict[str, set[str]] = defaultdict(set)
@@ -66,7 +64,10 @@ class Choice:
         ]
 
     def _events(self, tool: str, inventory: Inventory) -> list[EventStats]:
-        vendor, current = self._vendors[tool], [event for event in inventory.events.values() if event.rows]
+        vendor, current = (
+            self._tools[tool].vendor,
+            [event for event in inventory.events.values() if event.rows],
+        )
         names = EventNames(inventory, ToolPlan(), vendor, self._pattern_names)
         self.left_out[OWN].update(event.name for event in current if event.name in vendor.own_events)
         self.left_out[PERSONAL].update(event.name for event in current if event.kind == "redacted")
@@ -80,7 +81,7 @@ class Choice:
         custom: set[str] = set()
         refused: set[str] = set()
         for tool, event in copies.items():
-            vendor, rows, own = self._vendors[tool], {}, []
+            vendor, rows, own = self._tools[tool].vendor, {}, []
             for (scope, key), stats in event.properties.items():
                 if scope != "event" or not stats.present:
                     continue
@@ -112,7 +113,7 @@ class Choice:
                 if self._is_writable(key)
             }
 
-        with_items = (tool for tool in copies if "item" in self._vendors[tool].scopes)
+        with_items = (tool for tool in copies if "item" in self._tools[tool].vendor.scopes)
         return {tool: sorted(ITEM_FIELDS | custom(copies[tool])) for tool in with_items}
 
     def _is_writable(self, name: str) -> bool:

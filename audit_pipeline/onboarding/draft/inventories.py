@@ -18,7 +18,6 @@ from audit_pipeline.onboarding.draft.choice import ChosenEvent
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.plan.personal import HARMLESS_NAME, PERSONAL_NAME
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.project.vendors.ga4 import ITEM_FIELDS
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.runs.run import Run
@@ -57,7 +56,7 @@ def inventories_of(run: Run, tool: str) -> tuple[Inventory, Inventory]:
     config, calendar, folder = run.project.config, run.calendar, scratch_folder(run)
     profile, period = config.tools[tool], Period(calendar.window.start, calendar.as_of)
     source = open_source(tool, profile, run.connections, State(f"{folder}/state"))
-    wanted = _wanted(VENDORS[profile.type], config.privacy.withhold_values)
+    wanted = _wanted(profile.vendor, config.privacy.withhold_values)
     days = refresh(
         Reader(source, wanted, source.state.salt, reads_series=False),
         calendar,

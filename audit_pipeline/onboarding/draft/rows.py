@@ -15,7 +15,6 @@ from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.plan.model import EVERY_EVENT, SOURCES, Event
 from audit_pipeline.project.plan.spelling import normalized
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.rules.drift import d08_optional_unseen as optional_unseen
 from audit_pipeline.rules.drift.d13_personal_data import is_named_personal
 from audit_pipeline.rules.grading import CHANCE_ROWS
@@ -156,7 +155,7 @@ class Rows:
             return None
         if not stats or any(self._is_unseen(event, copies[tool], slots[tool]) for tool in stats):
             return None
-        kind = guesses.type_of(key, [(VENDORS[self.config.tools[tool].type], stats[tool]) for tool in stats])
+        kind = guesses.type_of(key, [(self.config.tools[tool].vendor, stats[tool]) for tool in stats])
         present, total = sum(one.present for one in stats.values()), sum(items[tool] for tool in stats)
         return {
             "event": event,
@@ -187,7 +186,7 @@ class Rows:
         scope: str = "event",
     ) -> Cells:
         name = _canonical(spellings)
-        vendors = {tool: VENDORS[self.config.tools[tool].type] for tool in spellings}
+        vendors = {tool: self.config.tools[tool].vendor for tool in spellings}
         stats = {tool: copies[tool].properties[scope, key] for tool, key in spellings.items()}
         present = sum(each.present for each in stats.values())
         # A listing has names without values.

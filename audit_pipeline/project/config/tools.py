@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt
 
 from audit_pipeline.project.config.base import Identifier, Location, OneOrMany, ProjectPath, Section, TimeZone
 from audit_pipeline.project.vendors.catalog import VENDORS
-from audit_pipeline.project.vendors.vendor import JsonTable
+from audit_pipeline.project.vendors.vendor import JsonTable, Vendor
 
 TOOL_TYPES = tuple(VENDORS)
 if TYPE_CHECKING:
@@ -65,6 +65,10 @@ class Tool(Location):
     key_cap: PositiveInt = 250_000
     """The most occurrence keys, and the most sessions, kept as hashes for one day."""
 
+    @property
+    def vendor(self) -> Vendor:
+        return VENDORS[self.type]
+
     def check(self) -> None:
         if self.listing:
             if self.files or self.warehouse:
@@ -73,7 +77,7 @@ class Tool(Location):
                 raise ValueError("a listing has no rows to `exclude`; filter the report before saving it")
         elif not (self.warehouse and self.datasets and not self.files):
             super().check()
-        export = VENDORS[self.type].export
+        export = self.vendor.export
         for setting, name in {"streams": "stream_id", "apps": "app", "hostnames": "page"}.items():
             if isinstance(export, JsonTable) and name not in export.fields and getattr(self.exclude, setting):
                 raise ValueError(

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from audit_pipeline.errors import InputError, Problem
 from audit_pipeline.onboarding.doctor.dbt_folders import dbt_line
 from audit_pipeline.onboarding.doctor.line import Line
 from audit_pipeline.outputs.controls import registers
-from audit_pipeline.project.config.root import Config
+from audit_pipeline.project.config.root import Config, settings_in
 from audit_pipeline.project.plan.definitions import load_definitions
 from audit_pipeline.project.plan.load import load_plan
 from audit_pipeline.project.plan.references import load_references
@@ -39,7 +37,7 @@ def input_lines(project: Project, problems: Sequence[Problem]) -> Iterator[Line]
     """`problems` are those that loading the project met."""
     config, folder = project.config, project.folder
     known, unlisted = _known(config), list(problems)
-    paths = dict(_paths(config, ""))
+    paths = {".".join(map(str, keys)): path for keys, path in settings_in(config) if isinstance(path, Path)}
     for subject, path in paths.items():
         own = [problem for problem in unlisted if Path(problem.file) == path]
         unlisted = [problem for problem in unlisted if problem not in own]
@@ -126,11 +124,3 @@ def _known(config: Config) -> dict[str, _Input]:
             "who may read restricted data.", ("grants",), has_outputs, registers.read_access_lists, "grant"
         ),
     }
-
-
-def _paths(value: object, keys: str) -> Iterator[tuple[str, Path]]:
-    if isinstance(value, Path):
-        yield keys, value
-    elif isinstance(value, BaseModel | dict):
-        for key, item in dict(value).items():
-            yield from _paths(item, f"{keys}.{key}".lstrip("."))

@@ -123,10 +123,11 @@ class Config(MarketingSections, ControlSections):
 def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Config:
     file = YamlFile(path, environment)
     config = file.validate(Config)
+    known = config.warehouses
     problems = [
-        file.problem(keys, f'no warehouse is named "{name}".{did_you_mean(name, config.warehouses)}')
-        for keys, name in _warehouse_names(config, ())
-        if name not in config.warehouses
+        file.problem((*keys, "warehouse"), f'no warehouse is named "{name}".{did_you_mean(name, known)}')
+        for keys, value in settings_in(config)
+        if isinstance(value, Location) and (name := value.warehouse) and name not in known
     ]
     if not (config.tools or config.outputs or config.has_marketing_sources()):
         problems.append(Problem(path, "", "there is nothing to audit. Add `tools` or `outputs`."))
@@ -135,11 +136,9 @@ def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Conf
     return config
 
 
-def _warehouse_names(value: object, keys: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(value, Location) and value.warehouse:
-        yield (*keys, "warehouse"), value.warehouse
-    if isinstance(value, BaseModel):
-        value = dict(value)
-    if isinstance(value, dict | tuple):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _warehouse_names(item, (*keys, key))
+def settings_in(value: object, keys: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
+    """Every section and value, with the keys that lead to it."""
+    yield keys, value
+    if isinstance(value, BaseModel | dict | tuple):
+        for key, item in enumerate(value) if isinstance(value, tuple) else dict(value).items():
+            yield from settings_in(item, (*keys, key))

@@ -2,16 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
-
-from pydantic import TypeAdapter
+from datetime import UTC, datetime
 
 from audit_pipeline.errors import Problems
 from audit_pipeline.findings.size import accepted_size
 from audit_pipeline.gate.verdict import judge, record_verdict, run_now
 from audit_pipeline.outputs.build import AssetBuilds
 from audit_pipeline.outputs.records import Override, Records, Verdict
-from audit_pipeline.project.config.base import Duration
+from audit_pipeline.project.config.base import duration
+from audit_pipeline.project.config.columns import time_of
 from audit_pipeline.project.project import Project
 from audit_pipeline.wording import moment
 
@@ -54,8 +53,5 @@ def grant_override(
 def _expiry(text: str, now: datetime) -> datetime:
     """A length of time from now; a date, through its end; or a time, in UTC unless it names an offset."""
     with suppress(ValueError):
-        return now + TypeAdapter[timedelta](Duration).validate_python(text)
-    with suppress(ValueError):
-        return datetime.combine(date.fromisoformat(text), time.max, UTC)
-    end = datetime.fromisoformat(text.removesuffix("UTC").strip())
-    return end.astimezone(UTC) if end.tzinfo else end.replace(tzinfo=UTC)
+        return now + duration(text)
+    return time_of(text.removesuffix("UTC").strip(), is_max=True).astimezone(UTC)

@@ -109,7 +109,7 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _duration(value: Any) -> timedelta:
+def duration(value: Any) -> timedelta:
     if isinstance(value, timedelta):
         return value
     if not (match := re.match(_DURATION, str(value).lower())):
@@ -171,7 +171,7 @@ OneOrMany = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 ProjectPath = Annotated[Path, AfterValidator(_path)]
 Globs = OneOrMany[Annotated[str, Field(min_length=1), AfterValidator(_glob)]]
 Duration = Annotated[
-    timedelta, BeforeValidator(_duration), WithJsonSchema({"type": "string", "pattern": _DURATION})
+    timedelta, BeforeValidator(duration), WithJsonSchema({"type": "string", "pattern": _DURATION})
 ]
 Span = Annotated[Duration, AfterValidator(_positive)]
 TimeZone = Annotated[str, AfterValidator(_timezone)]

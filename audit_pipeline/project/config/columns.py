@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator
 
-from audit_pipeline.project.config.base import Duration, Identifier, OneOrMany, Section
+from audit_pipeline.project.config.base import Identifier, OneOrMany, Section, duration
 from audit_pipeline.project.plan.columns import condition
 from audit_pipeline.storage.tables import cells
 
@@ -16,13 +16,17 @@ _LONGEST_OFFSET = timedelta(days=36_500)
 
 
 def limit_of(text: str, now: datetime, *, is_max: bool) -> float | datetime:
-    """A date as a maximum includes its whole day."""
     if found := re.fullmatch(r"now\s*(?:([+-])(.+))?", text.lower()):
-        offset = min(TypeAdapter[timedelta](Duration).validate_python(found[2] or "0s"), _LONGEST_OFFSET)
+        offset = min(duration(found[2] or "0s"), _LONGEST_OFFSET)
         return now - offset if found[1] == "-" else now + offset
     with suppress(ValueError):
         if math.isfinite(number := float(text)):
             return number
+    return time_of(text, is_max=is_max)
+
+
+def time_of(text: str, *, is_max: bool) -> datetime:
+    """In UTC, unless it names an offset. A date as a maximum includes its whole day."""
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(text), time.max if is_max else time.min, UTC)
     moment = datetime.fromisoformat(text)

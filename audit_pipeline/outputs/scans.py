@@ -11,6 +11,7 @@ from audit_pipeline.project.config.root import Config
 from audit_pipeline.runs.query import Select
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Column, Columns, Table, Warehouse
+from audit_pipeline.warehouses.dataset import require_columns
 
 _TIME_TYPES = ("timestamp", "date")
 
@@ -40,10 +41,12 @@ def scan_of(run: Run, warehouse: Warehouse, table: Table, dated_by: str | None =
 def scan_at(run: Run, location: Read | Mart) -> Scan:
     dataset = run.connections.dataset(location)
     scan = scan_of(run, dataset.warehouse, dataset.only_table(), location.dated_by)
-    if location.dated_by and location.dated_by.lower() not in scan.columns:
-        raise SourceError(
-            f"{scan.table} has no column {location.dated_by}.", "Correct `dated_by` in audit.yaml."
-        )
+    require_columns(
+        scan.table,
+        scan.columns,
+        [location.dated_by] if location.dated_by else [],
+        "Correct `dated_by` in audit.yaml.",
+    )
     return scan
 
 

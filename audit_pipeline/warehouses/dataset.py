@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.findings.grouping import grouped
+from audit_pipeline.findings.grouping import distinct, grouped
 from audit_pipeline.project.config.base import Location
 from audit_pipeline.warehouses.base import Columns, Table, Warehouse
 from audit_pipeline.warehouses.files import as_one, find_files
@@ -65,6 +65,10 @@ class Dataset:
         return columns
 
 
-def require_columns(table: Table, columns: Columns, needed: Iterable[str]) -> None:
-    if absent := [name for name in needed if name.lower() not in columns]:
-        raise SourceError(f"{table} has no column {listed(absent)}.", "Check that it is the right table.")
+def require_columns(
+    place: object, columns: Columns, needed: Iterable[str], remedy: str = "Check that it is the right table."
+) -> None:
+    """`a|b` is either column."""
+    choices = (names.split("|") for names in needed)
+    if absent := distinct(names[0] for names in choices if columns.keys().isdisjoint(map(str.lower, names))):
+        raise SourceError(f"{place} has no column {listed(absent)}.", remedy)

@@ -22,6 +22,7 @@ from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import midnight, runs_of
 from audit_pipeline.project.vendors.vendor import OPTIONAL_FIELDS, JsonTable
 from audit_pipeline.warehouses.base import Column, Columns, Table
+from audit_pipeline.warehouses.dataset import require_columns
 from audit_pipeline.warehouses.files import as_one, by_heading, place_of
 from audit_pipeline.wording import listed
 
@@ -102,18 +103,12 @@ class SingleTable(Source):
         reason = f"{self.dataset} has no table with the usual name for an export of type {self.tool.type}."
         raise SourceError(reason, "Set `table` in audit.yaml, and check that the audit may list it.")
 
-    def _checked_columns(self, table: Table) -> Columns:
-        columns = by_heading(self.columns(table))
-        choices = [needed.split("|") for needed in (*self.export.needed_columns, self.export.properties)]
-        if absent := dict.fromkeys(names[0] for names in choices if columns.keys().isdisjoint(names)):
-            header = ", with its header on the first line" if table.format == "csv" else ""
-            fix = f"Check that it is an export of type {self.tool.type}{header}."
-            raise SourceError(f"{place_of(table)} has no column {listed(list(absent))}.", fix)
-        return columns
-
     def _shard(self, table: Table, days: tuple[date, ...], partitions: Set[date] | None = None) -> Shard:
         """Without `partitions`, it takes in all later ones, or every one unless they are by load time."""
-        export, columns = self.export, self._checked_columns(table)
+        export, columns = self.export, by_heading(self.columns(table))
+        header = ", with its header on the first line" if table.format == "csv" else ""
+        fix = f"Check that it is an export of type {self.tool.type}{header}."
+        require_columns(place_of(table), columns, (*export.needed_columns, export.properties), fix)
         name, _, time_key = export.time.partition("|")
         time = columns.get(name)
         is_bounded = not table.files and time and time.type == "timestamp"

@@ -25,7 +25,7 @@ from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import runs_of
 from audit_pipeline.warehouses.base import Column, Columns, Table
-from audit_pipeline.warehouses.dataset import Dataset
+from audit_pipeline.warehouses.dataset import Dataset, require_columns
 from audit_pipeline.warehouses.files import as_one, by_heading, place_of
 
 MOST_SHARDS = 20
@@ -199,12 +199,9 @@ class SegmentTables(Source):
         if "messageid" in columns and "id" not in columns:
             reason = f"{place_of(table)} holds raw messages, which the audit does not read."
             raise SourceError(reason, f"Export the tables that {self.vendor.title} loads into a warehouse.")
-        needed = [] if "received_at" in columns else ["timestamp"]
-        if role.layout == "tracks":
-            needed.append("event")
-        if absent := [name for name in needed if name not in columns]:
-            fix = f"Check that it is an export of type {self.tool.type}."
-            raise SourceError(f"{place_of(table)} has no column {absent[0]}.", fix)
+        needed = ["timestamp|received_at", *(["event"] if role.layout == "tracks" else [])]
+        fix = f"Check that it is an export of type {self.tool.type}."
+        require_columns(place_of(table), columns, needed, fix)
         partitioned = {name: column for name, column in columns.items() if column.is_partition}
         partition = _first(partitioned, *partitioned)
         loaded = _first(partitioned, *LOAD_TIMES, "timestamp") or _first(columns, "received_at", "timestamp")

@@ -17,7 +17,7 @@ from audit_pipeline.project.config.root import Config
 from audit_pipeline.runs.evidence import Missing, or_missing
 from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.runs.run import Run
-from audit_pipeline.warehouses.base import Column, Columns, Table
+from audit_pipeline.warehouses.base import Column, Table, top_level
 
 CLOCK_SLACK = timedelta(hours=1)
 """A load may end while the run is under way, and a loader's clock may be a little fast."""
@@ -104,7 +104,8 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
     table = dataset.only_table()
     columns = dataset.columns(table, *filter(None, (read.loaded_at, read.dated_by, *read.grain)))
     dated_by = date_column(table, columns, read.dated_by)
-    own = _own_columns(columns) if with_profile else []
+    # BigQuery's pseudo-column is not the table's own.
+    own = [column for name, column in top_level(columns).items() if with_profile and name != "_partitiontime"]
     digested = [column for column in own if not _UNQUOTABLE.search(column.name)]
     profiled = [column for column in digested if is_plain_name(column.name)][:MOST_COLUMNS]
     grain = [columns[name.lower()] for name in read.grain]
@@ -177,16 +178,6 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
         )
 
     return Prepared([table], [select], execute)
-
-
-def _own_columns(columns: Columns) -> list[Column]:
-    """Not the fields of records, nor BigQuery's pseudo-column."""
-    parents = tuple(f"{name}." for name, column in columns.items() if column.type in ("record", "array"))
-    return [
-        column
-        for name, column in columns.items()
-        if not name.startswith(parents) and name != "_partitiontime"
-    ]
 
 
 def _day_of(row: dict[str, Any]) -> str:

@@ -52,6 +52,12 @@ Columns = dict[str, Column]
 """By lower-case name. Fields of records, repeated or not, are listed after their parent."""
 
 
+def top_level(columns: Columns) -> Columns:
+    """Without the fields of records."""
+    parents = tuple(f"{name}." for name, column in columns.items() if column.type in ("record", "array"))
+    return {name: column for name, column in columns.items() if not name.startswith(parents)}
+
+
 class TooLarge(SourceError):
     """A statement was refused for its length, its complexity, its memory or its result. A smaller one may run."""
 

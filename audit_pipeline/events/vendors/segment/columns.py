@@ -8,7 +8,7 @@ from audit_pipeline.events.traits import TRAIT_TABLES
 from audit_pipeline.events.vendors.base import PropertyColumn
 from audit_pipeline.project.vendors.segment import PAGE_TABLES
 from audit_pipeline.project.vendors.vendor import Vendor
-from audit_pipeline.warehouses.base import Column, Columns, Table
+from audit_pipeline.warehouses.base import Column, Columns, Table, top_level
 
 GROUP_COLUMN = "context_group_id"
 # The rest of the context is the SDK's own account of the device, and is not paid for.
@@ -29,7 +29,9 @@ class PropertyColumns:
     def named(self, key: str) -> Column | None:
         """A name that starts with a digit, or is an SQL keyword, gains an underscore."""
         slug = self.vendor.key_of(key)
-        alike = (column for name, column in self._top_level.items() if self.vendor.key_of(name) == slug)
+        alike = (
+            column for name, column in top_level(self.columns).items() if self.vendor.key_of(name) == slug
+        )
         return self.columns.get(key.lower()) or next(alike, None)
 
     def event_name(self, planned: Iterable[str]) -> str:
@@ -55,7 +57,7 @@ class PropertyColumns:
         }
         scope = "user" if self.slug in TRAIT_TABLES else "event"
         cells: dict[tuple[str, str], PropertyColumn] = {}
-        ordered = sorted(self._top_level.items(), key=lambda item: item[0].startswith("_"))
+        ordered = sorted(top_level(self.columns).items(), key=lambda item: item[0].startswith("_"))
         for place, (name, column) in enumerate(ordered):
             slug = self.vendor.key_of(name)
             slug = nested.get(slug, slug)
@@ -87,11 +89,6 @@ class PropertyColumns:
             if ENTRIES not in parent
         }
         return {parent: members for parent, members in found.items() if members}
-
-    @property
-    def _top_level(self) -> Columns:
-        nested = tuple(f"{name}." for name, c in self.columns.items() if c.type in ("record", "array"))
-        return {name: column for name, column in self.columns.items() if not name.startswith(nested)}
 
     def _is_property(self, name: str, is_planned: bool) -> bool:
         if name in self.vendor.reserved_keys or name.startswith(_LOADER_PREFIXES):

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from audit_pipeline.outputs.column_rules import ColumnTests, Violations, as_written
+from audit_pipeline.outputs.column_rules import CLOCK_SLACK, Violations, as_written, column_tests
 from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.profile import ColumnProfile, Profile, Profiles, is_plain_name, is_quantity
 from audit_pipeline.outputs.scans import date_column, query_key, time_column
@@ -19,8 +19,6 @@ from audit_pipeline.runs.query import Prepared, Query, Select
 from audit_pipeline.runs.run import Run
 from audit_pipeline.warehouses.base import Column, Table, top_level
 
-CLOCK_SLACK = timedelta(hours=1)
-"""A load may end while the run is under way, and a loader's clock may be a little fast."""
 PROFILED_DAYS = 8
 """How many of the latest days get a profile of their own."""
 MOST_COLUMNS = 400
@@ -114,9 +112,11 @@ def prepare_load(run: Run, read: Read, *, with_profile: bool = True) -> Prepared
     today = run.now.date()
     recent = [today + timedelta(days=offset) for offset in range(-PROFILED_DAYS, 2)]
     written, texts = as_written(table, {column.name.lower(): column for column in digested})
-    tests = ColumnTests(table, texts, dataset.warehouse.dialect, run.now, CLOCK_SLACK).of(
-        read.columns if with_profile else {}
-    )
+    tests = [
+        test
+        for name, rules in (read.columns.items() if with_profile else ())
+        for test in column_tests(name, rules, table, texts, dataset.warehouse.dialect, run.now)
+    ]
     # Rows that are too old would be the very ones that the lookback leaves out.
     is_whole = not dated_by or any(
         test.kind == "min_time" and test.about.column.lower() == dated_by.name.lower() for test in tests

@@ -202,9 +202,13 @@ class Imported:
             shared.add(replace(found, scope="user"))
         self.left_out += [f"of {call.name} calls, {note}" for note in call.notes]
 
-    def leave_out_call(self, kind: str, name: str = "") -> None:
+    def for_call(self, kind: str, name: str) -> ImportedEvent | None:
+        """What holds the rules of a kind of call. None for a kind that is left out."""
+        if kind in ("track", "common", *TRAIT_CALLS):
+            return ImportedEvent({"track": name, "common": EVERY_EVENT}.get(kind, kind))
         named = f" named {name}" if name else ""
         self.left_out.append(f"the rules for {kind} calls{named}: the plan holds events and traits")
+        return None
 
     def not_carried(self) -> list[str]:
         return [f"{subject}: {what}" if subject else str(what) for subject, what in self._notes()]

@@ -13,7 +13,7 @@ from pydantic import AliasChoices, Field
 from pydantic.alias_generators import to_camel
 
 from audit_pipeline.errors import Problems, refusal
-from audit_pipeline.onboarding.importers.imported import TRAIT_CALLS, Imported, ImportedEvent
+from audit_pipeline.onboarding.importers.imported import TRAIT_CALLS, Imported
 from audit_pipeline.onboarding.importers.json_schema import (
     ALLOWS_OTHERS,
     Document,
@@ -141,20 +141,15 @@ class _Project:
             imported.left_out.append(f"a rule that includes another plan's rules ({rule.includes})")
             return
         entry = self.find("event", rule.event if isinstance(rule.event, str) else rule.event.ref)
-        if entry.event_type not in ("track", *TRAIT_CALLS):
-            imported.leave_out_call(entry.event_type)
+        if not (event := imported.for_call(entry.event_type, entry.name)):
             return
-        event = ImportedEvent(entry.name, {"description": entry.description.strip()})
+        event.more["description"] = entry.description.strip()
         if rule.additional_properties or (not isinstance(rule.event, str) and rule.event.allow_unplanned):
             event.not_carried.append(ALLOWS_OTHERS)
         add_members(
             event, validated(Schema, self._object(rule.properties, rule.variants, ()), self.plan_file)
         )
-        if entry.event_type == "track":
-            imported.add(event)
-        else:
-            event.name = entry.event_type
-            imported.add_traits(event)
+        (imported.add_traits if entry.event_type in TRAIT_CALLS else imported.add)(event)
 
     def _object(self, uses: list[_Use], variants: list[_Variant], within: tuple[str, ...]) -> dict[str, Any]:
         """`within` has the IDs of the properties around it."""

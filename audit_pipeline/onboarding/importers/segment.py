@@ -10,7 +10,6 @@ from audit_pipeline.onboarding.importers import json_schema
 from audit_pipeline.onboarding.importers.imported import TRAIT_CALLS, Imported, ImportedEvent
 from audit_pipeline.onboarding.importers.json_schema import Document, Schema, add_members, add_properties
 from audit_pipeline.onboarding.importers.rows import comma_list, entities
-from audit_pipeline.project.plan.model import EVERY_EVENT
 from audit_pipeline.storage.tables import Layout, Row, SavedTable, cells
 
 VENDOR = "Segment Protocols"
@@ -74,7 +73,7 @@ def from_json(path: Path, rules: list[Any]) -> Imported:
     imported, definitions = Imported(VENDOR), []
     for rule in json_schema.validated(list[_SegmentRule], rules, path):
         kind = rule.type.lower()
-        if not (event := _event_of(kind, rule.key, imported)):
+        if not (event := imported.for_call(kind, rule.key)):
             continue
         if kind not in TRAIT_CALLS:
             event.more["description"] = (rule.description or rule.message.description).strip()
@@ -97,7 +96,7 @@ def from_table(table: SavedTable) -> Imported:
     for rows in entities(table, "event_name", "event_type", "version"):
         first = rows[0]
         kind = first["event_type"].lower() or "track"
-        if not (event := _event_of(kind, first["event_name"], imported)):
+        if not (event := imported.for_call(kind, first["event_name"])):
             continue
         if kind not in TRAIT_CALLS:
             event.more["description"] = next(
@@ -107,14 +106,6 @@ def from_table(table: SavedTable) -> Imported:
         add_members(event, _schema_of(rows))
         definitions.append((kind, first.parse("version", cells.number) or 1, event))
     return _with_newest(imported, definitions)
-
-
-def _event_of(kind: str, name: str, imported: Imported) -> ImportedEvent | None:
-    """None for a kind of call that is left out."""
-    if kind in ("track", "common", *TRAIT_CALLS):
-        return ImportedEvent({"track": name, "common": EVERY_EVENT}.get(kind, kind))
-    imported.leave_out_call(kind, name)
-    return None
 
 
 def _schema_of(rows: list[Row]) -> Schema:

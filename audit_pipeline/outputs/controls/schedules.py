@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from croniter import CroniterBadDateError, croniter
+from croniter import croniter
 
 _A_MONDAY = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -50,9 +50,5 @@ class CheckSchedule:
         return time.astimezone(UTC).astimezone(ZoneInfo(self.timezone)).replace(tzinfo=None, fold=0)
 
     def _times(self, start: datetime) -> Iterator[datetime]:
-        times = croniter(self.cron, start)
-        try:
-            while True:
-                yield times.get_next(datetime)
-        except CroniterBadDateError:
-            return
+        # With this limit given, a line that is never due has no times, and raises nothing.
+        return croniter(self.cron, start, max_years_between_matches=50).all_next(datetime)

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import httpx
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.project.config.columns import time_of
 from audit_pipeline.project.config.steps import Hightouch, VendorSync
 from audit_pipeline.storage.http import describe_http_error
 
@@ -109,7 +110,7 @@ class HightouchApi(VendorApi):
             "offset": offset,
         }
         answer = self._call("GET", f"{self._sync}/runs", params=query)
-        runs = {str(run["id"]): _time(run.get("createdAt") or run["startedAt"]) for run in answer["data"]}
+        runs = {str(run["id"]): time_of(run.get("createdAt") or run["startedAt"]) for run in answer["data"]}
         return runs, answer.get("hasMore", len(runs) == _PAGE_SIZE)
 
     def has_own_trigger(self) -> bool:
@@ -143,7 +144,7 @@ class CensusApi(VendorApi):
     def _page_of_runs(self, since: datetime, page: int, offset: int) -> tuple[dict[str, datetime], bool]:
         query = {"order": "desc", "per_page": _PAGE_SIZE, "page": page + 1}
         answer = self._call("GET", f"{self._sync}/sync_runs", params=query)
-        runs = {str(run["id"]): _time(run["created_at"]) for run in answer["data"]}
+        runs = {str(run["id"]): time_of(run["created_at"]) for run in answer["data"]}
         has_next = bool((answer.get("pagination") or {}).get("next_page"))
         return runs, has_next and all(created >= since for created in runs.values())
 
@@ -182,8 +183,3 @@ def asking(question: str) -> Iterator[None]:
     except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
         reason = f"{question} is unknown: {describe_http_error(error)}."
         raise SourceError(reason, "Check `sync_id` and `api_key`.") from None
-
-
-def _time(text: str) -> datetime:
-    time = datetime.fromisoformat(text)
-    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -25,7 +25,7 @@ def limit_of(text: str, now: datetime, *, is_max: bool) -> float | datetime:
     return time_of(text, is_max=is_max)
 
 
-def time_of(text: str, *, is_max: bool) -> datetime:
+def time_of(text: str, *, is_max: bool = False) -> datetime:
     """In UTC, unless it names an offset. A date as a maximum includes its whole day."""
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(text), time.max if is_max else time.min, UTC)

@@ -26,7 +26,6 @@ def write_demo(folder: Path, as_of: date) -> Path:
     exports.write_amplitude(folder / "data/amplitude", defects.as_amplitude_gets(sent))
     exports.write_segment(folder / "data/segment", defects.as_segment_gets(sent))
     marketing.write(folder, sent)
-    outputs.write(folder)
     controls.write(folder, sent, as_of)
     return folder / "audit.yaml"
 
@@ -58,4 +57,4 @@ def _write_templates(folder: Path, sent: list[company.Message], as_of: date) -> 
     }
     for file in (files(__package__) / "files").iterdir():
         text = Template(file.read_text(encoding="utf-8")).substitute(values)
-        (folder / file.name).write_text(text, encoding="utf-8")
+        (folder / file.name.removesuffix(".template")).write_text(text, encoding="utf-8")

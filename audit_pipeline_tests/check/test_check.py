@@ -90,6 +90,13 @@ def test_one_odd_call_among_many(check, odd, status, line):
     assert (done.status, done.output.splitlines()[0]) == (status, line)
 
 
+@pytest.mark.parametrize(
+    "sections", [{"privacy": None}, {"tools": None}, {"tools": {"segment": {"parameter_limit": None}}}]
+)
+def test_a_key_with_nothing_after_it_takes_its_default(check, sections):
+    assert check([track(1)], **sections).status == 0
+
+
 def test_no_planned_event_is_no_pass(check):
     done = check([track(1, "wishlist_saved")])
     assert done.status == 1

@@ -113,6 +113,12 @@ def test_needs_no_secret_but_reports_other_mistakes_in_the_configuration(check):
     assert not Path(".audit").exists()
 
 
+@pytest.mark.parametrize("key", ["type", "parameter_limit"])
+def test_an_unset_variable_that_the_check_needs_is_named_by_its_line(check, key):
+    config = PLAN + f"tools:\n  ga4:\n    files: x.json\n    {key}: ${{UNSET_VALUE}}\n"
+    assert f"line 5 (tools.ga4.{key})" in check("event\na\n", "event,property\na,b\n", config, exits=2)
+
+
 def test_a_pattern_is_checked_for_the_warehouse_of_each_tool(check):
     properties = "event,property,pattern\na,b,^\\p{L}+$\n"
     check("event\na\n", properties)

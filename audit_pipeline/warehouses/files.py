@@ -72,6 +72,13 @@ def format_of(file: str) -> str:
     return _FORMATS.get(match["format"].lower(), "") if match else ""
 
 
+def split_name(file: Path) -> tuple[str, str]:
+    """The name of a file of a known format: up to that format, and from it on."""
+    match = _NAME.fullmatch(file.name)
+    assert match
+    return file.name[: match.start("format") - 1], file.name[match.start("format") - 1 :]
+
+
 def path_of(file: str) -> str:
     """One of a table's `files`, without its glob escapes."""
     return re.sub(r"\[([\[*?])\]", r"\1", file)

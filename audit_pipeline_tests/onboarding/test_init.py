@@ -4,6 +4,8 @@ from datetime import date
 from pathlib import Path
 
 import jsonschema
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
@@ -69,6 +71,15 @@ def test_every_kind_of_export_is_told_by_its_content():
     assert "a/manifest.json: it is not in the expected format, or is cut short, at line 1" in output
     assert "ads.google_ads: campaign_stats has no column date" in output
     assert "audit-pipeline run --as-of 2025-03-11" in output
+
+
+@pytest.mark.parametrize(("codec", "ending"), [("lz4", "lz4"), ("snappy", "sz"), ("brotli", "br")])
+def test_posthogs_parquet_files_end_in_their_codec(codec, ending):
+    row = {"uuid": "m1", "event": "paid", "distinct_id": "u-1234", "timestamp": f"{DAY} 10:00:00"}
+    table = pa.Table.from_pylist([row | {"properties": "{}"}])
+    pq.write_table(table, f"batch-1.parquet.{ending}", compression=codec)
+    assert f"(1 day, {DAY})" in output_of("init")
+    assert written() == {"posthog": ("posthog", f"batch-*.parquet.{ending}")}
 
 
 @pytest.mark.parametrize("tool", ["ga4", "amplitude", "mixpanel", "posthog"])

@@ -15,13 +15,12 @@ from audit_pipeline.onboarding.setup.recognize import TABLE_PER_EVENT, Found, Se
 from audit_pipeline.storage.tables.table import column_name
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.duckdb import DuckDB
-from audit_pipeline.warehouses.files import find_files
+from audit_pipeline.warehouses.files import find_files, format_of, split_name
 
 MOST_FILES = 200_000
 MOST_KINDS_OPENED = 40
 """In one folder."""
 
-_DATA_FILE = re.compile(r"(.+?)(\.(?:parquet|json|jsonl|ndjson|csv|tsv)(?:\.gz|\.zst)?)", re.IGNORECASE)
 _ARCHIVE = re.compile(r".+\.(zip|tar|tgz|tar\.gz|avro)", re.IGNORECASE)
 _DATED_FOLDER = re.compile(r"(\w+=).*|20\d\d([-_]?\d\d){0,3}|\d\d")
 _VARYING = re.compile(r"([0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,})|\d")
@@ -43,7 +42,7 @@ def survey_files(root: Path, project: Path, survey: Survey) -> None:
     shown = base.relative_to(project) if base.is_relative_to(project) else base
     skipped: dict[Path, str] = {}
     for path in _files(root):
-        if _DATA_FILE.fullmatch(path.name):
+        if format_of(path.name):
             dated = map(_folder_glob, path.parent.relative_to(base).parts)
             folders[Path(glob.escape(str(shown)), *dated).as_posix()].append(path)
         else:
@@ -92,9 +91,9 @@ def _in_folder(
     reasons |= dict.fromkeys(paths, _TOO_MANY)
     kinds: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for path in paths:
-        stem, extension = _split(path)
+        stem, extension = split_name(path)
         kinds[_stem_glob(stem) if is_folder else glob.escape(stem), extension].append(path)
-    for section, name in recognize.connectors({_split(path)[0] for path in paths}):
+    for section, name in recognize.connectors({split_name(path)[0] for path in paths}):
         yield section, name, sorted({f"*{extension}" for _, extension in kinds})
 
     globs: dict[str, set[str]] = defaultdict(set)
@@ -111,12 +110,6 @@ def _in_folder(
             globs[found].add(stem + extension)
     for name, patterns in globs.items():
         yield "tools", name, sorted(patterns)
-
-
-def _split(path: Path) -> tuple[str, str]:
-    match = _DATA_FILE.fullmatch(path.name)
-    assert match
-    return match[1], match[2]
 
 
 def _type_of(paths: list[Path], reasons: dict[Path, str]) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, Literal
 
 from audit_pipeline.findings.band import Point
@@ -65,6 +66,11 @@ class Change:
     """On the period's changed days."""
     rows_by_day: dict[date, int]
     """On all the period's days: what the excess is a part of."""
-    points: dict[date, Point]
+    find_points: Callable[[], dict[date, Point]] = field(compare=False)
+    """A band is slow to find, and most changes are never reported."""
     denominators: dict[date, float] = field(default_factory=dict)
     """On the days of `points`."""
+
+    @cached_property
+    def points(self) -> dict[date, Point]:
+        return self.find_points()

@@ -12,13 +12,12 @@ from audit_pipeline.events.inventory.wanted import wanted_from
 from audit_pipeline.events.tool_plan import ToolPlan, plan_for_tool
 from audit_pipeline.events.vendors.catalog import open_source
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Missing, NotApplicable, or_missing
 from audit_pipeline.runs.run import Run
 
 
 def tool_plan(run: Run, tool: str) -> ToolPlan:
-    vendor = VENDORS[run.project.config.tools[tool].type]
+    vendor = run.project.config.tools[tool].vendor
     return run.once(("plan", tool), lambda: plan_for_tool(run.project.plan, tool, vendor))
 
 
@@ -26,10 +25,9 @@ def reader(run: Run, tool: str) -> Reader:
     config, state = run.project.config, run.project.state
     profile = config.tools[tool]
     key_events = config.channels.key_events if config.channels.enabled else None
-    wanted = wanted_from(
-        tool_plan(run, tool), VENDORS[profile.type], key_events, config.privacy.withhold_values
-    )
-    money = tuple(money_read(config, tool, tool_plan(run, tool)))
+    plan, withhold = tool_plan(run, tool), config.privacy.withhold_values
+    wanted = run.once(("wanted", tool), lambda: wanted_from(plan, profile.vendor, key_events, withhold))
+    money = tuple(money_read(config, tool, plan))
     return Reader(open_source(tool, profile, run.connections, state), wanted, state.salt, money)
 
 

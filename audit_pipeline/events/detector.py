@@ -5,10 +5,11 @@ each against the ordinary days before it.
 """
 
 from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from math import isnan
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,8 @@ MOST_POOLED_DAYS = 7
 RECOVERY_DEVIANCE = 6
 """A change ends when later days fit the usual level better than the changed one by this much."""
 OVERWHELMING_POINTS, OVERWHELMING_FACTOR, OVERWHELMING_SCORE = 0.5, 5, 6
+BLOCK_ROWS = 500
+"""The baselines of this many series fit the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -72,22 +75,29 @@ class Scale:
 
 
 def _divergence(share: Floats, expected: Floats) -> Floats:
-    terms = (a * np.log(a / b) for a, b in ((share, expected), (1 - share, 1 - expected)))
-    return np.maximum(0, np.add(*(np.where(np.isfinite(term), term, 0) for term in terms)))
+    def term(one: Floats, other: Floats) -> Floats:
+        return one * np.log(np.fmax(one / other, 1e-300))  # the logarithm of 0 or NaN is slow
+
+    return np.fmax(0, term(share, expected) + term(1 - share, 1 - expected))
 
 
 class Detection:
-    """Every series of one measure, judged on every day up to `end`."""
+    """Every series of one measure, judged on every day. `frozen` is how they stood on `frozen_day`."""
 
     def __init__(
-        self, table: SeriesTable, measure: Measure, end: date, partial: Collection[date], spreads: float
+        self,
+        table: SeriesTable,
+        measure: Measure,
+        frozen_day: date,
+        partial: Collection[date],
+        spreads: float,
     ) -> None:
         self.measure, self.scale, self.spreads = measure, Scale(measure), spreads
-        self.days = [day for day in table.span.days if day <= end]
+        self.days = list(table.span.days)
         self.is_whole = np.array([day not in partial for day in self.days], bool)
         keys = [key for key in table.series if key.measure == measure.name]
         counts = np.array([table.series[key] for key in keys]).reshape(len(keys), 2, len(table.span))
-        numerator, denominator = counts[:, :, : len(self.days)].swapaxes(0, 1)
+        numerator, denominator = counts.swapaxes(0, 1)
         if not measure.on_partial_days:
             denominator *= self.is_whole
         with np.errstate(all="ignore"):
@@ -103,7 +113,11 @@ class Detection:
             self.keys = [keys[row] for row in np.flatnonzero(moves)]
             self.numerator, self.denominator = numerator[moves], denominator[moves]
             self.hits, self.size, self.mean = hits[moves], size[moves], mean[moves]
-            self._judge()
+            self._begin()
+            frozen_days = sum(day <= frozen_day for day in self.days)
+            self._judge(0, frozen_days)
+            self.frozen = self._first_days(frozen_days)
+            self._judge(frozen_days, len(self.days))
 
     def coverage(self, period: Period) -> dict[Key, bool]:
         """The series with rows in the period, and whether they had enough history."""
@@ -122,21 +136,33 @@ class Detection:
     def _within(self, period: Period) -> NDArray[np.bool_]:
         return np.array([day in period for day in self.days], bool)
 
-    def _judge(self) -> None:
+    def _begin(self) -> None:
         shape = self.mean.shape
         self.is_ordinary = (self.size > 0) & self.is_whole
         self.usual, self.usual_size, self.dispersion, self.low, self.high = np.full((5, *shape), np.nan)
-        self.sign = np.zeros(shape, int)
+        self.sign = np.zeros(shape, np.int8)
         """1 or -1 on a changed day."""
-        self.start = np.full(shape, -1)
+        self.start = np.full(shape, -1, np.int16)
         """The first day of the change that is open on each day."""
         self.became_usual = np.zeros(shape, bool)
         """On the first day of such a change."""
         self._doubt = np.zeros(shape[0])
-        for day in range(LEAST_HISTORY_DAYS, shape[1]) if self.keys else ():
+
+    def _first_days(self, count: int) -> Self:
+        """A copy that later days leave as it is. They rewrite flags and starts, and never a figure."""
+        first = copy(self)
+        first.days = self.days[:count]
+        for name, array in vars(self).items():
+            if isinstance(array, np.ndarray) and array.ndim == 2:
+                setattr(first, name, array[:, :count] if array.dtype == float else array[:, :count].copy())
+        return first
+
+    def _judge(self, first: int, end: int) -> None:
+        for day in range(max(first, LEAST_HISTORY_DAYS), end) if self.keys else ():
             self.start[:, day] = self.start[:, day - 1]
             self._move_on(day)
-            self._learn(day)
+            for row in range(0, len(self.keys), BLOCK_ROWS):
+                self._learn(slice(row, row + BLOCK_ROWS), day)
             self._follow(day)
             self._open(day)
             self.is_ordinary[:, day] &= self.start[:, day] < 0
@@ -149,11 +175,11 @@ class Detection:
             self.is_ordinary[row, first:day] = (self.size[row, first:day] > 0) & self.is_whole[first:day]
             self.became_usual[row, first], start[row] = True, -1
 
-    def _learn(self, day: int) -> None:
+    def _learn(self, block: slice, day: int) -> None:
         """The usual level and spread before `day`. The oddest day is left out: it may be an incident."""
         days = slice(max(0, day - BASELINE_DAYS), day)
-        size = self.size[:, days] * self.is_ordinary[:, days]
-        mean, rows = np.where(size > 0, self.mean[:, days], np.nan), np.arange(len(size))
+        size = self.size[block, days] * self.is_ordinary[block, days]
+        mean, rows = np.where(size > 0, self.mean[block, days], np.nan), np.arange(len(size))
         count = (size > 0).sum(axis=1)
         middle = np.sort(mean, axis=1)[rows, count // 2, None]
         oddest = np.nan_to_num(self.scale.deviance(mean, size, middle, size), nan=-1).argmax(axis=1)
@@ -162,9 +188,10 @@ class Detection:
         usual = np.where(count >= LEAST_HISTORY_DAYS, np.nansum(mean * size, axis=1) / total, np.nan)
         deviance = np.nansum(self.scale.deviance(mean, size, usual[:, None], total[:, None]), axis=1)
         # A few days, less the oddest, understate the spread.
-        self.dispersion[:, day] = np.maximum(1, deviance / (count - 2) * (1 + 12 / count))
-        self.usual[:, day], self.usual_size[:, day] = usual, total
-        self.low[:, day], self.high[:, day] = np.fmin.reduce(mean, axis=1), np.fmax.reduce(mean, axis=1)
+        self.dispersion[block, day] = np.maximum(1, deviance / (count - 2) * (1 + 12 / count))
+        self.usual[block, day], self.usual_size[block, day] = usual, total
+        self.low[block, day] = np.fmin.reduce(mean, axis=1)
+        self.high[block, day] = np.fmax.reduce(mean, axis=1)
 
     def _follow(self, day: int) -> None:
         """An open change goes on while days are nearer to its level than to the usual one."""
@@ -281,31 +308,28 @@ class Detection:
             is_overwhelming=is_vast and bool(deviance / self.dispersion[row, first] >= OVERWHELMING_SCORE**2),
             excess_by_day={days[i]: round(excess[i]) for i in changed},
             rows_by_day={days[i]: round(rows[i]) for i in np.flatnonzero(within & (size > 0))},
-            points=self._points(row),
+            find_points=lambda: self._points(row),
             denominators={days[i]: float(self.denominator[row, i]) for i in np.flatnonzero(size > 0)},
         )
 
     def _points(self, row: int) -> dict[date, Point]:
-        low, high = ([None if isnan(edge) else edge for edge in side] for side in self._bands[row].tolist())
-        values = self.scale.value(self.mean[row]).tolist()
+        with np.errstate(all="ignore"):
+            band, values = self._band(row).tolist(), self.scale.value(self.mean[row]).tolist()
+        low, high = ([None if isnan(edge) else edge for edge in side] for side in band)
         return {
             self.days[i]: Point(values[i], low[i], high[i], bool(self.sign[row, i]))
             for i in np.flatnonzero(self.size[row] > 0)
         }
 
-    @cached_property
-    def _bands(self) -> dict[int, Floats]:
-        """For each row with a change: what would have passed on each day, found by trying values on both sides."""
-        rows = np.flatnonzero(self.sign.any(axis=1))
-        columns = np.where(self.start[rows] >= 0, self.start[rows], np.arange(len(self.days)))
-        usual, weight, dispersion = (
-            of[rows[:, None], columns] for of in (self.usual, self.usual_size, self.dispersion)
-        )
-        limits = np.array((-20, 20) if self.measure.form == "level" else (0, 1 - 1e-9))[:, None, None]
+    def _band(self, row: int) -> Floats:
+        """The least and the most that would have passed on each day, found by trying values on both sides."""
+        days = np.where(self.start[row] >= 0, self.start[row], np.arange(len(self.days)))
+        usual, weight, dispersion = (of[row, days] for of in (self.usual, self.usual_size, self.dispersion))
+        limits = np.array((-20, 20) if self.measure.form == "level" else (0, 1 - 1e-9))[:, None]
         near, far = usual, limits + (usual if self.measure.form == "level" else 0)
         for _ in range(48):
             mean = (near + far) / 2
-            deviance = self.scale.deviance(mean, self.size[rows], usual, weight)
+            deviance = self.scale.deviance(mean, self.size[row], usual, weight)
             is_out = self.scale.matters(mean, usual) & (deviance >= dispersion * self.spreads**2)
             near, far = np.where(is_out, near, mean), np.where(is_out, mean, far)
-        return dict(zip(rows.tolist(), self.scale.value(near).swapaxes(0, 1), strict=True))
+        return self.scale.value(near)

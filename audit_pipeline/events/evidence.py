@@ -29,7 +29,6 @@ from audit_pipeline.project.plan.definitions import Definition, load_definitions
 from audit_pipeline.project.plan.references import Reference, load_references
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.project import Project
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.evidence import Evidence, Missing, or_missing
 from audit_pipeline.runs.query import Query
 from audit_pipeline.runs.run import Run
@@ -50,7 +49,7 @@ class ToolEvidence(Evidence):
         super().__init__(run, subject, period)
         self.focus = focus
         self.profile = self.config.tools[subject]
-        self.vendor = VENDORS[self.profile.type]
+        self.vendor = self.profile.vendor
 
     @classmethod
     def subjects(cls, config: Config) -> Sequence[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from audit_pipeline.events.changes import SPREADS, Change, Family, Measure
 from audit_pipeline.events.detector import Detection
 from audit_pipeline.events.inventory.merge import Merge
-from audit_pipeline.events.series_table import Key, SeriesTable
+from audit_pipeline.events.series_table import SeriesTable
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.runs.run import Run
@@ -77,20 +77,18 @@ class DailySeries:
         return frozenset([self.run.calendar.as_of, *filter(is_short, export.partial_days)])
 
     def _read(self, family: str) -> SeriesTable:
-        table = SeriesTable(Period(self.run.calendar.window.start, self.run.calendar.as_of))
-        result = self.merge.execute("series/table.sql", table.span.end, family=family)
-        while rows := result.fetchmany(1000):
-            for *key, columns, numerators, denominators in rows:
-                table.add(Key(*key), columns, numerators, denominators)
-        return table
+        span = Period(self.run.calendar.window.start, self.run.calendar.as_of)
+        result = self.merge.execute("series/table.sql", span.end, family=family)
+        return SeriesTable.of_lists(span, result.to_arrow_table())
 
     def _detection(self, measure: Measure, spreads: float) -> Detection:
-        # The window is judged without the days after it, so that its verdicts stay frozen.
-        end = self.period.end if self.period.kind == "window" else self.run.calendar.as_of
-        return self.run.once(
-            ("detection", *self.scope, measure, spreads, end),
-            lambda: Detection(self.table(measure.family), measure, end, self.partial_days, spreads),
+        window_end = self.run.calendar.window.end
+        detection = self.run.once(
+            ("detection", *self.scope, measure, spreads),
+            lambda: Detection(self.table(measure.family), measure, window_end, self.partial_days, spreads),
         )
+        # The window is judged without the days after it, so that its verdicts stay frozen.
+        return detection.frozen if self.period.kind == "window" else detection
 
     def _is_in_focus(self, event: str, key: str) -> bool:
         """A series of the whole tool, or of a whole event, bears on whatever is in focus."""

@@ -1,12 +1,15 @@
 """Daily series: a numerator and a denominator for each key and day."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from audit_pipeline.findings.grouping import grouped
@@ -40,6 +43,17 @@ class SeriesTable:
         arrays = {key: np.array([one.get(day, (0, 0)) for day in days], float) for key, one in series.items()}
         return cls(span, {key: counts.T for key, counts in arrays.items()})
 
+    @classmethod
+    def of_lists(cls, span: Period, rows: pa.Table) -> "SeriesTable":
+        """From the result of sql/series/table.sql."""
+        keys = map(Key, *(map(sys.intern, rows[name].to_pylist()) for name in Key._fields))
+        cells = pc.list_parent_indices(rows["days"]).to_numpy() * len(span) + _flat(rows["days"])
+        counts = np.zeros((2, len(rows) * len(span)))
+        for sums, name in zip(counts, ("numerators", "denominators"), strict=True):
+            np.add.at(sums, cells, _flat(rows[name]))
+        series = dict(zip(keys, counts.reshape(2, len(rows), len(span)).swapaxes(0, 1), strict=True))
+        return cls(span, {key: series[key] for key in sorted(series)})
+
     def add(self, key: Key, columns: Sequence[int], numerators: ArrayLike, denominators: ArrayLike) -> None:
         counts = self.series[key] = np.zeros((2, len(self.span)))
         counts[:, columns] = np.array([numerators, denominators])
@@ -56,3 +70,7 @@ class SeriesTable:
     @cached_property
     def _days(self) -> list[date]:
         return list(self.span.days)
+
+
+def _flat(lists: pa.ChunkedArray) -> NDArray[Any]:
+    return np.asarray(pc.list_flatten(lists))

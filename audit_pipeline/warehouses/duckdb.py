@@ -40,6 +40,8 @@ def embedded(
     """
     size = sum(file.stat().st_size for file in (database, *map(Path, files)) if file and file.is_file())
     is_small = size < SMALL_INPUT_BYTES
+    # DuckDB advises `sql`, which plans the statement twice: that costs more than copying the result.
+    warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
     with (
         _instance(is_small) if database else nullcontext(_shared_instance(is_small)) as root,
         root.cursor() as connection,
@@ -146,8 +148,6 @@ class DuckDB(Warehouse):
         try:
             with embedded(self.database, paths) as connection:
                 readable = {name: [_readable(f, connection) for f in value] for name, value in files.items()}
-                # DuckDB advises `sql`, which plans the statement twice: that costs more than copying the result.
-                warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
                 yield connection.execute(statement.sql, {**statement.parameters, **readable})
         except duckdb.OutOfMemoryException:
             raise TooLarge("DuckDB ran out of memory.", "Run the audit on a machine with more.") from None

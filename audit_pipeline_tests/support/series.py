@@ -9,7 +9,7 @@ from audit_pipeline.runs.run import Run
 
 
 def daily_series(calendar, period, export, plan, **results):
-    config = SimpleNamespace(tools={"tool": SimpleNamespace(type="amplitude")})
+    config = SimpleNamespace(tools={"tool": SimpleNamespace(vendor=None)})
     run = Run(SimpleNamespace(config=config), calendar, "test")
     run.once(("plan", "tool"), lambda: plan)
     series = DailySeries(run, "tool", Merge(SimpleNamespace(export=export), calendar, period), plan, Focus())

@@ -10,18 +10,13 @@ carriers AS (
 ),
 
 -- A path with [] counts the entries of a list, not rows.
-filled AS MATERIALIZED (
-  SELECT day, event, scope, property, SUM(row_count) AS row_count, SUM(row_count) FILTER (value_form = 'empty') AS empty_rows
-  FROM detailed
-  WHERE part = 'forms' AND property <> '' AND NOT contains(property, '[]')
-  GROUP BY ALL
-)
+filled AS NOT MATERIALIZED (FROM detailed WHERE part = 'forms' AND property <> '' AND NOT contains(property, '[]'))
 
-SELECT 'filled' AS measure, p.event, p.property, p.scope AS dimension, c.day, f.row_count AS numerator, c.row_count AS denominator
+SELECT 'filled' AS measure, event, property, scope AS dimension, day, row_count AS numerator, 0 AS denominator FROM filled
+UNION ALL
+SELECT 'filled', p.event, p.property, p.scope, c.day, 0, c.row_count
 FROM (SELECT event, scope, property, MIN(day) AS first_day FROM filled GROUP BY ALL) AS p
 JOIN carriers AS c ON c.event = p.event AND c.is_item = (p.scope = 'item') AND c.day >= p.first_day
-LEFT JOIN filled AS f ON f.day = c.day AND f.event = p.event AND f.scope = p.scope AND f.property = p.property
 UNION ALL
-SELECT 'empty', event, property, scope, day, empty_rows, row_count
-FROM filled
-QUALIFY MAX(empty_rows) OVER (PARTITION BY event, scope, property) > 0
+SELECT 'empty', event, property, scope, day, CASE WHEN value_form = 'empty' THEN row_count END, row_count
+FROM filled SEMI JOIN (FROM filled WHERE value_form = 'empty') USING (event, scope, property)

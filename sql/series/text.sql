@@ -35,13 +35,9 @@ SELECT 'repeated' AS measure, event, property, dimension, segment, day, top_rows
 FROM texts
 UNION ALL
 -- A variable can take the place of a number too, so it is counted among all the rows that have the property.
-SELECT 'variable', event, property, dimension, '', day, variable_rows, row_count
-FROM (
-  SELECT day, event, scope AS dimension, property, SUM(row_count) AS row_count,
-         SUM(row_count) FILTER (value_form = 'variable') AS variable_rows
-  FROM detailed WHERE part = 'forms' GROUP BY ALL
-)
-QUALIFY MAX(variable_rows) OVER (PARTITION BY event, dimension, property) > 0
+SELECT 'variable', event, property, scope, '', day, CASE WHEN value_form = 'variable' THEN row_count END, row_count
+FROM (FROM detailed WHERE part = 'forms')
+SEMI JOIN (FROM detailed WHERE part = 'forms' AND value_form = 'variable') USING (event, scope, property)
 UNION ALL
 SELECT 'length', event, property, dimension, segment, day, odd_length_rows, id_rows FROM texts WHERE id_rows > 0
 UNION ALL

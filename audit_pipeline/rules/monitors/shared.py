@@ -100,7 +100,8 @@ def as_counts(change: Change) -> Change:
         return Point(round(point.value * by), low, high, point.is_changed)
 
     points = {day: scaled(point, change.denominators[day]) for day, point in change.points.items()}
-    return replace(change, usual=change.usual * change.rows, now=change.now * change.rows, points=points)
+    usual, now = change.usual * change.rows, change.now * change.rows
+    return replace(change, usual=usual, now=now, find_points=lambda: points)
 
 
 def movement(change: Change) -> str:

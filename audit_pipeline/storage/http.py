@@ -3,8 +3,18 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import httpx
+_GATEWAY_ERRORS = (502, 504)
+"""The request may have reached the server behind the gateway."""
+
+
+class RequestError(Exception):
+    """Its text is a clause of our own. That of httpx's error can hold the address."""
+
+    def __init__(self, cause: str, *, may_have_arrived: bool) -> None:
+        super().__init__(cause)
+        self.may_have_arrived = may_have_arrived
 
 
 @contextmanager
@@ -18,12 +28,18 @@ def unlogged() -> Iterator[None]:
         logger.disabled = was_disabled
 
 
-def describe_http_error(error: Exception) -> str:
-    """An error's own text can hold the address, which can hold a secret."""
-    if isinstance(error, httpx.HTTPStatusError):
-        return f"the answer was HTTP {error.response.status_code}"
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-        return "the server could not be reached"
-    if isinstance(error, httpx.HTTPError):
-        return f"no whole answer came ({type(error).__name__})"
-    return "the answer was not in the expected form"
+def request(method: str, url: str, **options: Any) -> bytes:
+    """The body of a successful answer. Raises RequestError."""
+    import httpx  # slow to import, and most commands make no request
+
+    try:
+        with unlogged():
+            return httpx.request(method, url, **options).raise_for_status().content
+    except httpx.HTTPStatusError as error:
+        status = error.response.status_code
+        cause, may_have_arrived = f"the answer was HTTP {status}", status in _GATEWAY_ERRORS
+    except (httpx.ConnectError, httpx.ConnectTimeout):
+        cause, may_have_arrived = "the server could not be reached", False
+    except httpx.HTTPError as error:
+        cause, may_have_arrived = f"no whole answer came ({type(error).__name__})", True
+    raise RequestError(cause, may_have_arrived=may_have_arrived)

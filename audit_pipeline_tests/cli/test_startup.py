@@ -14,3 +14,8 @@ print("pandas" in sys.modules, table.to_pandas()["event"].tolist())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout == "False ['purchase']\n"
+
+
+def test_finding_the_rules_loads_no_http_client():
+    code = "import sys, audit_pipeline.rules.catalog as c; c.all_rules(); sys.exit('httpx' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,5 +1,6 @@
 """Clients for Hightouch and Census. Their answers can quote rows, so only named fields are passed on."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,15 +8,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-import httpx
-
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.config.columns import time_of
 from audit_pipeline.project.config.steps import Hightouch, VendorSync
-from audit_pipeline.storage.http import describe_http_error
+from audit_pipeline.storage.http import RequestError, request
 
 REQUEST_SECONDS = 30
-UNREADABLE_ANSWER = (ValueError, LookupError, TypeError, AttributeError)
 _PAGE_SIZE, _MOST_PAGES = 100, 30
 
 
@@ -40,7 +38,7 @@ class VendorRun:
 
 
 class VendorApi(ABC):
-    """Raises httpx.HTTPError, or one of UNREADABLE_ANSWER."""
+    """Call it inside `reading_answers`, so that every failure is a RequestError."""
 
     title: ClassVar[str]
     succeeded: ClassVar[tuple[str, ...]]
@@ -82,7 +80,7 @@ class VendorApi(ABC):
 
     def _call(self, method: str, path: str, **options: Any) -> Any:
         url = f"{self.settings.url.rstrip('/')}/{path}"
-        return httpx.request(method, url, timeout=REQUEST_SECONDS, **options).raise_for_status().json()
+        return json.loads(request(method, url, timeout=REQUEST_SECONDS, **options))
 
 
 class HightouchApi(VendorApi):
@@ -176,10 +174,18 @@ def own_trigger(settings: VendorSync) -> str:
 
 
 @contextmanager
+def reading_answers() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise RequestError("the answer was not in the expected form", may_have_arrived=True) from None
+
+
+@contextmanager
 def asking(question: str) -> Iterator[None]:
     """Turns a vendor's failure to answer into a SourceError."""
     try:
-        yield
-    except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
-        reason = f"{question} is unknown: {describe_http_error(error)}."
-        raise SourceError(reason, "Check `sync_id` and `api_key`.") from None
+        with reading_answers():
+            yield
+    except RequestError as error:
+        raise SourceError(f"{question} is unknown: {error}.", "Check `sync_id` and `api_key`.") from None

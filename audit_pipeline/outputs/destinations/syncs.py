@@ -9,23 +9,13 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-import httpx
-
 from audit_pipeline.outputs.commands import run_command
-from audit_pipeline.outputs.destinations.reverse_etl import (
-    UNREADABLE_ANSWER,
-    VendorApi,
-    VendorRun,
-    vendor_api,
-)
+from audit_pipeline.outputs.destinations.reverse_etl import VendorApi, VendorRun, reading_answers, vendor_api
 from audit_pipeline.outputs.digest import digest
 from audit_pipeline.outputs.records import Delivery, Verdict
 from audit_pipeline.project.config.steps import Sync, Webhook
-from audit_pipeline.storage.http import describe_http_error, unlogged
+from audit_pipeline.storage.http import RequestError, request
 from audit_pipeline.wording import counted, length, out_of, sentences
-
-_GATEWAY_ERRORS = (502, 504)
-"""The request may have reached the server behind the gateway."""
 
 
 def deliver(sync: Sync, folder: Path, verdict: Verdict) -> Delivery:
@@ -53,17 +43,17 @@ def _call_webhook(webhook: Webhook, timeout: timedelta, verdict: Verdict) -> Del
     headers |= {name: value.get_secret_value() for name, value in webhook.headers.items()}
     url = webhook.url.get_secret_value()
     try:
-        with unlogged():
-            httpx.post(url, json=body, headers=headers, timeout=timeout.total_seconds()).raise_for_status()
-    except httpx.HTTPError as error:
+        request("POST", url, json=body, headers=headers, timeout=timeout.total_seconds())
+    except RequestError as error:
         return _after_request(error, "The webhook was called")
     return Delivery("sent")
 
 
 def _run_at_vendor(api: VendorApi, timeout: timedelta) -> Delivery:
     try:
-        run_id = api.trigger()
-    except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
+        with reading_answers():
+            run_id = api.trigger()
+    except RequestError as error:
         return _after_request(error, f"{api} was triggered")
     return replace(_follow(api, run_id, timeout), vendor_run_id=run_id)
 
@@ -73,10 +63,11 @@ def _follow(api: VendorApi, run_id: str, timeout: timedelta) -> Delivery:
     name = f"Run {run_id} of {api}"
     while True:
         try:
-            run, last_seen = api.run(run_id), "it was still running"
-        except (httpx.HTTPError, *UNREADABLE_ANSWER) as error:
+            with reading_answers():
+                run, last_seen = api.run(run_id), "it was still running"
+        except RequestError as error:
             # The run goes on whether or not one poll is answered.
-            run, last_seen = VendorRun(""), describe_http_error(error)
+            run, last_seen = VendorRun(""), str(error)
         if run.status in (*api.succeeded, *api.failed, *api.undecided):
             return _outcome(api, run, name)
         if (left := deadline - time.monotonic()) <= 0:
@@ -104,10 +95,5 @@ def _counts(run: VendorRun) -> str:
     )
 
 
-def _after_request(error: Exception, action: str) -> Delivery:
-    is_refused = (
-        isinstance(error, httpx.HTTPStatusError) and error.response.status_code not in _GATEWAY_ERRORS
-    )
-    is_unreached = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-    detail = f"{action}, and {describe_http_error(error)}."
-    return Delivery("failed" if is_refused or is_unreached else "unknown", detail)
+def _after_request(error: RequestError, action: str) -> Delivery:
+    return Delivery("unknown" if error.may_have_arrived else "failed", f"{action}, and {error}.")

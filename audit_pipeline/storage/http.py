@@ -40,6 +40,8 @@ def request(method: str, url: str, **options: Any) -> bytes:
         cause, may_have_arrived = f"the answer was HTTP {status}", status in _GATEWAY_ERRORS
     except (httpx.ConnectError, httpx.ConnectTimeout):
         cause, may_have_arrived = "the server could not be reached", False
+    except (httpx.InvalidURL, UnicodeError):
+        cause, may_have_arrived = "its address is not valid", False
     except httpx.HTTPError as error:
         cause, may_have_arrived = f"no whole answer came ({type(error).__name__})", True
     raise RequestError(cause, may_have_arrived=may_have_arrived)

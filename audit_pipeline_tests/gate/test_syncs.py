@@ -137,6 +137,14 @@ def test_a_webhook_that_was_never_reached_has_failed(sync):
     assert sync({"webhook": f"{stopped.url}/s3cret"}).status == "failed"
 
 
+@pytest.mark.parametrize("kind", ["webhook", "hightouch"])
+def test_a_mistyped_address_fails_the_sync_and_is_not_quoted(sync, kind):
+    vendor = {"sync_id": "7", "api_key": "key"} if kind == "hightouch" else {}
+    delivery = sync({kind: {"url": "http://127.0.0.1:s3cret/hook", **vendor}})
+    assert delivery.status == "failed"
+    assert delivery.detail.endswith(", and its address is not valid.")
+
+
 def start_run(server, vendor, *statuses):
     def answers(shape):
         return [shape(status) if isinstance(status, str) else status for status in statuses]

@@ -18,7 +18,6 @@ from audit_pipeline.events.inventory.model import ABSENT_TYPES
 from audit_pipeline.events.tool_plan import ToolPlan, plan_for_tool
 from audit_pipeline.findings.history_store import NIGHTS
 from audit_pipeline.project.project import Project, load_project
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.storage.state.store import State
 
 TEXT, DAY = "string", "datetime64[ns]"
@@ -134,11 +133,7 @@ def _stored(
         store = DayStore(project.state, tool)
         days = [_rows(stored[1], parts, wanted) for day in _days(store) if (stored := store.read(day))]
         if days:
-            yield (
-                tool,
-                plan_for_tool(project.plan, tool, VENDORS[profile.type]),
-                pa.concat_tables(days).to_pandas(),
-            )
+            yield tool, plan_for_tool(project.plan, tool, profile.vendor), pa.concat_tables(days).to_pandas()
 
 
 def _days(store: DayStore) -> list[date]:

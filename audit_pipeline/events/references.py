@@ -10,7 +10,6 @@ from audit_pipeline.events.tool_plan import ToolPlan, plan_for_tool
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.plan.references import Reference
 from audit_pipeline.project.project import Project
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.runs.completeness import LOAD_DELAY, Completeness
 from audit_pipeline.runs.evidence import Missing, NotApplicable, or_missing
 from audit_pipeline.runs.query import Prepared, Query
@@ -105,7 +104,7 @@ def record_completeness(run: Run, tool: str, key: str, period: Period) -> Comple
 def _systems(project: Project, tool: str) -> list[str]:
     if not project.config.systems_of_record:
         return []
-    plan = plan_for_tool(project.plan, tool, VENDORS[project.config.tools[tool].type])
+    plan = plan_for_tool(project.plan, tool, project.config.tools[tool].vendor)
     return list(systems_of(project.config, tool, plan))
 
 

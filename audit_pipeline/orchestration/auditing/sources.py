@@ -5,7 +5,6 @@ import dagster as dg
 from audit_pipeline.orchestration.owners import owners
 from audit_pipeline.project.config.base import Location
 from audit_pipeline.project.config.root import Config
-from audit_pipeline.project.vendors.catalog import VENDORS
 from audit_pipeline.wording import listed
 
 
@@ -17,7 +16,7 @@ def source_spec(config: Config, key: str) -> dg.AssetSpec:
     tool = config.tools[key]
     return dg.AssetSpec(
         source_key(key),
-        description=f"{VENDORS[tool.type].title}'s events. The audit only reads them.",
+        description=f"{tool.vendor.title}'s events. The audit only reads them.",
         metadata={
             "location": place_of(tool, *tool.datasets, str(tool.listing or "")),
             "time_zone": tool.timezone,

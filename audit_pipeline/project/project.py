@@ -1,7 +1,5 @@
 """A project: audit.yaml and the files that every part of the audit shares."""
 
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,8 +23,8 @@ class Project:
         return self.path.parent
 
 
-def load_project(path: Path, environment: Mapping[str, str] = os.environ) -> Project:
-    return project_of(path, load_config(path, environment))
+def load_project(path: Path) -> Project:
+    return project_of(path, load_config(path))
 
 
 def project_of(path: Path, config: Config) -> Project:

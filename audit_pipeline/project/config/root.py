@@ -1,7 +1,7 @@
 """The top level of audit.yaml."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -120,8 +120,8 @@ class Config(MarketingSections, ControlSections):
         return state if "://" in state else str(folder_of(info) / Path(state).expanduser())
 
 
-def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Config:
-    file = YamlFile(path, environment)
+def load_config(path: Path) -> Config:
+    file = YamlFile(path, os.environ)
     config = file.validate(Config)
     known = config.warehouses
     problems = [

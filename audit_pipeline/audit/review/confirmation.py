@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from audit_pipeline.audit.review.coverage import CheckedSubjects
 from audit_pipeline.audit.review.timeline import Timeline
@@ -79,27 +80,25 @@ class Confirmation:
 
 def _is_still_unseen(case: Case, tool: ToolDays) -> bool:
     """Its finding also goes when the rows are too few to tell, so the property itself must have arrived."""
-    finding, has_arrived = case.finding, {}
-    for event in tool.plan.with_traits:
-        if not event.is_active or finding.event not in ("", event.planned.name):
-            continue
-        counts = [stats for one in (tool.window, tool.recent) if one and (stats := one.stats_of(event.name))]
-        for prop in event.properties:
-            is_optional = not (prop.planned.required or prop.planned.required_if)
-            if is_optional and (prop.planned.scope, prop.name) == (
-                finding.aspect or "event",
-                finding.property,
-            ):
-                found = (stats.properties.get(prop.slot) for stats in counts)
-                has_arrived[event.planned.name] = any(
-                    one and one.present and one.last_day and one.last_day >= case.last_day for one in found
-                )
-    lacking = [name for name, arrived in has_arrived.items() if not arrived]
+    finding = case.finding
+    subject = finding.aspect or "event", finding.property
+    has_arrived = {
+        event.planned.name: _has_arrived(tool, event.name, prop.slot, case.last_day)
+        for event in tool.plan.with_traits
+        if event.is_active and finding.event in ("", event.planned.name)
+        for prop in event.properties
+        if (prop.planned.scope, prop.name) == subject and prop.planned.is_optional
+    }
+    lacking = {name for name, arrived in has_arrived.items() if not arrived}
     if any(has_arrived.values()):  # it is planned for every event, and a quiet one may never show it
-        return any(
-            tool.rows_of(name).total >= CLEAN_ROWS for name in lacking if name not in tool.window.traits
-        )
+        return any(tool.rows_of(name).total >= CLEAN_ROWS for name in lacking - tool.window.traits.keys())
     return bool(lacking)
+
+
+def _has_arrived(tool: ToolDays, event: str, slot: tuple[str, str], since: date) -> bool:
+    counts = (inventory.stats_of(event) for inventory in (tool.window, tool.recent) if inventory)
+    found = (stats.properties.get(slot) for stats in counts if stats)
+    return any(one and one.present and one.last_day and one.last_day >= since for one in found)
 
 
 def _needs_rows(finding: Finding, tool: ToolDays) -> bool:

@@ -85,6 +85,10 @@ class Property:
     required_if: Condition | None = None
     added_on: date | None = None
 
+    @property
+    def is_optional(self) -> bool:
+        return not (self.required or self.required_if)
+
 
 @dataclass(frozen=True)
 class Plan:

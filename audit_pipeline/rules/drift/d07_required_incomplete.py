@@ -8,7 +8,6 @@ from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
-from audit_pipeline.project.plan.model import Property
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.rules.drift.shared import (
@@ -36,7 +35,7 @@ def check(
     checked, unclear, identified = [], [], []
     traits: dict[str, tuple[ToolEvent, ToolProperty]] = {}
     for event, stats, prop, found in planned_properties(plan, counts):
-        if not _is_required(prop.planned):
+        if prop.planned.is_optional:
             continue
         condition = None if prop.planned.required else prop.planned.required_if
         if stats.is_traits and not condition and prop.carrier is None:
@@ -91,7 +90,7 @@ def check(
             )
             yield about(table, prop)(severity, message, affected=calls, denominator=calls)
 
-    yield from unchecked(plan, counts, _is_required)
+    yield from unchecked(plan, counts, lambda planned: not planned.is_optional)
     if unclear:
         message = f"The export does not show which rows should carry {listed(unclear)}."
         yield Finding(NOT_CHECKED, message, aspect="carriers")
@@ -110,12 +109,8 @@ def check(
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `required` column.")
 
 
-def _is_required(planned: Property) -> bool:
-    return planned.required or bool(planned.required_if)
-
-
 def _is_asked_of(event: ToolEvent) -> bool:
-    return any(_is_required(prop.planned) and not prop.unseen_because for prop in event.properties)
+    return not all(prop.planned.is_optional or prop.unseen_because for prop in event.properties)
 
 
 def _sends(event: ToolEvent, prop: ToolProperty, source: str, vendor: Vendor) -> bool | None:

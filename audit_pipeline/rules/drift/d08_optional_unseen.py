@@ -30,7 +30,7 @@ def check(
     unseen: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
     seen = too_few = later = 0
     for event, stats, prop, found in planned_properties(plan, counts):
-        if prop.planned.required or prop.planned.required_if or not event.is_active:
+        if not (prop.planned.is_optional and event.is_active):
             continue
         if stats.is_traits and event.name != max(counts.traits):  # once for identifies and groups together
             continue

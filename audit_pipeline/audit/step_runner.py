@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from audit_pipeline.audit import step_store
@@ -11,6 +11,7 @@ from audit_pipeline.audit.conclusion import conclude
 from audit_pipeline.audit.step_store import StepFile, StepRecord
 from audit_pipeline.audit.steps import FINDINGS, AuditStep, Key, audit_steps
 from audit_pipeline.errors import SourceError
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.result import AuditResult, WarehouseUse
 from audit_pipeline.gate.summary import gate_summaries
 from audit_pipeline.outputs.build import AssetBuilds
@@ -120,10 +121,8 @@ class StepRunner:
 
     def _conclude(self, run: Run) -> AuditResult:
         result = conclude(run, gate_summaries(run, self.asset_builds))
-        totals: dict[str, WarehouseUse] = {}
-        for use in (*self._used_elsewhere, *result.warehouses):
-            totals[use.warehouse] = _added(totals[use.warehouse], use) if use.warehouse in totals else use
-        return replace(result, warehouses=tuple(totals.values()))
+        uses = grouped([*self._used_elsewhere, *result.warehouses], lambda use: use.warehouse)
+        return replace(result, warehouses=tuple(reduce(_added, some) for some in uses.values()))
 
 
 def _added(one: WarehouseUse, other: WarehouseUse) -> WarehouseUse:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.times import runs_of
 
 LOAD_DELAY = timedelta(days=2)
 """A day that is younger than this may not have been loaded or modelled yet."""
@@ -61,8 +62,4 @@ class Completeness:
 
 def runs(days: Iterable[date]) -> list[Period]:
     """Days that follow each other, as periods."""
-    found: list[Period] = []
-    for day in sorted(days):
-        start = found.pop().start if found and found[-1].end + ONE_DAY == day else day
-        found.append(Period(start, day))
-    return found
+    return [Period(first, after - ONE_DAY) for first, after in runs_of(set(days))]

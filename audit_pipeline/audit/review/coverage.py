@@ -1,22 +1,18 @@
 """Tells a finding that has gone from one that could not be looked for."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, Finding
+from audit_pipeline.findings.finding import NOT_CHECKED, Finding
+from audit_pipeline.findings.grouping import grouped
 
 
 class CheckedSubjects:
     """What the rules looked at in one period."""
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
-        self._ran: set[tuple[str, str]] = set()
-        self._gaps: defaultdict[tuple[str, str, str], list[Finding]] = defaultdict(list)
-        for finding in findings:
-            if finding.severity is NOT_CHECKED:
-                self._gaps[finding.rule, finding.tool, finding.event].append(finding)
-            elif finding.severity is not NOT_APPLICABLE:
-                self._ran.add((finding.rule, finding.tool))
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self._ran = {(one.rule, one.tool) for one in findings if one.was_checked}
+        gaps = (one for one in findings if one.severity is NOT_CHECKED)
+        self._gaps = grouped(gaps, lambda gap: (gap.rule, gap.tool, gap.event))
 
     def includes(self, finding: Finding) -> bool:
         """Its rule ran on its tool, and did not say that it could not look there."""

@@ -8,11 +8,12 @@ from audit_pipeline.events.inventory.listing_file import Entry, Listing
 from audit_pipeline.events.inventory.model import EventStats, Export, Inventory, NameKind, PropertyStats
 from audit_pipeline.events.inventory.quoting import stand_ins
 from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import Tally, add_up
 from audit_pipeline.project.calendar import Calendar, Period
+from audit_pipeline.project.plan.model import SOURCES
 from audit_pipeline.project.vendors.vendor import Vendor
 
-_SOURCES = ("web", "ios", "android", "server")
 _REDACTED = "[redacted]"
 _KINDS: dict[str, NameKind] = {_REDACTED: "redacted", "(other)": "overflow"}
 """GA4's reports put their rarest rows under (other)."""
@@ -28,13 +29,11 @@ def listing_inventory(listing: Listing, vendor: Vendor, calendar: Calendar, plan
     sent = {entry.property for entry in listing.entries}
     keys = stand_ins((key for key in sent if _key(key, vendor) not in planned), "property")
     name_counts, key_counts = Counter(names.values()), Counter(keys.values())
-    by_name: dict[str, list[Entry]] = defaultdict(list)
-    for entry in listing.entries:
-        if not entry.day or entry.day in Period(calendar.lookback_start, window.end):
-            by_name[names.get(entry.event, entry.event)].append(entry)
+    days = Period(calendar.lookback_start, window.end)
+    kept = (entry for entry in listing.entries if not entry.day or entry.day in days)
 
     events = {}
-    for name, entries in by_name.items():
+    for name, entries in grouped(kept, lambda entry: names.get(entry.event, entry.event)).items():
         event = events[name] = _event(name, [entry for entry in entries if not entry.property], window)
         event.folded_names = name_counts[name]
         for entry in entries:
@@ -63,7 +62,7 @@ def _event(name: str, entries: list[Entry], window: Period) -> EventStats:
     current: dict[str, list[Tally]] = defaultdict(list)
     earlier: dict[str, list[Tally]] = defaultdict(list)
     for entry in entries:
-        source = entry.platform if entry.platform in _SOURCES else ""
+        source = entry.platform if entry.platform in SOURCES else ""
         if rows := _rows(entry, window):
             tally = Tally(rows, {entry.day: rows} if entry.day else {}, {source: rows}, {}, entry.last_seen)
             (earlier if entry.day and entry.day < window.start else current)[source].append(tally)

@@ -42,12 +42,6 @@ _MONEY_NAME = re.compile(
     r"(?<![a-z])(revenue|order|payment|purchase|conversion|transaction|invoice|refund|charge|sale|spend"
     r"|cost|booking|subscription|mrr|arr|ltv|roas)s?(?![a-z])"
 )
-_CONSTRAINTS: Mapping[str, TestKind] = {
-    "primary_key": "key",
-    "unique": "unique",
-    "not_null": "not_null",
-    "foreign_key": "relationships",
-}
 # BigQuery, Snowflake, Redshift and Databricks accept a key constraint, and never check it.
 _ENFORCE_KEYS = ("duckdb", "postgres")
 _COLUMN_IN_EXPRESSION = re.compile(r"'[^']*'|(?:\bas\s+|::)\w+|\w+\s*\(|\b([a-z_]\w*)")
@@ -191,5 +185,6 @@ def _enforced(manifest: Manifest, node: Node) -> Iterator[Proof]:
     if node.config.has_contract and node.config.materialized in ("table", "incremental"):
         for constraint in _declared(node):
             is_checked = constraint.type == "not_null" or manifest.metadata.adapter_type in _ENFORCE_KEYS
-            if is_checked and constraint.type in _CONSTRAINTS:
-                yield _CONSTRAINTS[constraint.type], constraint.columns or ()
+            for kind, known in KNOWN_TESTS.items():
+                if is_checked and constraint.type in known:
+                    yield kind, constraint.columns or ()

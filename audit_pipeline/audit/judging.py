@@ -8,8 +8,7 @@ from audit_pipeline.errors import InputError, SourceError, unexpected
 from audit_pipeline.findings.finding import NOT_CHECKED, Finding
 from audit_pipeline.findings.result import NOT_BUILT, Chart
 from audit_pipeline.outputs.build import awaits_first_build
-from audit_pipeline.outputs.controls.evidence import ControlEvidence
-from audit_pipeline.outputs.evidence import PublicationEvidence
+from audit_pipeline.outputs.evidence import OutputEvidence
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
 from audit_pipeline.rules.catalog import evidence_kinds, rules_for
@@ -29,7 +28,7 @@ class RuleStep:
 
     @property
     def is_about_an_output(self) -> bool:
-        return self.kind in (ControlEvidence, PublicationEvidence)
+        return issubclass(self.kind, OutputEvidence)
 
     @property
     def key(self) -> tuple[str, ...]:

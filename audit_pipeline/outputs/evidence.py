@@ -24,12 +24,18 @@ T = TypeVar("T")
 _UNTESTED = {"timeout", "log"}
 
 
-class PublicationEvidence(Evidence):
-    name = "publication"
-
+class OutputEvidence(Evidence):
     @classmethod
     def subjects(cls, config: Config) -> Sequence[str]:
         return list(config.outputs)
+
+    @property
+    def output(self) -> Output:
+        return self.config.outputs[self.subject]
+
+
+class PublicationEvidence(OutputEvidence):
+    name = "publication"
 
     @classmethod
     def queries(cls, project: Project, subject: str) -> Sequence[Query[Any]]:
@@ -39,10 +45,6 @@ class PublicationEvidence(Evidence):
     @property
     def now(self) -> datetime:
         return self.run.now
-
-    @property
-    def output(self) -> Output:
-        return self.config.outputs[self.subject]
 
     @cached_property
     def freshness_checks(self) -> list[str] | Missing:

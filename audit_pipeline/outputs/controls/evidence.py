@@ -24,23 +24,20 @@ from audit_pipeline.outputs.controls.schedules import CheckSchedule
 from audit_pipeline.outputs.dbt.artifacts import Artifacts, settings_for
 from audit_pipeline.outputs.dbt.manifest import Manifest, Node
 from audit_pipeline.outputs.dbt.readiness import FreshnessDoubt, freshness_doubts
+from audit_pipeline.outputs.evidence import OutputEvidence
 from audit_pipeline.project.config.controls import ControlSections, Dbt, Mart
-from audit_pipeline.project.config.outputs import Output, Read
+from audit_pipeline.project.config.outputs import Read
 from audit_pipeline.project.config.root import Config
 from audit_pipeline.project.project import Project
-from audit_pipeline.runs.evidence import Evidence, Missing, NotApplicable, or_missing
+from audit_pipeline.runs.evidence import Missing, NotApplicable, or_missing
 from audit_pipeline.runs.query import Query
 
 T = TypeVar("T")
 _SET_AN_SLA = "Give a table under `reads` an `sla`."
 
 
-class ControlEvidence(Evidence):
+class ControlEvidence(OutputEvidence):
     name = "controls"
-
-    @classmethod
-    def subjects(cls, config: Config) -> Sequence[str]:
-        return list(config.outputs)
 
     @classmethod
     def validate(cls, project: Project) -> None:
@@ -74,10 +71,6 @@ class ControlEvidence(Evidence):
         ]
         failures = failure_queries(config, key, lambda run, period: cls(run, key, period)._failure_tests)
         return located + failures
-
-    @property
-    def output(self) -> Output:
-        return self.config.outputs[self.subject]
 
     @property
     def as_of(self) -> date:
@@ -248,10 +241,6 @@ class ControlEvidence(Evidence):
             return Missing("The API calendar lists no job.", remedy)
         return [job for job in jobs if not job.outputs or self.subject in job.outputs]
 
-    @property
-    def has_unlisted_sync(self) -> bool:
-        return bool(self.output.sync and self.output.sync.command and not self.api_jobs)
-
     # ---- Restricted data
 
     @cached_property
@@ -277,7 +266,3 @@ class ControlEvidence(Evidence):
     def grants(self) -> list[registers.Grant]:
         path = self.config.access_lists
         return self.run.once("access lists", lambda: registers.read_access_lists(path) if path else [])
-
-    @property
-    def is_activation(self) -> bool:
-        return self.output.kind == "activation"

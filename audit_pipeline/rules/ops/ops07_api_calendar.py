@@ -9,7 +9,8 @@ from pydantic import NonNegativeInt
 from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.registers import ApiJob
-from audit_pipeline.rules.rule import Rule, Thresholds, not_checked
+from audit_pipeline.project.config.outputs import Output
+from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.runs.evidence import Missing, NotApplicable
 from audit_pipeline.wording import counted
 
@@ -20,16 +21,14 @@ class Limits(Thresholds):
 
 
 def check(
-    api_jobs: list[ApiJob] | Missing, has_unlisted_sync: bool, as_of: date, thresholds: Limits
+    api_jobs: list[ApiJob] | Missing, output: Output, as_of: date, thresholds: Limits
 ) -> Iterator[Finding]:
-    if isinstance(api_jobs, NotApplicable):
-        yield not_checked(api_jobs)
-        return
     if isinstance(api_jobs, Missing):
-        yield Finding(WARN, api_jobs.reason, disposition=api_jobs.remedy)
+        severity = NOT_APPLICABLE if isinstance(api_jobs, NotApplicable) else WARN
+        yield Finding(severity, api_jobs.reason, disposition=api_jobs.remedy)
         return
     yield from (_judge(job, as_of, thresholds) for job in api_jobs)
-    if has_unlisted_sync:
+    if output.sync and output.sync.command and not api_jobs:
         yield Finding(
             NOT_CHECKED,
             "This output is sent by a command of your own, and no job in the API calendar serves it.",

@@ -6,19 +6,20 @@ from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN,
 from audit_pipeline.outputs.controls.evidence import ControlEvidence
 from audit_pipeline.outputs.controls.personal_data import Search, Searched
 from audit_pipeline.outputs.controls.registers import Grant
+from audit_pipeline.project.config.outputs import Output
 from audit_pipeline.rules.rule import Rule, not_checked
 from audit_pipeline.wording import counted, listed
 
 _ASK = "Ask an administrator who can read it, and put the answer in the table named by `access_lists`."
 
 
-def check(personal_data: Search, grants: list[Grant], is_activation: bool) -> Iterator[Finding]:
+def check(personal_data: Search, grants: list[Grant], output: Output) -> Iterator[Finding]:
     tables = personal_data.tables
     readers = [(table, [grant for grant in grants if grant.covers(table.path)]) for table in tables]
     findings = [not_checked(missing, missing.reason) for missing in dict.fromkeys(personal_data.unread)]
     for table, its_grants in readers:
         findings += [_raw_column(table, column, its_grants) for column in table.raw]
-        findings += _other_columns(table, is_activation=is_activation)
+        findings += _other_columns(table, output)
     findings += _access([(table, its_grants) for table, its_grants in readers if not table.raw])
     yield from findings
     if not tables and not findings:
@@ -65,7 +66,7 @@ def _raw_column(table: Searched, column: str, grants: Sequence[Grant]) -> Findin
     )
 
 
-def _other_columns(table: Searched, *, is_activation: bool) -> Iterator[Finding]:
+def _other_columns(table: Searched, output: Output) -> Iterator[Finding]:
     if table.uncounted:
         cause = "it is nested, or has no rows" + (f" since {table.since}" if table.since else "")
         yield Finding(
@@ -74,7 +75,7 @@ def _other_columns(table: Searched, *, is_activation: bool) -> Iterator[Finding]
             aspect=f"uncounted in {table}",
             disposition="Ask the table's owner what it holds.",
         )
-    if table.hashed and not is_activation:
+    if table.hashed and output.kind == "dashboard":
         yield Finding(
             INFO,
             f"{table} holds hashed identifiers in {listed(table.hashed)}, which a dashboard does not need.",

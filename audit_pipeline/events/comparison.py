@@ -49,6 +49,7 @@ class Comparison:
         self.zone = run.project.config.tools[tool].timezone
         self.span = Period(run.calendar.window.start, run.calendar.as_of)
         self.amount = amount_property(self.system, self.plan)
+        self.has_amounts = not isinstance(self.amount, Missing)
         self.unit = "" if isinstance(self.amount, Missing) else self.amount.planned.unit
         self._names = self.plan.rename_of(self.plan.by_canonical_name[self.system.event])
 
@@ -64,19 +65,12 @@ class Comparison:
             self._read_for(period),
             self.zone,
             self.run.project.state.salt,
-            with_amounts=not isinstance(self.amount, Missing),
+            with_amounts=self.has_amounts,
             sent_in_minor_units=is_in_minor_units(self.unit),
         )
 
     def books(self, period: Period) -> Books:
-        key = (
-            Books,
-            self.key,
-            self.zone,
-            self._read_for(period),
-            isinstance(self.amount, Missing),
-            self.unit,
-        )
+        key = Books, self.key, self.zone, self._read_for(period), self.has_amounts, self.unit
         return self.run.once(key, lambda: self.prepared(period).execute())
 
     def completeness(self) -> Completeness | None:
@@ -132,7 +126,8 @@ class Comparison:
         left_out = self._incomplete(period) | unloaded.intersection(period.days)
         days, nearby = frozenset(period.days) - left_out, frozenset[int]()
         if not is_dated(self.system) and days:
-            nearby = self.books(_widened(period)).keys if books.keys else nearby
+            if books.keys:
+                nearby = self.books(Period(period.start - ONE_DAY, period.end + ONE_DAY)).keys
             days, left_out = frozenset(period.days), set()  # its records cannot be told apart by day
         orders = [replace(order) for order in self._orders]
         sides = Sides(
@@ -188,12 +183,5 @@ class Comparison:
 
     @cached_property
     def _gaps(self) -> Gaps | None:
-        return (
-            Gaps(self.books(self.span), self._events, self.span)
-            if is_dated(self.system) and self._stored
-            else None
-        )
-
-
-def _widened(period: Period) -> Period:
-    return Period(period.start - ONE_DAY, period.end + ONE_DAY)
+        has_days = is_dated(self.system) and self._stored
+        return Gaps(self.books(self.span), self._events, self.span) if has_days else None

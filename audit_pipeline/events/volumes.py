@@ -34,12 +34,8 @@ class Volumes:
 
     @property
     def days(self) -> int:
-        """What `rows` is divided by, to give a daily rate."""
+        """What the span's rows are divided by, to give a daily rate."""
         return self.counted_length or len(self.span)
-
-    def rows(self, tally: Tally) -> int:
-        """A report of counts may give no days, and then all its rows are in the span."""
-        return tally.within(self.span)
 
     def silent_days(self, tally: Tally) -> int:
         last_day = tally.last_day

@@ -60,7 +60,7 @@ def check(
             yield Finding(INFO, message, event=event.planned.name, last_seen=history.last_day)
         elif is_young and not history:
             too_early.append(event.planned.name)
-        elif not volumes.rows(history):
+        elif not history.within(volumes.span):
             found = _unseen(event, history, searched, vendor, _hint(event, unplanned))
             yield found if history.last_day else _by_age(found, event, volumes.span, calendar, thresholds)
         else:
@@ -150,7 +150,7 @@ def _stops(
             part[source] for stats in seen for part in (stats.earlier, stats.by_source) if source in part
         )
     for source, tally in tallies.items():
-        if not (rows := volumes.rows(tally)):
+        if not (rows := tally.within(volumes.span)):
             continue  # D06 reports a source with no rows at all
         silence, days = volumes.silent_days(tally), volumes.days
         if silence > max(limits.silent_days, math.ceil(limits.expected_rows * days / rows)):

@@ -76,7 +76,7 @@ def _unexpected(event: ToolEvent, stats: EventStats) -> Iterator[Finding]:
 def _absent(event: ToolEvent, stats: EventStats, expected: set[str], volumes: Volumes) -> Iterator[Finding]:
     for source in sorted(expected - stats.by_source.keys()):
         earlier = stats.earlier.get(source, Tally())
-        if volumes.span.kind != "window" and volumes.rows(earlier):
+        if volumes.span.kind != "window" and earlier.within(volumes.span):
             continue  # a few quiet days; D01 decides when they are a stop
         yield Finding(
             FAIL if event.is_tier_1 else WARN,

@@ -55,7 +55,7 @@ class Identifiers:
             scope, key = slot
             is_entity = scope in ("identity", "group") or is_entity_id(key) or slot in absences
             if is_entity and (placeholders := classes.get("placeholder")):
-                severity, remark = self._by_share(placeholders, self.limits.placeholder_pct)
+                severity, remark = self._by_share(placeholders, "placeholder")
                 if scope == "identity" and self.feeds_amplitude:
                     remark += " Amplitude refuses an event with most such IDs."
                 if key == "device_id":
@@ -79,9 +79,7 @@ class Identifiers:
             slot, missing = self._missing(name, event.keys[name])
             if not missing or (self.stats.unread and slot != _USER):
                 continue
-            severity, remark = WARN, ""
-            if event.is_tier_1 and not event.is_companion:
-                severity, remark = self._by_share(missing, self.limits.missing_pct)
+            severity, remark = self._by_share(missing, "missing")
             if event.is_tier_1 and any(event.is_from_server(source) for source in missing.sources):
                 severity, remark = FAIL, ""
             step = f"Send it, or give it a null rule in the plan: `{name} (null when ...)`."
@@ -103,8 +101,8 @@ class Identifiers:
         slot = max(present, key=lambda slot: present[slot].total, default=("event", key))
         return slot, less(self.stats.rows, present.get(slot, Tally()))
 
-    def _by_share(self, rows: Tally, fail_pct: float) -> tuple[Severity, str]:
-        if share(rows.total, self.stats.rows.total) < fail_pct:
+    def _by_share(self, rows: Tally, aspect: str) -> tuple[Severity, str]:
+        if (limit := self._limit(aspect)) is None or share(rows.total, self.stats.rows.total) < limit:
             return WARN, ""
         return by_sample(self.stats.rows.total, self.minimum_sample)
 

@@ -33,5 +33,12 @@ def by_sample(sample: int, minimum_sample: int) -> tuple[Severity, str]:
     return (FAIL, "") if sample >= minimum_sample else (WARN, low_sample(minimum_sample))
 
 
+def by_policy(policy: str | None, is_over: bool, sample: int, minimum_sample: int) -> tuple[Severity, str]:
+    """The same for values that the plan does not allow, under their property's policy."""
+    if policy == "reject":
+        return FAIL, " Its policy rejects any."
+    return by_sample(sample, minimum_sample) if is_over else (WARN, "")
+
+
 def low_sample(minimum_sample: int) -> str:
     return f" Low sample: under {minimum_sample:,} rows."

@@ -6,10 +6,10 @@ from functools import partial
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, Values
 from audit_pipeline.events.tool_plan import ToolPlan, ToolProperty
-from audit_pipeline.findings.finding import FAIL, INFO, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import INFO, NOT_CHECKED, PASS, Finding
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.rules.drift.shared import about, planned_properties, scope_aspect, unchecked, values_unit
-from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.grading import by_policy, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, out_of
@@ -47,11 +47,8 @@ def check(counts: Inventory, plan: ToolPlan, minimum_sample: int, thresholds: Li
             aspect = f"{scope_aspect(prop.planned.scope)} unknown".strip()
             yield finding(INFO, message, aspect=aspect, affected=unknown.total, tally=unknown)
         if outside := values.outside:
-            severity, remark = WARN, ""
-            if prop.planned.policy == "reject":
-                severity, remark = FAIL, " Its policy rejects any."
-            elif share(outside.total, rows) > thresholds.fail_above_pct:
-                severity, remark = by_sample(rows, minimum_sample)
+            is_over = share(outside.total, rows) > thresholds.fail_above_pct
+            severity, remark = by_policy(prop.planned.policy, is_over, rows, minimum_sample)
             figures = out_of(outside.total, rows, unit)
             message = f"{subject} is out of its list on {figures}: {_named(values, prop, unit)}.{remark}"
             yield finding(severity, message, affected=outside.total, tally=outside)

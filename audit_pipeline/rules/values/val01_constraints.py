@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory, PropertyStats
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
-from audit_pipeline.findings.finding import FAIL, NOT_APPLICABLE, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.finding import NOT_APPLICABLE, NOT_CHECKED, PASS, Finding
 from audit_pipeline.findings.tally import add_up
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.constraints import CONSTRAINTS, constraints_of
 from audit_pipeline.rules.drift.shared import about, planned_properties, unchecked, values_unit
-from audit_pipeline.rules.grading import by_sample, share
+from audit_pipeline.rules.grading import by_policy, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, out_of
@@ -44,11 +44,8 @@ def check(
         if not (broken := add_up(found.violations[kind] for kind in _WORDING if kind in found.violations)):
             continue
         values, unit = sum(tally.total for tally in found.violations.values()), values_unit(prop, found)
-        severity, remark = WARN, ""
-        if prop.planned.policy == "reject":
-            severity, remark = FAIL, " Its policy rejects any."
-        elif share(broken.total, values) > thresholds.fail_above_pct:
-            severity, remark = by_sample(values, minimum_sample)
+        is_over = share(broken.total, values) > thresholds.fail_above_pct
+        severity, remark = by_policy(prop.planned.policy, is_over, values, minimum_sample)
         yield about(event, prop)(
             severity,
             f"{prop.name} on {event.name} is invalid on {out_of(broken.total, values, unit)}: "

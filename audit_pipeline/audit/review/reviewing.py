@@ -14,13 +14,7 @@ from audit_pipeline.audit.review.ownership import with_owners
 from audit_pipeline.audit.review.producers import SecondProducer, second_producers
 from audit_pipeline.audit.review.requests import change_requests
 from audit_pipeline.audit.review.segments import with_segments
-from audit_pipeline.audit.review.timeline import (
-    PeriodResult,
-    Timeline,
-    timeline_of,
-    with_known_start,
-    with_rises,
-)
+from audit_pipeline.audit.review.timeline import Timeline, timeline_of, with_known_start, with_rises
 from audit_pipeline.audit.review.tracking import known_cases, observation_of, track, with_status
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.tool_days import ToolDays
@@ -105,11 +99,11 @@ def _timelines(
     defects = {id: finding for found in by_id for id, finding in found.items() if finding.is_flagged}
     timelines = {}
     for id, finding in defects.items():
-        results = [
-            PeriodResult(period, found.get(id))
+        results = {
+            period: found.get(id)
             for period, found, covered in zip(periods, by_id, coverage, strict=True)
             if (id in found and found[id].is_flagged) or covered.includes(finding)
-        ]
+        }
         timelines[id] = timeline_of(finding, results, tools.get(finding.tool))
     cases, timelines = known_cases(run), with_rises(timelines, defects, run.calendar)
     return {id: with_known_start(timeline, cases.get(id)) for id, timeline in timelines.items()}

@@ -26,14 +26,8 @@ from audit_pipeline.rules.kind import Defect
 OTHER_UNITS = ("sessions", "key events")
 """A tool's rows by day cannot stand in for these in a chart."""
 
-
-@dataclass(frozen=True)
-class PeriodResult:
-    """A rule's result for one defect on one period."""
-
-    period: Period
-    finding: Finding | None
-    """None when the rule looked and did not find it."""
+Results = Mapping[Period, Finding | None]
+"""A rule's result for one defect, by period in order of time. None where it looked and did not find it."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +44,8 @@ class Timeline:
     rise: Rise | None = None
 
 
-def timeline_of(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
-    """`results` are in order of time, and one of them holds `finding`."""
+def timeline_of(finding: Finding, results: Results, tool: ToolDays | None) -> Timeline:
+    """`finding` is one of `results`."""
     return replace(_dated(finding, results, tool), course=_course(finding, results, tool))
 
 
@@ -90,13 +84,12 @@ def own_rows(finding: Finding, tool: ToolDays) -> Tally:
     return rows(finding.event, finding.source)
 
 
-def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Course | None:
+def _course(finding: Finding, results: Results, tool: ToolDays | None) -> Course | None:
     if tool and tool.complete_days and is_silence(finding):
         return Course({}, own_rows(finding, tool).days, tool.complete_days[-1])
     affected: dict[date, int] = {}
     rows: dict[date, int] = {}
-    for result in results:
-        seen = result.finding
+    for period, seen in results.items():
         affected |= seen.tally.days if seen and seen.tally else {}
         if seen and seen.base:
             rows |= seen.base.days
@@ -104,11 +97,12 @@ def _course(finding: Finding, results: list[PeriodResult], tool: ToolDays | None
             days = (
                 _volume(finding, tool) if tool and is_volume_change(finding) else _rows_at_risk(finding, tool)
             )
-            rows |= {day: count for day, count in days.items() if day in result.period}
+            rows |= {day: count for day, count in days.items() if day in period}
     if not (affected or rows):
         return None
     delivered = tool.complete_days if tool and not _may_go_unlisted(finding) else []
-    looked_at = [day for day in delivered if day in results[-1].period]
+    *_, last_period = results
+    looked_at = [day for day in delivered if day in last_period]
     return Course(affected, rows, max([*affected, *rows, *looked_at]))
 
 
@@ -118,12 +112,12 @@ def _volume(finding: Finding, tool: ToolDays) -> Mapping[date, int]:
     return tool.rows_by_source[finding.source].days if finding.source else tool.window.export.rows_by_day
 
 
-def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
+def _dated(finding: Finding, results: Results, tool: ToolDays | None) -> Timeline:
     if finding.band:
         return _monitored(results)
     if tool and tool.complete_days and is_silence(finding):
         return _silence(finding, results, tool)
-    if not any(result.finding and result.finding.tally and result.finding.tally.days for result in results):
+    if not any(seen and seen.tally and seen.tally.days for seen in results.values()):
         is_property = kind_of(finding).defect is Defect.UNWANTED_PROPERTY
         return _presence(finding, tool) if tool and is_property else Timeline()
     if tool and is_unwanted(finding) and (rows := own_rows(finding, tool)):
@@ -132,21 +126,22 @@ def _dated(finding: Finding, results: list[PeriodResult], tool: ToolDays | None)
     return _share(finding, results, tool)
 
 
-def _monitored(results: list[PeriodResult]) -> Timeline:
+def _monitored(results: Results) -> Timeline:
     """The detector has dated it. A level that became the usual one has not ended."""
-    *_, latest = (result.finding for result in results if result.finding and result.finding.band)
+    *_, latest = (seen for seen in results.values() if seen and seen.band)
     since, goes_on = latest.since, latest.still_happening
     if not (since and latest.tally and latest.base and (last_day := latest.tally.last_day)):
         return Timeline(since, goes_on=goes_on)
-    if goes_on and results[-1].finding is not latest:
-        goes_on = False if (results[-1].period.end - since).days < NEW_USUAL_DAYS else None
+    *_, last_period = results
+    if goes_on and results[last_period] is not latest:
+        goes_on = False if (last_period.end - since).days < NEW_USUAL_DAYS else None
     rise = Days(latest.tally.days, latest.base.days).rise(since, last_day)
     return Timeline(since, last_day, goes_on, rise=rise)
 
 
-def _silence(finding: Finding, results: list[PeriodResult], tool: ToolDays) -> Timeline:
+def _silence(finding: Finding, results: Results, tool: ToolDays) -> Timeline:
     rows = own_rows(finding, tool).days
-    end = max(result.period.end for result in results if result.finding and result.finding.severity.is_defect)
+    end = max(period.end for period, seen in results.items() if seen and seen.severity.is_defect)
     last_row = max((day for day in rows if day <= end), default=None)
     resumed = min((day for day in rows if day > end), default=date.max)
     silent = [day for day in tool.days_after(last_row or date.min) if day < resumed]
@@ -176,12 +171,11 @@ def _presence(finding: Finding, tool: ToolDays) -> Timeline:
     return Timeline(since, max(sent), spread.goes_on(), is_rare=sent.total() < CHANCE_ROWS)
 
 
-def _share(finding: Finding, results: list[PeriodResult], tool: ToolDays | None) -> Timeline:
+def _share(finding: Finding, results: Results, tool: ToolDays | None) -> Timeline:
     defects: dict[date, int] = {}
     flagged: dict[date, int] = {}
     rows: dict[date, int] = {}
-    for result in results:
-        seen = result.finding
+    for period, seen in results.items():
         if seen and seen.tally:
             defects |= seen.tally.days
             # A share within its threshold helps to date the defect, and does not keep it going.
@@ -189,9 +183,7 @@ def _share(finding: Finding, results: list[PeriodResult], tool: ToolDays | None)
         if seen and seen.base:
             rows |= seen.base.days
         elif seen or not _may_go_unlisted(finding):
-            rows |= {
-                day: count for day, count in _rows_at_risk(finding, tool).items() if day in result.period
-            }
+            rows |= {day: count for day, count in _rows_at_risk(finding, tool).items() if day in period}
     if not flagged:
         return Timeline()
     if not rows:

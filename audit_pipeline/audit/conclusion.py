@@ -12,12 +12,13 @@ from audit_pipeline.events.days import refreshed
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.day_store import day_stores
 from audit_pipeline.events.tool_days import ToolDays
+from audit_pipeline.findings.audits import LAST_FILE
 from audit_pipeline.findings.result import AuditResult, GateSummary, ToolSummary
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.project import Project
 from audit_pipeline.report.files import render_files
 from audit_pipeline.report.matrix import cross_tool_matrix
-from audit_pipeline.runs.evidence import Missing
+from audit_pipeline.runs.evidence import Missing, or_missing
 from audit_pipeline.runs.run import Run
 from audit_pipeline.wording import USUAL_CONFIG
 
@@ -68,10 +69,7 @@ def deliver(run: Run, result: AuditResult) -> AuditFiles:
 
 def has_report(project: Project, run_id: str) -> bool:
     """Whether the run got as far as its last file. False when the state cannot be read."""
-    try:
-        return project.state.read(f"runs/{run_id}/summary.md") is not None
-    except SourceError:
-        return False
+    return isinstance(or_missing(lambda: project.state.read(f"runs/{run_id}/{LAST_FILE}")), bytes)
 
 
 def _drop_old_files(run: Run) -> list[str]:

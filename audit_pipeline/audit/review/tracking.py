@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 from audit_pipeline.audit.review.timeline import Timeline
-from audit_pipeline.errors import SourceError
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_days import ToolDays
 from audit_pipeline.findings.finding import FAIL, Finding
@@ -27,6 +26,7 @@ from audit_pipeline.rules.classify import (
     is_worth_alerting,
     kind_of,
 )
+from audit_pipeline.runs.evidence import or_missing
 from audit_pipeline.runs.run import Run
 
 HOLIDAY = timedelta(days=3)
@@ -68,11 +68,8 @@ def observation_of(
 
 def known_cases(run: Run) -> Cases:
     """None for an audit of an earlier date. `track` reports a history that cannot be read."""
-    try:
-        history = load_history(run.project.state)
-    except SourceError:
-        return {}
-    return history.cases if history and not history.is_later_than(run.calendar) else {}
+    history = or_missing(lambda: load_history(run.project.state))
+    return history.cases if isinstance(history, History) and not history.is_later_than(run.calendar) else {}
 
 
 def track(

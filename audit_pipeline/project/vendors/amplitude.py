@@ -4,6 +4,7 @@ from audit_pipeline.project.vendors.sdk_names import CAMPAIGN_KEYS, FORWARDED_EV
 from audit_pipeline.project.vendors.vendor import JsonTable, Names, Vendor, words
 
 _ATTRIBUTION = CAMPAIGN_KEYS | words("referrer referring_domain")
+_PREFIXES = ("$", "[Amplitude]", "[Experiment]", "[Guides-Surveys]")
 
 AMPLITUDE = Vendor(
     type="amplitude",
@@ -11,12 +12,9 @@ AMPLITUDE = Vendor(
     own_events=Names(
         FORWARDED_EVENTS
         | words("session_start session_end revenue_amount verified_revenue unverified_revenue"),
-        ("$", "[Amplitude]", "[Experiment]", "[Guides-Surveys]"),
+        _PREFIXES,
     ),
-    own_properties=Names(
-        frozenset(f"initial_{key}" for key in _ATTRIBUTION),
-        ("$", "[Amplitude]", "[Experiment]", "[Guides-Surveys]"),
-    ),
+    own_properties=Names(frozenset(f"initial_{key}" for key in _ATTRIBUTION), _PREFIXES),
     own_event_properties=Names(_ATTRIBUTION),
     scopes=("event", "user"),
     duplicates_note=(

@@ -48,7 +48,7 @@ def at_once(act):
 
 def test_of_claims_made_at_once_exactly_one_holds(url):
     for name in "abcde":
-        won = at_once(lambda run, name=name: State(url).create(name, b"%d" % run))
+        won = at_once(lambda run, name=name: State(url).claim(name, run))
         assert won.count(True) == 1
         assert State(url).read(name) == b"%d" % won.index(True)
 

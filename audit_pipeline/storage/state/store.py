@@ -73,11 +73,6 @@ class State:
             else:
                 (self.root / name).write_bytes(content)
 
-    def create(self, name: str, content: bytes) -> bool:
-        """Writes only if `name` is free. Of several callers at once, exactly one gets True."""
-        self._mark_format()
-        return self._create(name, content)
-
     def delete(self, name: str) -> None:
         self._mark_format()
         with self._as_source_error(name):
@@ -141,8 +136,9 @@ class State:
         self.write(name, content)
 
     def claim(self, name: str, record: object) -> bool:
-        """Saves a record only if `name` is free."""
-        return self.create(name, _adapter(type(record)).dump_json(record))
+        """Saves a record only if `name` is free. Of several callers at once, exactly one gets True."""
+        self._mark_format()
+        return self._create(name, _adapter(type(record)).dump_json(record))
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

@@ -88,8 +88,8 @@ SELECT {% for column in columns %}cells[{{ loop.index }}] AS {{ column }}{{ ', '
 {# ---- Arrays of records, as in GA4's export. #}
 
 {% macro member(record, path) %}{{ record }}.{{ path.split('.') | map('quoted') | join('.') }}{% endmacro %}
-{# Unnesting in the select list streams; a lateral join does not. #}
-{% macro each(relation, array, name) %}(SELECT *, unnest({{ array }}) AS {{ name }} FROM {{ relation }}){% endmacro %}
+{# Unnesting in the select list streams; a lateral join does not. The filter runs in the scan, before a row's other columns are worked out. #}
+{% macro each(relation, array, name) %}(SELECT *, unnest({{ array }}) AS {{ name }} FROM {{ relation }} WHERE len({{ array }}) > 0){% endmacro %}
 {% macro length(array) %}len({{ array }}){% endmacro %}
 {% macro count_where(array, name, condition) %}len(list_filter({{ array }}, lambda {{ name }}: {{ condition }})){% endmacro %}
 {% macro sum_of(array, name, number) %}list_sum(list_transform({{ array }}, lambda {{ name }}: {{ number }})){% endmacro %}

@@ -5,7 +5,6 @@ import ssl
 from collections.abc import Iterable
 from email.message import EmailMessage
 
-import httpx
 from pydantic import SecretStr
 
 from audit_pipeline.alerts.formats import Json, for_email, for_slack, for_teams, for_webhook
@@ -34,6 +33,8 @@ def send(message: Message, route: Route, settings: Alerts) -> None:
 
 
 def _post(url: SecretStr, body: Json, seconds: float) -> None:
+    import httpx  # slow to import, and most audits send nothing
+
     try:
         with unlogged(), httpx.stream("POST", url.get_secret_value(), json=body, timeout=seconds) as answer:
             if not answer.is_success:

@@ -17,5 +17,5 @@ print("pandas" in sys.modules, table.to_pandas()["event"].tolist())
 
 
 def test_finding_the_rules_loads_no_http_client():
-    code = "import sys, audit_pipeline.rules.catalog as c; c.all_rules(); sys.exit('httpx' in sys.modules)"
+    code = "import sys, audit_pipeline.cli.auditing, audit_pipeline.rules.catalog as c; c.all_rules(); sys.exit('httpx' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

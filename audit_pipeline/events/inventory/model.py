@@ -223,7 +223,7 @@ class Inventory:
         return sum(event.rows.total for event in self.events.values())
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Traffic:
     """The sessions that share one attribution."""
 

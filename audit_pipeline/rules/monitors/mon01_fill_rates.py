@@ -68,7 +68,7 @@ def is_steep(fall: Change, plan: ToolPlan) -> bool:
 def _is_required(change: Change, plan: ToolPlan) -> bool:
     """Then the rule about required properties already counts these rows."""
     found = planned_as(change, plan)
-    return bool(found and (found.planned.required or found.planned.required_if))
+    return bool(found and not found.planned.is_optional)
 
 
 def _words(change: Change) -> tuple[str, str]:

@@ -322,7 +322,7 @@ staged_properties AS (
            pair."value"."double_value" AS double_value,
            pair."value"."float_value" AS float_value,
            pair."key" AS pair_key
-    FROM (SELECT *, unnest(event_params) AS pair FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0))
+    FROM (SELECT *, unnest(event_params) AS pair FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0) WHERE len(event_params) > 0)
   ) AS pairs
   UNION ALL
   -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
@@ -347,7 +347,7 @@ staged_properties AS (
            pair."value"."double_value" AS double_value,
            pair."value"."float_value" AS float_value,
            pair."key" AS pair_key
-    FROM (SELECT *, unnest(user_properties) AS pair FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0))
+    FROM (SELECT *, unnest(user_properties) AS pair FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0) WHERE len(user_properties) > 0)
   ) AS pairs
   UNION ALL
   -- Only a parameter can be an occurrence key. Other pairs omit the message ID, which would read the parameters.
@@ -372,7 +372,7 @@ staged_properties AS (
            pair."value"."double_value" AS double_value,
            pair."value"."float_value" AS float_value,
            pair."key" AS pair_key
-    FROM (SELECT *, unnest(item."item_params") AS pair FROM (SELECT *, unnest(items) AS item FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0)))
+    FROM (SELECT *, unnest(item."item_params") AS pair FROM (SELECT *, unnest(items) AS item FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0) WHERE len(items) > 0) WHERE len(item."item_params") > 0)
   ) AS pairs
   UNION ALL
   -- Each item is a property with no name, which Part B counts to find the items that lack a field.
@@ -395,7 +395,7 @@ staged_properties AS (
              NULLIF(CAST(item."quantity" AS STRING), '(not set)') AS f7,
              day, event, source, app_version, is_excluded, row_key, CAST(NULL AS VARCHAR) AS entry_key,
              segment_key
-      FROM (SELECT *, unnest(items) AS item FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0))
+      FROM (SELECT *, unnest(items) AS item FROM (SELECT *, CAST(NULL AS VARCHAR) AS row_key, CAST(hash(day, event, source, browser, device_type, os_name, hostname, country, app_version) AS VARCHAR) AS segment_key FROM staged_0) WHERE len(items) > 0)
     ) AS item_fields
     GROUP BY day, event, source, app_version, is_excluded, row_key, entry_key, segment_key, f1, f2, f3, f4, f5, f6, f7
   ) UNPIVOT (field_text FOR field IN (f0, f1, f2, f3, f4, f5, f6, f7))

@@ -1,6 +1,7 @@
 """Q15: each session once, with the best attribution that its tables have."""
 
 from collections import Counter
+from dataclasses import astuple
 
 import pytest
 
@@ -104,7 +105,7 @@ def sessions_of(folder, tool, loader=None):
 
 
 def assert_expected(sessions):
-    found = {tuple(vars(one).values())[:7]: (one.sessions.days, one.key_events) for one in sessions.traffic}
+    found = {astuple(one)[:7]: (one.sessions.days, one.key_events) for one in sessions.traffic}
     assert found == EXPECTED
     assert sessions.rows_without_session == {"web": 2, "android": 1}
     assert (sessions.key_events_without_session, sessions.capped_days) == (1, ())

@@ -70,10 +70,10 @@ class TrafficEvidence(Evidence):
         if isinstance(mix, Missing):
             return mix
         minimum_sample = self.minimum_sample if period.kind == "recent" else 0
-        return replace(mix, minimum_sample=minimum_sample, key_event_names=self._key_events(period))
+        return replace(mix, minimum_sample=minimum_sample, key_event_names=self._key_events())
 
-    def _key_events(self, period: Period) -> KeyEvents:
-        channels, tool = self.config.channels, ToolEvidence(self.run, self.subject, period)
+    def _key_events(self) -> KeyEvents:
+        channels, tool = self.config.channels, ToolEvidence(self.run, self.subject, self.period)
         sent_as = {event.planned.name: event.name for event in tool.optional_plan.events}
         names = tuple(sent_as.get(name, name) for name in channels.key_events)
         # A site need not have the default, and a few days need not have what the window has.

@@ -10,6 +10,7 @@ from audit_pipeline.findings.band import Point
 from audit_pipeline.findings.dating import Direction
 
 Family = str | Callable[[Any], Any]
+BASELINE_DAYS = 28
 LEAST_HISTORY_DAYS = 7
 """A day is judged once this many days before it have rows."""
 NEW_USUAL_DAYS = 14

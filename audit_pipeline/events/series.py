@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from audit_pipeline.events.changes import SPREADS, Change, Family, Measure
-from audit_pipeline.events.detector import Detection
+from audit_pipeline.events.detection import Detection
+from audit_pipeline.events.detector import Detector
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.series_table import SeriesTable
 from audit_pipeline.events.tool_plan import Focus, ToolPlan
@@ -82,13 +83,14 @@ class DailySeries:
         return SeriesTable.of_lists(span, result.to_arrow_table())
 
     def _detection(self, measure: Measure, spreads: float) -> Detection:
-        window_end = self.run.calendar.window.end
-        detection = self.run.once(
-            ("detection", *self.scope, measure, spreads),
-            lambda: Detection(self.table(measure.family), measure, window_end, self.partial_days, spreads),
-        )
+        def detect() -> tuple[Detection, Detection]:
+            calendar = self.run.calendar
+            detector = Detector(self.table(measure.family), measure, self.partial_days, spreads)
+            return detector.until(calendar.window.end), detector.until(calendar.as_of)
+
         # The window is judged without the days after it, so that its verdicts stay frozen.
-        return detection.frozen if self.period.kind == "window" else detection
+        frozen, latest = self.run.once(("detection", *self.scope, measure, spreads), detect)
+        return frozen if self.period.kind == "window" else latest
 
     def _is_in_focus(self, event: str, key: str) -> bool:
         """A series of the whole tool, or of a whole event, bears on whatever is in focus."""

@@ -16,6 +16,7 @@ print("pandas" in sys.modules, table.to_pandas()["event"].tolist())
     assert done.stdout == "False ['purchase']\n"
 
 
-def test_finding_the_rules_loads_no_http_client():
-    code = "import sys, audit_pipeline.cli.auditing, audit_pipeline.rules.catalog as c; c.all_rules(); sys.exit('httpx' in sys.modules)"
+def test_an_audit_that_sends_nothing_loads_no_http_client():
+    imports = "import sys, audit_pipeline.cli.auditing, audit_pipeline.rules.catalog as catalog"
+    code = f"{imports}; catalog.all_rules(); sys.exit('httpx' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

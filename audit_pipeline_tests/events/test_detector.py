@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from audit_pipeline.events.changes import Measure
-from audit_pipeline.events.detector import Detection
+from audit_pipeline.events.detector import Detector
 from audit_pipeline.events.series_table import Key, SeriesTable
 from audit_pipeline.findings.dating import step_day
 from audit_pipeline.project.calendar import Period
@@ -25,7 +25,8 @@ def detect(measure, *series, partial=()):
         for index, pairs in enumerate(series)
     }
     span = Period(day(0), day(len(series[0]) - 1))
-    return Detection(SeriesTable.of(span, counts), measure, span.end, set(map(day, partial)), 5).changes(span)
+    detector = Detector(SeriesTable.of(span, counts), measure, set(map(day, partial)), 5)
+    return detector.until(span.end).changes(span)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,26 @@ def test_a_small_shop_needs_a_few_days_and_the_break_keeps_its_first_day():
     days = [(5, 200)] * 20 + [(0, 200)] * 6
     assert not detect(RATIO, days[:21])
     assert [change.since for change in detect(RATIO, days)] == [day(20)]
+
+
+def test_later_days_leave_an_earlier_result_as_it_was():
+    """Later days pool with earlier ones, and make a change the usual level."""
+    chance = np.random.default_rng(3)
+    steps = chance.integers(8, 38, 600)
+    hits = chance.binomial(6, np.where(np.arange(40) < steps[:, None], 0.95, 0.3))
+    pairs = [[(count, 6) for count in row] for row in hits.tolist()]
+    counts = {
+        Key("m", f"e{index}"): {day(number): pair for number, pair in enumerate(row)}
+        for index, row in enumerate(pairs)
+    }
+    whole, early = Period(day(0), day(39)), Period(day(0), day(24))
+    detector = Detector(SeriesTable.of(whole, counts), SHARE, (), 5)
+    frozen, latest = detector.until(early.end), detector.until(whole.end)
+    alone = detect(SHARE, *(row[:25] for row in pairs))
+    assert len(alone) > 100
+    assert frozen.changes(early) == alone != latest.changes(early)
+    assert frozen.changes(early)[-1].points == alone[-1].points
+    assert latest.changes(whole) == detect(SHARE, *pairs)
 
 
 def test_missing_and_partial_days_are_no_change():

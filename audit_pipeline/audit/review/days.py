@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from audit_pipeline.events.changes import SPREADS, Measure
-from audit_pipeline.events.detector import Detection
+from audit_pipeline.events.detector import Detector
 from audit_pipeline.events.series_table import Key, SeriesTable
 from audit_pipeline.findings.dating import step_day
 from audit_pipeline.findings.history import Rise
@@ -73,7 +73,7 @@ def rises(series: Mapping[str, Days], measure: Measure, calendar: Calendar) -> d
         for key, days in series.items()
     }
     table = SeriesTable.of(Period(calendar.window.start, calendar.as_of), counts)
-    detection = Detection(table, measure, calendar.as_of, (), SPREADS)
+    detection = Detector(table, measure, (), SPREADS).until(calendar.as_of)
     return {
         change.event: series[change.event].rise(change.since, change.last_day)
         for change in detection.changes(Period(calendar.window.end, calendar.as_of))

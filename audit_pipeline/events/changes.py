@@ -36,8 +36,6 @@ class Measure:
     """And affects at least this many rows."""
     scatter: float = 1
     """For a level: how far one row's value usually is from it, as a natural logarithm."""
-    on_partial_days: bool = False
-    """It does not depend on the time of day, so a day that is still loading can be judged."""
 
 
 @dataclass(frozen=True, kw_only=True)

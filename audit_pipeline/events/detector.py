@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from audit_pipeline.events.changed_series import ChangedSeries
 from audit_pipeline.events.changes import BASELINE_DAYS, LEAST_HISTORY_DAYS, NEW_USUAL_DAYS, Measure
-from audit_pipeline.events.detection import ChangedSeries, Detection
 from audit_pipeline.events.scale import Scale
 from audit_pipeline.events.series_table import Floats, SeriesTable
 
@@ -33,17 +33,9 @@ class Detector:
     ) -> None:
         self.measure, self.scale, self.spreads = measure, Scale(measure), spreads
         self.days = list(table.span.days)
-        self.is_whole = np.array([day not in partial for day in self.days], bool)
-        self.all_keys = keys = [key for key in table.series if key.measure == measure.name]
-        counts = np.array([table.series[key] for key in keys]).reshape(len(keys), 2, len(table.span))
-        numerator, denominator = counts.swapaxes(0, 1)
-        if not measure.on_partial_days:
-            denominator *= self.is_whole
+        keys, numerator, denominator = table.stacked(measure.name, partial)
         hits, size = self.scale.counts(numerator, denominator)
-        mean, self.has_rows = hits / size, size > 0
-        is_history = self.has_rows & self.is_whole
-        self.is_judged = self.has_rows & (is_history.cumsum(axis=1) - is_history >= LEAST_HISTORY_DAYS)
-
+        mean = hits / size
         # Most series never move enough to matter, and need no more work.
         moves = self.scale.matters(
             *(most.reduce(mean, axis=1, initial=np.nan) for most in (np.fmax, np.fmin))
@@ -51,14 +43,14 @@ class Detector:
         self.keys = [keys[row] for row in np.flatnonzero(moves)]
         self.numerator, self.denominator = numerator[moves], denominator[moves]
         self.hits, self.size, self.mean = hits[moves], size[moves], mean[moves]
-        self.is_ordinary, shape = is_history[moves], self.mean.shape
+        self.is_ordinary, shape = self.size > 0, self.mean.shape
         self.usual, self.usual_size, self.dispersion, self.low, self.high = np.full((5, *shape), np.nan)
         self.sign, self.start = np.zeros(shape, np.int8), np.full(shape, -1, np.int16)
         self.became_usual = np.zeros(shape, bool)
         self._doubt, self._next_day = np.zeros(shape[0]), LEAST_HISTORY_DAYS
 
     @np.errstate(all="ignore")
-    def until(self, last_day: date) -> Detection:
+    def until(self, last_day: date) -> list[ChangedSeries]:
         """Judges the days that follow those of the last call, and leaves that call's result as it was."""
         days = [day for day in self.days if day <= last_day]
         for day in range(self._next_day, len(days)) if self.keys else ():
@@ -70,9 +62,7 @@ class Detector:
             self._open(day)
             self.is_ordinary[:, day] &= self.start[:, day] < 0
             self._next_day = day + 1
-        changed = [self._series(int(row), days) for row in np.flatnonzero(self.sign.any(axis=1))]
-        has_rows, is_judged = self.has_rows[:, : len(days)], self.is_judged[:, : len(days)]
-        return Detection(days, self.all_keys, has_rows, is_judged, changed)
+        return [self._series(int(row), days) for row in np.flatnonzero(self.sign.any(axis=1))]
 
     def _series(self, row: int, days: list[date]) -> ChangedSeries:
         counts = self.numerator, self.denominator, self.hits, self.size, self.mean
@@ -86,7 +76,7 @@ class Detector:
         for row in np.flatnonzero((start >= 0) & (day - start >= NEW_USUAL_DAYS)):
             first = start[row]
             self.is_ordinary[row, :first] = False
-            self.is_ordinary[row, first:day] = (self.size[row, first:day] > 0) & self.is_whole[first:day]
+            self.is_ordinary[row, first:day] = self.size[row, first:day] > 0
             self.became_usual[row, first], start[row] = True, -1
 
     def _learn(self, block: slice, day: int) -> None:

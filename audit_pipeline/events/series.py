@@ -7,8 +7,8 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from audit_pipeline.events.changes import SPREADS, Change, Family, Measure
-from audit_pipeline.events.detection import Detection
+from audit_pipeline.events.changed_series import ChangedSeries
+from audit_pipeline.events.changes import LEAST_HISTORY_DAYS, SPREADS, Change, Family, Measure
 from audit_pipeline.events.detector import Detector
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.series_table import SeriesTable
@@ -40,19 +40,25 @@ class DailySeries:
 
     def changes(self, measure: Measure, spreads: float = SPREADS) -> list[Change]:
         """Those with a changed day in the period."""
-        detection = self._detection(measure, spreads)
-        found = self.run.once((detection, self.period), lambda: detection.changes(self.period))
+        found = self.run.once(
+            ("changes", *self.scope, measure, spreads, self.period),
+            lambda: [
+                change for one in self._changed(measure, spreads) for change in one.changes(self.period)
+            ],
+        )
         return [change for change in found if self._is_in_focus(change.event, change.property)]
 
-    def coverage(self, measures: Iterable[Measure], spreads: float = SPREADS) -> tuple[int, int]:
+    def coverage(self, measures: Iterable[Measure]) -> tuple[int, int]:
         """How many series had rows in the period, and how many of those had enough history to be judged."""
-        judged = [
-            is_judged
-            for measure in measures
-            for key, is_judged in self._detection(measure, spreads).coverage(self.period).items()
-            if self._is_in_focus(key.event, key.property)
-        ]
-        return len(judged), sum(judged)
+        seen = judged = 0
+        for measure in measures:
+            table = self.table(measure.family)
+            keys, _, denominators = table.stacked(measure.name, self.partial_days)
+            has_rows = denominators[[self._is_in_focus(key.event, key.property) for key in keys]] > 0
+            is_within = has_rows & [day in self.period for day in table.span.days]
+            seen += int(is_within.any(axis=1).sum())
+            judged += int((is_within & (has_rows.cumsum(axis=1) > LEAST_HISTORY_DAYS)).any(axis=1).sum())
+        return seen, judged
 
     @property
     def scope(self) -> tuple[object, ...]:
@@ -82,14 +88,14 @@ class DailySeries:
         result = self.merge.execute("series/table.sql", span.end, family=family)
         return SeriesTable.of_lists(span, result.to_arrow_table())
 
-    def _detection(self, measure: Measure, spreads: float) -> Detection:
-        def detect() -> tuple[Detection, Detection]:
+    def _changed(self, measure: Measure, spreads: float) -> list[ChangedSeries]:
+        def detect() -> list[list[ChangedSeries]]:
             calendar = self.run.calendar
             detector = Detector(self.table(measure.family), measure, self.partial_days, spreads)
-            return detector.until(calendar.window.end), detector.until(calendar.as_of)
+            return [detector.until(day) for day in (calendar.window.end, calendar.as_of)]
 
         # The window is judged without the days after it, so that its verdicts stay frozen.
-        frozen, latest = self.run.once(("detection", *self.scope, measure, spreads), detect)
+        frozen, latest = self.run.once(("changed series", *self.scope, measure, spreads), detect)
         return frozen if self.period.kind == "window" else latest
 
     def _is_in_focus(self, event: str, key: str) -> bool:

@@ -1,7 +1,7 @@
 """Daily series: a numerator and a denominator for each key and day."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -57,6 +57,12 @@ class SeriesTable:
     def add(self, key: Key, columns: Sequence[int], numerators: ArrayLike, denominators: ArrayLike) -> None:
         counts = self.series[key] = np.zeros((2, len(self.span)))
         counts[:, columns] = np.array([numerators, denominators])
+
+    def stacked(self, measure: str, partial: Collection[date]) -> tuple[list[Key], Floats, Floats]:
+        """A measure's keys, with a row of numerators and of denominators for each. Partial days have no denominator."""
+        keys = [key for key in self.series if key.measure == measure]
+        counts = np.array([self.series[key] for key in keys]).reshape(len(keys), 2, len(self.span))
+        return keys, counts[:, 0], counts[:, 1] * [day not in partial for day in self._days]
 
     def days_of(self, key: Key) -> dict[date, Counts]:
         """In order, the days that have a denominator."""

@@ -26,7 +26,11 @@ def detect(measure, *series, partial=()):
     }
     span = Period(day(0), day(len(series[0]) - 1))
     detector = Detector(SeriesTable.of(span, counts), measure, set(map(day, partial)), 5)
-    return detector.until(span.end).changes(span)
+    return changes(detector.until(span.end), span)
+
+
+def changes(changed, period):
+    return [change for series in changed for change in series.changes(period)]
 
 
 @pytest.mark.parametrize(
@@ -68,9 +72,9 @@ def test_later_days_leave_an_earlier_result_as_it_was():
     frozen, latest = detector.until(early.end), detector.until(whole.end)
     alone = detect(SHARE, *(row[:25] for row in pairs))
     assert len(alone) > 100
-    assert frozen.changes(early) == alone != latest.changes(early)
-    assert frozen.changes(early)[-1].points == alone[-1].points
-    assert latest.changes(whole) == detect(SHARE, *pairs)
+    assert changes(frozen, early) == alone != changes(latest, early)
+    assert changes(frozen, early)[-1].points == alone[-1].points
+    assert changes(latest, whole) == detect(SHARE, *pairs)
 
 
 def test_missing_and_partial_days_are_no_change():

@@ -73,9 +73,9 @@ def rises(series: Mapping[str, Days], measure: Measure, calendar: Calendar) -> d
         for key, days in series.items()
     }
     table = SeriesTable.of(Period(calendar.window.start, calendar.as_of), counts)
-    detection = Detector(table, measure, (), SPREADS).until(calendar.as_of)
     return {
         change.event: series[change.event].rise(change.since, change.last_day)
-        for change in detection.changes(Period(calendar.window.end, calendar.as_of))
+        for changed in Detector(table, measure, (), SPREADS).until(calendar.as_of)
+        for change in changed.changes(Period(calendar.window.end, calendar.as_of))
         if not change.is_new_usual
     }

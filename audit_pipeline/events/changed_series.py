@@ -1,9 +1,8 @@
-"""What the detector found up to one day, and the changes that it amounts to in a period."""
+"""A series as the detector left it on one day, and the changes that it amounts to in a period."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import compress
 from math import isnan
 
 import numpy as np
@@ -45,7 +44,9 @@ class ChangedSeries:
     became_usual: NDArray[np.bool_]
     """On the first day of a change that did."""
 
-    def changes(self, within: NDArray[np.bool_]) -> Iterator[Change]:
+    def changes(self, period: Period) -> Iterator[Change]:
+        """Those with a changed day in the period."""
+        within = np.array([day in period for day in self.days])
         directions: dict[Direction, int] = {"up": 1, "down": -1}
         for direction, sign in directions.items():
             changed = np.flatnonzero((self.sign == sign) & within)
@@ -60,6 +61,7 @@ class ChangedSeries:
         mean, usual, former = self.mean[first], self.usual[first], self.usual[earlier[-1]]
         return bool(abs(mean - former) < abs(usual - former) / 2)
 
+    @np.errstate(all="ignore")
     def _change(self, direction: Direction, changed: NDArray[np.intp], within: NDArray[np.bool_]) -> Change:
         scale, days, size, key = self.scale, self.days, self.size, self.key
         first = int(self.start[changed[-1]])
@@ -123,30 +125,3 @@ class ChangedSeries:
             is_out = self.scale.matters(mean, usual) & (deviance >= dispersion * self.spreads**2)
             near, far = np.where(is_out, near, mean), np.where(is_out, mean, far)
         return self.scale.value(near)
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    days: list[date]
-    keys: list[Key]
-    has_rows: NDArray[np.bool_]
-    """This and `is_judged` have a row for each key and a column for each day."""
-    is_judged: NDArray[np.bool_]
-    changed: list[ChangedSeries]
-
-    def coverage(self, period: Period) -> dict[Key, bool]:
-        """The series with rows in the period, and whether they had enough history."""
-        within = self._within(period)
-        seen, judged = (
-            np.logical_or.reduce(flags[:, within], axis=1) for flags in (self.has_rows, self.is_judged)
-        )
-        return dict(compress(zip(self.keys, judged.tolist(), strict=True), seen))
-
-    @np.errstate(all="ignore")
-    def changes(self, period: Period) -> list[Change]:
-        """Those with a changed day in the period."""
-        within = self._within(period)
-        return [change for series in self.changed for change in series.changes(within)]
-
-    def _within(self, period: Period) -> NDArray[np.bool_]:
-        return np.array([day in period for day in self.days], bool)

@@ -129,6 +129,9 @@ class Warehouse(ABC):
         """The setting that would stop statements of these sizes, with its value. Empty if none would."""
         return ""
 
+    def check_caps(self, estimates: Sequence[int]) -> None:  # noqa: B027
+        """Raises OverCap unless statements of these sizes could all run now."""
+
     def use(self) -> WarehouseUse:
         return WarehouseUse(self.name, self.statements)
 

@@ -81,6 +81,9 @@ class BigQuery(Warehouse):
                 return f"{setting}, {size(cap)}"
         return ""
 
+    def check_caps(self, estimates: Sequence[int]) -> None:
+        self._budget.check(estimates)
+
     def use(self) -> WarehouseUse:
         month = None
         with suppress(SourceError):  # a damaged ledger stops each statement, and must not stop the report

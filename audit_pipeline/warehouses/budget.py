@@ -1,6 +1,6 @@
 """The byte caps of a warehouse that bills by bytes, and the ledger that all runs share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -34,17 +34,16 @@ class Budget:
     def this_month(self) -> int:
         return sum(self._ledger(_today()).values())
 
+    def check(self, estimates: Sequence[int]) -> None:
+        """Raises OverCap unless statements of these sizes could all run now."""
+        self._left_for(estimates, self._ledger(day := _today()).get(day, 0))
+
     @contextmanager
     def charge(self, estimate: int) -> Iterator[Charge]:
         """Records the estimate first, so that it counts for concurrent runs, and if this one is killed."""
-        if estimate > self._per_statement:
-            raise self._refusal(estimate, f"one statement may read {size(self._per_statement)}", "statement")
         day = _today()
         with self._editing(day) as ledger:
-            left = self._per_day - ledger[day]
-            if estimate > left or left <= 0:
-                cap = f"{size(max(left, 0))} is left of today's {size(self._per_day)}"
-                raise self._refusal(estimate, cap, "day")
+            left = self._left_for([estimate], ledger[day])
             ledger[day] += estimate
         charge = Charge(limit=min(self._per_statement, left), billed=estimate)
         try:
@@ -73,9 +72,20 @@ class Budget:
     def _name(self, day: date) -> str:
         return f"usage/{self._warehouse}/{day:%Y-%m}.json"
 
-    def _refusal(self, estimate: int, cap: str, period: str) -> OverCap:
+    def _left_for(self, estimates: Sequence[int], billed_today: int) -> int:
+        if (largest := max(estimates)) > self._per_statement:
+            raise self._refusal([largest], f"one statement may read {size(self._per_statement)}", "statement")
+        left = self._per_day - billed_today
+        if sum(estimates) > left or left <= 0:
+            cap = f"{size(max(left, 0))} is left of today's {size(self._per_day)}"
+            raise self._refusal(estimates, cap, "day")
+        return left
+
+    def _refusal(self, estimates: Sequence[int], cap: str, period: str) -> OverCap:
+        count = len(estimates)
+        subject, result = ("A statement", "it was not") if count == 1 else (f"{count} statements", "none was")
         return OverCap(
-            f"A statement would read {size(estimate)}, and {cap}, so it was not run.",
+            f"{subject} would read {size(sum(estimates))}, and {cap}, so {result} run.",
             f"Raise warehouses.{self._warehouse}.max_bytes_per_{period}.",
         )
 

@@ -11,6 +11,7 @@ from audit_pipeline.errors import SourceError
 from audit_pipeline.events.days import read_days
 from audit_pipeline.events.inventory import batches
 from audit_pipeline.events.inventory.parts import RESULT_SCHEMA
+from audit_pipeline.events.vendors.segment import tables
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.project import load_project
 from audit_pipeline.runs.run import Run
@@ -193,6 +194,40 @@ def test_segments_tables_are_halved_and_a_failed_run_pays_for_none_twice(tmp_pat
     # Two statements of events, and one for the totals.
     assert [events_in(sql) for sql in sent(loader)] == [2, 2, 0]
     assert [file.suffix for file in (tmp_path / ".audit/days/segment").iterdir()] == [".parquet"] * 2
+
+
+def capped_segment(folder, loader, monkeypatch, gib_a_day, **caps):
+    """Four days, in two statements of two events each."""
+
+    def reads(sql):
+        first, last = re.search(r"day BETWEEN DATE '2026-03-(\d+)' AND DATE '2026-03-(\d+)'", sql).groups()
+        named = (gib for event, gib in zip(EVENTS, gib_a_day, strict=True) if f".{event}`" in sql)
+        return sum(named) * (int(last) - int(first) + 1) * 2**30
+
+    monkeypatch.setattr(tables, "MOST_SHARDS", 2)
+    rows = [row for event in EVENTS for row in deal(4, event, DAYS[-4:])]
+    path = project(folder, load_segment(loader, rows, without=["tracks"]), loader, **caps)
+    loader.rig.reads = lambda sql: reads(sql) if "part_keys" in sql else None
+    return path, lambda: sum(reads(sql) for sql in sent(loader) if "part_keys" in sql) / 2**30
+
+
+@on("bigquery")
+def test_the_days_cap_is_not_spent_on_statements_that_complete_no_day(tmp_path, loader, monkeypatch):
+    path, gib_paid = capped_segment(tmp_path, loader, monkeypatch, [1, 1, 1, 1], max_bytes_per_day="11 GiB")
+    with pytest.raises(SourceError, match=r"max_bytes_per_day.*reuses the 2 days"):
+        read(path)
+    assert gib_paid() == 8
+    stored = (tmp_path / ".audit/days/segment").glob("*.parquet")
+    assert {file.stem for file in stored} == {str(SECOND), str(THIRD)}
+
+
+@on("bigquery")
+def test_one_table_over_the_byte_cap_has_no_other_paid_for_twice(tmp_path, loader, monkeypatch):
+    path, gib_paid = capped_segment(
+        tmp_path, loader, monkeypatch, [1, 1, 1, 5], max_bytes_per_statement="11 GiB"
+    )
+    assert read(path)[1].keys() == set(DAYS[-4:])
+    assert gib_paid() == 4 * (1 + 1 + 1 + 5)
 
 
 def refuse_on_duckdb(monkeypatch, is_too_large):

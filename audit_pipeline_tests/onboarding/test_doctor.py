@@ -259,6 +259,24 @@ def test_a_statement_that_is_too_large_fails_only_if_halving_cannot_help(
 
 
 @pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
+@pytest.mark.parametrize(("gib_a_table", "status"), [(200, "warning"), (300, "failed")])
+def test_a_day_over_the_byte_cap_fails_only_if_halving_its_tables_cannot_help(
+    loader, tmp_path, monkeypatch, gib_a_table, status
+):
+    def estimate(warehouse, statement):
+        tables = sum(f".{name}`" in statement.sql for name in ("paid", "left"))
+        return tables * gib_a_table * 2**30 if "inventory" in statement.template else 0
+
+    tool = load_segment(loader, ROWS + deal(3, "left", DAYS))
+    monkeypatch.setattr(type(loader.warehouse), "estimate", estimate)
+    warehouses = {"prod": loader.config | {"max_bytes_per_day": "1 TiB"}}
+    path = make_project(tmp_path, tools={"segment": tool}, warehouses=warehouses)
+    output = doctor(path, exits=3 * (status == "failed"))
+    assert standings(output)["segment"] == status
+    assert "over max_bytes_per_statement, 250.0 GiB" in output
+
+
+@pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
 def test_the_probe_for_hostnames_is_compiled_too(loader, tmp_path, monkeypatch):
     compiled = []
     monkeypatch.setattr(

@@ -112,6 +112,8 @@ class BigQueryRig(RigServer):
         """May give a pyarrow table of text, numbers, booleans and dates, to answer with in place of running it."""
         self.prunes = False
         """Whether to bill only the columns that a statement names, in the partitions and suffixes that it asks for."""
+        self.reads = lambda sql: None
+        """May give the bytes that a statement reads, whatever its tables hold."""
         self._results = {}
         self._clock = 0
 
@@ -217,6 +219,7 @@ class BigQueryRig(RigServer):
         if len(sql) > MOST_CHARACTERS or len(read) > MOST_TABLES:
             raise Refusal("invalid", "The query is too large, or refers to too many tables.")
         size = sum(scanned(table, sql) if self.prunes else table.size for table in read.values())
+        size = self.reads(sql) or size
         billed = size and max(size, LEAST_BILLED)
         if billed > int(query.get("maximumBytesBilled", billed)):
             raise Refusal("bytesBilledLimitExceeded", "Query exceeded limit for bytes billed.")

@@ -1,22 +1,21 @@
 """Reads a tool's stale days in batches, newest first, and halves whatever a warehouse finds too large."""
 
 import gc
-import hashlib
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import date
 from itertools import chain
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from audit_pipeline.errors import SourceError
-from audit_pipeline.events.inventory.day_store import DayStore, Label
+from audit_pipeline.events.inventory.day_store import DayStore
+from audit_pipeline.events.inventory.kept_results import KeptResults
 from audit_pipeline.events.inventory.parts import RESULT_SCHEMA
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.results import Result, unpacked
@@ -102,22 +101,24 @@ class Batches:
 
     def _results(self, days: Days, file: IO[bytes]) -> tuple[list[Result], Result | None]:
         """Raises TooLarge when it takes fewer days."""
-        source, pending = self.reader.source, self._shards(days)
+        source, versions = self.reader.source, {day: self.stale[day].version for day in days}
+        kept = KeptResults(source.warehouse, self._store, versions, self.reuses_results)
+        pending = [[part for one in shards for part in source.pruned(one)] for shards in self._shards(days)]
         sent: list[list[Shard]] = []
         results = []
         while pending:
+            if not sent and len(pending) > 1 and source.warehouse.use().bytes_billed is not None:
+                pending = self._within_caps(pending, days, kept)
             shards, total = pending.pop(0), len(sent) + len(pending) + 1
             place = f", statement {len(sent) + 1} of {total}" if total > 1 else ""
             done = f"{self._done:,} of {counted(len(self.stale), 'day')} done"
             self.progress(f"Reading {source.key}: {Period(days[-1], days[0])}{place} ({done})")
             try:
-                statement = self.reader.statement([part for one in shards for part in source.pruned(one)])
-                pieces = self._kept(statement, days) if total > 1 else source.warehouse.stream(statement)
+                statement = self.reader.statement(shards)
+                pieces = [kept.query(statement)] if total > 1 else source.warehouse.stream(statement)
                 results.append(Result(file, pieces))
-            except TooLarge as error:
-                # What a day's cap still allows should go into whole days.
-                is_capped = isinstance(error, OverCap) and not sent and len(days) > 1
-                if not (halves := source.halves(shards)) or (is_capped and self._prune(self._halves(days))):
+            except TooLarge:
+                if not (halves := source.halves(shards)):
                     raise
                 pending[:0] = halves
             else:
@@ -132,15 +133,16 @@ class Batches:
             # No totals are better than sums over statements, which count a device several times.
             return results, Result(file, [RESULT_SCHEMA.empty_table()])
 
-    def _kept(self, statement: Statement, days: Days) -> Iterable[pa.Table]:
-        """The result of one of a batch's several statements, which the state keeps in case a later one fails."""
-        made_from = statement.marked, statement.parameters, [self.stale[day].version for day in days]
-        digest = hashlib.sha256(repr(made_from).encode()).hexdigest()[:32]
-        if self.reuses_results and (kept := self._store.read(days[-1], digest)):
-            return [pq.ParquetFile(pa.BufferReader(kept[1])).read()]
-        rows = self.reader.source.warehouse.query(statement).cast(RESULT_SCHEMA)
-        self._store.write(days[-1], Label("", "", "", datetime.now(UTC), 0, 0, True), rows, digest)
-        return [rows]
+    def _within_caps(self, groups: list[list[Shard]], days: Days, kept: KeptResults) -> list[list[Shard]]:
+        """Raises TooLarge before any statement is paid for, since no day is complete without them all."""
+        fitted = [found for shards in groups for found in self.reader.fitted(shards, kept.estimate)]
+        groups, estimates = [shards for shards, _ in fitted], [estimate for _, estimate in fitted]
+        if totals := self._totals_statement(days, groups):
+            with suppress(TooLarge):  # the days are then stored without totals
+                estimates.append(kept.estimate(totals))
+        if unpaid := [estimate for estimate in estimates if estimate]:
+            self.reader.source.warehouse.check_caps(unpaid)
+        return groups
 
     def _totals_statement(self, days: Days, groups: list[list[Shard]]) -> Statement | None:
         """Distinct devices do not add up over statements, so one more counts them in the tables of all events."""

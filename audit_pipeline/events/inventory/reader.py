@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -25,6 +25,7 @@ from audit_pipeline.events.inventory.quoting import without_personal_values
 from audit_pipeline.events.inventory.wanted import QueryParameters, Selection
 from audit_pipeline.events.vendors.base import Day, Shard, Source, partitions_read
 from audit_pipeline.project.plan.personal import PERSONAL_KEY_PATTERN
+from audit_pipeline.warehouses.base import TooLarge
 from audit_pipeline.warehouses.statement import Statement, code_of, render
 
 
@@ -71,6 +72,20 @@ class Reader:
     def estimate(self, detailed: Mapping[date, Day], light: Mapping[date, Day]) -> int:
         """The bytes that these days would bill, by free dry runs. Zero where bytes are not billed."""
         return sum(self.source.warehouse.estimate(one) or 0 for one in self.statements(detailed, light))
+
+    def fitted(
+        self, shards: list[Shard], estimate: Callable[[Statement], int]
+    ) -> list[tuple[list[Shard], int]]:
+        """Each statement's shards and bytes, with tables halved while a dry run is refused or is over a cap."""
+        halves = self.source.halves(shards)
+        try:
+            cost = estimate(self.statement(shards))
+            if not (halves and self.source.warehouse.exceeded_cap([cost])):
+                return [(shards, cost)]
+        except TooLarge:
+            if not halves:
+                raise
+        return [found for half in halves for found in self.fitted(half, estimate)]
 
     def statement(self, shards: list[Shard], only_part: str = "") -> Statement:
         extra = DETAILED_PARTS + (SESSION_PARTS if self.has_sessions else ())

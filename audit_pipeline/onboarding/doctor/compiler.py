@@ -23,9 +23,12 @@ class Compiler:
             if _undated(statement) not in self._estimates:
                 self._compile(statement)
 
+    def estimate(self, statement: Statement) -> int:
+        """In bytes, or zero where bytes are not billed."""
+        return 0 if self._estimates.get(_undated(statement), 0) is None else self._compile(statement)
+
     def estimates(self, statements: Iterable[Statement]) -> list[int]:
-        """In bytes, or zeros where bytes are not billed."""
-        return [0 if self._estimates.get(_undated(s), 0) is None else self._compile(s) for s in statements]
+        return [self.estimate(statement) for statement in statements]
 
     def _compile(self, statement: Statement) -> int:
         try:

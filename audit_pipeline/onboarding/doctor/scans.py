@@ -9,7 +9,7 @@ from datetime import date
 from audit_pipeline.events.inventory.day_store import DayStore
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.refresh import pending_batches
-from audit_pipeline.events.vendors.base import Day, Shard, Source
+from audit_pipeline.events.vendors.base import Day, Source
 from audit_pipeline.events.vendors.dry_run import DryRun
 from audit_pipeline.onboarding.doctor.compiler import Compiler
 from audit_pipeline.onboarding.doctor.costs import cost_warnings
@@ -35,7 +35,7 @@ def scan_lines(
     nightly = [
         estimate
         for shards in reader.source.statements({last: days[last]}, {})
-        for estimate in _in_halves(reader, compiler, shards)
+        for _, estimate in reader.fitted(shards, compiler.estimate)
     ]
     lines.append(f"Each night: the new day in {_cost(nightly, [days[last]])}, and any day that changed.")
     warnings: list[str] = []
@@ -60,16 +60,6 @@ def scan_lines(
         then = "It will read fewer days at a time, and a later run continues where a cap stops it."
         warnings.insert(0, f"The next run is over {cap}. {then}")
     return "warning" if warnings else "ok", lines + warnings
-
-
-def _in_halves(reader: Reader, compiler: Compiler, shards: list[Shard]) -> list[int]:
-    """The estimates for one day, with its tables halved as a run would halve them."""
-    try:
-        return compiler.estimates([reader.statement(shards)])
-    except TooLarge:
-        if not (halves := reader.source.halves(shards)):
-            raise
-        return [estimate for half in halves for estimate in _in_halves(reader, compiler, half)]
 
 
 def _pruning_probes(source: Source, calendar: Calendar, days: Mapping[date, Day]) -> list[Statement]:

@@ -207,6 +207,7 @@ NOON = datetime(2026, 11, 3, 12, tzinfo=UTC)
         ("2026-11-03T18:00-05:00", 11),
         ("2026-11-03 18:00 UTC", 6),
         ("2026-11-03", 12),
+        ("2026-11-03 UTC", 12),
     ],
 )
 def test_an_expiry_may_be_a_length_a_time_or_a_day(until, hours):

@@ -66,6 +66,10 @@ class OverCap(TooLarge):
     """A statement would bill more than a byte cap allows."""
 
 
+class TooSlow(SourceError):
+    """A statement ran until the time limit, and was paid for. A smaller one may finish."""
+
+
 class Warehouse(ABC):
     """Made from its name, its settings and the state. It only reads.
 

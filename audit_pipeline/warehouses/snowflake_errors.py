@@ -6,7 +6,7 @@ from snowflake.connector import errorcode, errors
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.project.config.warehouses import SnowflakeConfig
-from audit_pipeline.warehouses.base import TooLarge
+from audit_pipeline.warehouses.base import TooLarge, TooSlow
 from audit_pipeline.warehouses.deadline import timed_out
 from audit_pipeline.warehouses.statement import Statement
 
@@ -42,7 +42,13 @@ def explain(error: Exception, name: str, config: SnowflakeConfig, statement: Sta
     if number == _HTTP_TOO_LARGE or _TOO_LARGE.search(getattr(error, "raw_msg", None) or ""):
         reason = f"Snowflake finds {statement.template} too large or too complex (error {number})."
         return TooLarge(reason, "Plan fewer properties, or audit a view with fewer columns.")
-    if isinstance(error, TimeoutError) or number in (_CANCELLED, _TIMED_OUT):
+    # The connector's timer cancels a statement with the same number as a person does.
+    if number == _TIMED_OUT or (number == _CANCELLED and "due to a timeout" in str(error)):
+        remedy = f"Use a larger virtual warehouse, or raise warehouses.{name}.timeout."
+        return TooSlow(timed_out(name, config.timeout).reason, remedy)
+    if number == _CANCELLED:
+        return SourceError(f"{statement.template} was cancelled in Snowflake.", "Run again.")
+    if isinstance(error, TimeoutError):
         return timed_out(name, config.timeout)
     if not isinstance(error, errors.ProgrammingError):
         return _unavailable(name)

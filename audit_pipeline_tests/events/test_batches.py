@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -157,6 +158,42 @@ def test_days_are_halved_until_the_warehouse_takes_them(tmp_path, loader):
     attempts, rows = read(path)
     assert attempts == [(7, 10), (9, 10), (10, 10), (9, 9), (7, 8), (8, 8), (7, 7)]
     assert (rows, len(sent(loader))) == (dict.fromkeys(DAYS[-4:], 3), 4)
+
+
+TIMED_OUT = (630, "Statement reached its statement or warehouse timeout of 1800 second(s) and was canceled.")
+CANCELLED_BY_TIMER = (604, "SQL execution was cancelled by the client due to a timeout.")
+
+
+def slow_project(folder, loader, error, most_days):
+    def is_slow(sql):
+        first, last = map(date.fromisoformat, re.search(r"day BETWEEN \D+([\d-]+)\D+([\d-]+)", sql).groups())
+        return (last - first).days >= most_days
+
+    loader.rig.refuse = lambda sql: error if is_inventory(sql) and is_slow(sql) else None
+    return project(folder, load_export("amplitude", loader, deal(12, "sign_up", DAYS[2:])), loader)
+
+
+@on("snowflake")
+@pytest.mark.parametrize("error", [TIMED_OUT, CANCELLED_BY_TIMER])
+def test_a_batch_that_times_out_is_halved_and_no_other_of_its_size_is_tried(tmp_path, loader, large, error):
+    attempts, rows = read(slow_project(tmp_path, loader, error, most_days=3))
+    assert attempts == [(6, 10), (9, 10), (6, 8), (4, 5), (1, 3), (27, 28)]
+    assert rows == dict.fromkeys(DAYS[2:], 3)
+
+
+@on("snowflake")
+@pytest.mark.parametrize(
+    ("error", "told", "attempts"),
+    [
+        (TIMED_OUT, "gave no answer in 1,800 seconds", [(27, 10), (8, 10), (10, 10)]),
+        ((604, "SQL execution canceled"), "was cancelled", [(27, 10)]),
+    ],
+)
+def test_halving_ends_at_the_third_timeout_or_when_a_person_cancels(tmp_path, loader, error, told, attempts):
+    messages = []
+    with pytest.raises(SourceError, match=told):
+        read(slow_project(tmp_path, loader, error, most_days=0), messages)
+    assert spans(messages) == attempts
 
 
 @on("bigquery")

@@ -1,6 +1,7 @@
 """Reads a tool's stale days in batches, newest first, and halves whatever a warehouse finds too large."""
 
 import gc
+import math
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -21,7 +22,7 @@ from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.inventory.results import Result, unpacked
 from audit_pipeline.events.vendors.base import Day, Shard
 from audit_pipeline.project.calendar import Period
-from audit_pipeline.warehouses.base import OverCap, TooLarge
+from audit_pipeline.warehouses.base import OverCap, TooLarge, TooSlow
 from audit_pipeline.warehouses.statement import Statement
 from audit_pipeline.wording import counted
 
@@ -36,6 +37,8 @@ MOST_FILE_BYTES = 48_000_000
 MOST_PLANNED_ROWS = 300_000
 """Days times planned properties, per statement over files: a large plan fills memory even from small ones."""
 MOST_BYTES_IN_MEMORY = 2**24
+MOST_TIMEOUTS = 3
+"""With no day stored between them. Each is paid for, and the cause may be a queue."""
 
 Days = tuple[date, ...]
 """Newest first."""
@@ -50,6 +53,9 @@ class Batches:
     reuses_results: bool = True
     newest_statement: Statement | None = None
     _done: int = 0
+    _timeouts: int = 0
+    _slow_days: float = math.inf
+    """After a timeout, a batch with this many detailed days is halved without being tried."""
     _scans: dict[Days, int] = field(default_factory=dict)
 
     def planned(self) -> list[Days]:
@@ -80,27 +86,37 @@ class Batches:
             self._store.drop_results()
 
     def _read(self, days: Days) -> Iterator[tuple[date, pa.Table]]:
-        with tempfile.SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as file:
+        size = len(self._detailed(days))
+        if size < self._slow_days:
             try:
-                results, totals = self._results(days, file)
+                yield from self._read_whole(days)
+                return
             except TooLarge:
                 if len(days) == 1:
                     raise
-            else:
-                for day in days:
-                    rows = pa.concat_tables(result.of(day) for result in results)
-                    yield day, unpacked(_with_totals(rows, totals.of(day)) if totals else rows)
-                    self._done += 1
-                if file.seek(0, 2) > MOST_BYTES_IN_MEMORY:
-                    gc.collect()  # Snowflake's connector keeps a result in a reference cycle
-                    pa.default_memory_pool().release_unused()
-                return
-        self.progress("That is too much for one statement, so the days are read in two halves.")
+            except TooSlow:
+                self._timeouts += 1
+                if len(days) == 1 or self._timeouts >= MOST_TIMEOUTS:
+                    raise
+                self._slow_days = max(2, min(size, BATCH_DAYS + 1))
+            self.progress("That is too much for one statement, so the days are read in two halves.")
         for half in self._halves(days):
             yield from self._read(half)
 
+    def _read_whole(self, days: Days) -> Iterator[tuple[date, pa.Table]]:
+        with tempfile.SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as file:
+            results, totals = self._results(days, file)
+            self._timeouts = 0
+            for day in days:
+                rows = pa.concat_tables(result.of(day) for result in results)
+                yield day, unpacked(_with_totals(rows, totals.of(day)) if totals else rows)
+                self._done += 1
+            if file.seek(0, 2) > MOST_BYTES_IN_MEMORY:
+                gc.collect()  # Snowflake's connector keeps a result in a reference cycle
+                pa.default_memory_pool().release_unused()
+
     def _results(self, days: Days, file: IO[bytes]) -> tuple[list[Result], Result | None]:
-        """Raises TooLarge when it takes fewer days."""
+        """Raises TooLarge or TooSlow when it takes fewer days."""
         source, versions = self.reader.source, {day: self.stale[day].version for day in days}
         kept = KeptResults(source.warehouse, self._store, versions, self.reuses_results)
         pending = [[part for one in shards for part in source.pruned(one)] for shards in self._shards(days)]

@@ -1,11 +1,13 @@
 """D07: required properties are on every row."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from audit_pipeline.events.evidence import ToolEvidence
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.tool_plan import ToolEvent, ToolPlan, ToolProperty
 from audit_pipeline.findings.finding import FAIL, NOT_CHECKED, PASS, WARN, Finding
+from audit_pipeline.findings.tally import Tally
 from audit_pipeline.project.calendar import Period
 from audit_pipeline.project.config.base import Percent
 from audit_pipeline.project.plan.spelling import normalized
@@ -22,6 +24,8 @@ from audit_pipeline.rules.grading import CHANCE_ROWS, by_sample, share
 from audit_pipeline.rules.kind import Defect, Kind
 from audit_pipeline.rules.rule import Rule, Thresholds
 from audit_pipeline.wording import counted, listed, percent
+
+CHANCE_OF_A_STOP = 0.001
 
 
 class Limits(Thresholds):
@@ -65,6 +69,9 @@ def check(
                 severity = FAIL
             elif share(rows - missing.total, rows) < thresholds.fail_below_pct:
                 severity, remark = by_sample(rows, minimum_sample)
+                if severity is WARN and event.is_tier_1 and period.kind != "window" and is_every_row:
+                    stop = _stop(missing, stats.by_source[source])
+                    severity, remark = (FAIL, stop) if stop else (severity, remark)
             if severity is FAIL and not any(one.types for one in stats.properties.values()):
                 remark += " The event has no properties at all: confirm that the export includes them."
             key = prop.name if prop.key == prop.name else f"{prop.name} (as {prop.key})"
@@ -109,6 +116,19 @@ def check(
         yield Finding(NOT_CHECKED, message, disposition="Fill in the plan's `required` column.")
 
 
+def _stop(missing: Tally, rows: Tally) -> str:
+    """A sentence if the latest days never have the property, on too many rows for its earlier gaps to explain."""
+    days = list(
+        takewhile(lambda day: missing.days.get(day) == rows.days[day], sorted(rows.days, reverse=True))
+    )
+    count = sum(rows.days[day] for day in days)
+    if not CHANCE_ROWS <= count < rows.total:
+        return ""
+    if ((missing.total - count) / (rows.total - count)) ** count >= CHANCE_OF_A_STOP:
+        return ""
+    return f" All {count:,} rows since {days[-1]} lack it."
+
+
 def _is_asked_of(event: ToolEvent) -> bool:
     return not all(prop.planned.is_optional or prop.unseen_because for prop in event.properties)
 
@@ -142,7 +162,8 @@ RULE = Rule(
     why="A large gap is a platform or a path that never sends it. A server loses nothing to consent or blockers.",
     verdicts=(
         "FAIL below the threshold, when the property is never present, or for any gap on a tier 1 server "
-        "event. WARN for a smaller gap, or a low sample. Null, empty text and sentinels such as `undefined` "
+        "event. WARN for a smaller gap, or a low sample, unless a tier 1 event has lost the property altogether "
+        "in the recent days, on 7 rows or more. Null, empty text and sentinels such as `undefined` "
         "and `(not set)` are missing; 0 and false are present. An event's occurrence key is always required. "
         "Under `required_if` only the rows that meet the condition count, and in a list its entries do. "
         "An identify call carries only some traits, so a required trait is reported only when no call has it."

@@ -78,5 +78,27 @@ def test_chance_on_a_few_recent_days_is_no_failure(tmp_path):
     ]
 
 
+def test_a_key_event_that_loses_a_property_altogether_fails_on_a_low_sample(tmp_path):
+    def lost(name, rows, plan=KEY, earlier_gaps=0):
+        before = sent(28, p="a") + sent(10 - earlier_gaps, feb(29), p="a") + sent(earlier_gaps, feb(29))
+        return Case(name, before + rows, plan=plan, properties={"p": NEEDED})
+
+    cases = [
+        lost("seven_rows", sent(7, feb(30, 31))),
+        lost("six_rows", sent(6, feb(30, 31))),
+        lost("tier_2", sent(7, feb(30, 31)), {"tier": 2}),
+        lost("back_again", sent(20, feb(30)) + sent(1, feb(31), p="a")),
+        lost("often_missing", sent(7, feb(30, 31)), earlier_gaps=5),  # by chance once in 128
+    ]
+    findings = judged(tmp_path, cases, period="recent")
+    assert sorted(verdicts(findings, "D07")) == [
+        "FAIL seven_rows p web",
+        *(f"WARN {name} p web" for name in ("back_again", "often_missing", "six_rows", "tier_2")),
+    ]
+    assert "7 of 17 rows of seven_rows from web (41.18%). All 7 rows since 2026-03-02 lack it." in said(
+        findings, "D07"
+    )
+
+
 def test_a_required_user_id_in_the_tools_own_field_is_left_to_d14(findings):
     assert "not a property, on own_user_field." in said(findings, "D07")

@@ -28,6 +28,7 @@ CALLS = replace(
 """No loader has turned keys into columns yet, so they keep their spelling and each value its type."""
 
 _EVENT_NAMES = {"page": "pages", "screen": "screens"}
+_TYPES = ("track", "page", "screen", "identify", "group", "alias")
 
 
 def are_calls(keys: set[str]) -> bool:
@@ -41,7 +42,11 @@ def as_rows(path: Path) -> Iterator[dict[str, Any]]:
     for number, call in enumerate(_calls(path), 1):
         if not isinstance(call, dict):
             raise refusal(path, "is not a JSON object", f"call {number}")
-        kind = str(call.get("type") or ("track" if "event" in call else "identify")).lower()
+        kind = _type_of(call)
+        if kind not in _TYPES:
+            raise refusal(
+                path, f"has no `type` of {', '.join(_TYPES[:-1])} or {_TYPES[-1]}", f"call {number}"
+            )
         if kind == "track" and not (isinstance(call.get("event"), str) and call["event"].strip()):
             raise refusal(path, "is a track call with no event name", f"call {number}")
         if kind == "track" or kind in _EVENT_NAMES:
@@ -55,6 +60,16 @@ def as_rows(path: Path) -> Iterator[dict[str, Any]]:
                 "library": _at(call, "context", "library", "name"),
                 "os": _at(call, "context", "os", "name"),
             }
+
+
+def _type_of(call: dict[str, Any]) -> str:
+    """The body of a request to /v1/track or /v1/identify needs no `type`. A page's looks like a screen's."""
+    if given := call.get("type"):
+        return str(given).strip().lower()
+    if "event" in call:
+        return "track"
+    is_about_a_user = call.keys() & {"userId", "anonymousId"} and not call.keys() & {"name", "properties"}
+    return "identify" if is_about_a_user else ""
 
 
 def _calls(path: Path) -> Iterator[object]:

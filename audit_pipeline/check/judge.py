@@ -75,7 +75,9 @@ def _shape_of(file: Path) -> str:
     """A tool's type, or "calls"."""
     table = find_files([glob.escape(str(file))])[0]
     if not (names := column_names(table)):
-        raise refusal(file, "holds no event")
+        raise refusal(
+            file, "holds no event. Each must be a row or a JSON object, and not JSON inside a string"
+        )
     if shape := tool_type(table.name, names) or (
         table.format == "json" and calls.are_calls(names) and "calls"
     ):

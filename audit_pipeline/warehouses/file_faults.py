@@ -1,5 +1,6 @@
 """Finds what is wrong with a file that DuckDB refused. DuckDB's own message quotes the data."""
 
+import codecs
 import io
 import json
 from collections.abc import Sequence
@@ -41,6 +42,8 @@ def _json_fault(file: str) -> SourceError | None:
             if len(line) > LONGEST_LINE:
                 reason = f"{file} has a line longer than the limit of {LONGEST_LINE:,} bytes."
                 return SourceError(reason, _TAKE_OUT)
+            if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                return SourceError(f"{file} is in UTF-16, as PowerShell's > writes it.", "Save it as UTF-8.")
             if number == 1 and line.lstrip().startswith(b"["):
                 return None  # one array, whose lines are not its rows
             try:

@@ -116,12 +116,23 @@ def test_the_files_hold_names_as_text_and_no_personal_value(check, tmp_path):
     assert [case.get("name") for case in suite.findall("testcase[failure]")] == ["purchase"]
 
 
+def test_calls_about_users_are_skipped_and_a_padded_type_is_read(check):
+    others = [{"type": "group", "groupId": "g"}, {"type": "alias"}, {"userId": "user-1234", "traits": {}}]
+    done = check([track(1), *others, track(2, currency="usd") | {"type": " Track "}])
+    assert done.status == 1
+    assert "1 failure, 0 warnings in 2 events" in done.output
+
+
 @pytest.mark.parametrize(
     ("content", "options", "said"),
     [
         ("", (), "holds no event"),
         ('{"name": "Ada"}', (), "neither the columns of an export"),
         ('{"type": "track", "userId": "user-1234"}', (), "call 1: is a track call with no event name"),
+        *(
+            (f"{json.dumps(track(1))}\n{json.dumps(other)}", (), "call 2: has no `type` of track, page")
+            for other in (track(2) | {"type": "event"}, {"body": track(2)}, {"userId": "u", "name": "Home"})
+        ),
         (json.dumps(track(1)) + '\n{"type": "tra', (), "calls.json"),
         ([track(1)], ("--tool", "wob"), 'no tool is named "wob". Did you mean "web"?'),
         ([track(1)], (), "could be of app and web. Name one with --tool"),

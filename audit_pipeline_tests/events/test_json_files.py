@@ -65,6 +65,11 @@ def test_half_an_emoji_is_named_as_the_cause(tmp_path):
         with_file(tmp_path, "cut.json", LINE.replace(b"seen", rb"seen \ud83d"))
 
 
+def test_utf_16_is_named_as_the_cause(tmp_path):
+    with pytest.raises(SourceError, match=r"wide\.json is in UTF-16"):
+        with_file(tmp_path, "wide.json", LINE.decode().encode("utf-16"))
+
+
 def test_harmless_oddities_change_nothing(tmp_path):
     folder = tmp_path / "export"
     folder.mkdir()

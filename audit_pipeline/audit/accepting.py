@@ -13,7 +13,7 @@ from audit_pipeline.findings.decision_editor import Entry, as_yaml, with_decisio
 from audit_pipeline.findings.decision_file import SCOPE_KEYS, Decision, load_decisions
 from audit_pipeline.findings.decision_sizes import Accepted
 from audit_pipeline.findings.decisions import apply_decisions, covered_by, is_about_a_decision
-from audit_pipeline.findings.finding import FAIL, Finding
+from audit_pipeline.findings.finding import Finding
 from audit_pipeline.project.calendar import ONE_DAY
 from audit_pipeline.project.project import Project
 from audit_pipeline.runs.decisions import accept_present_size
@@ -117,7 +117,7 @@ def _effects(
         )
     else:
         lines.append("It has no share, so the decision holds whatever its size.")
-    if finding.severity is FAIL and project.config.outputs:
+    if project.config.outputs:  # a WARN on a low sample can close a gate too
         lines.append("Gates apply decisions too, so a sync that it held back may now go ahead.")
     for one in decisions:
         if one.expires < found.first_day and covered_by(one, [finding], date.min):

@@ -63,6 +63,15 @@ def test_it_holds_up_to_the_size_at_the_time_of_accepting(accept, path):
     assert (again.severity, again.citation) == ("WARN", f"decisions.yaml: old: installs (Ada, until {UNTIL})")
 
 
+def test_accepting_a_warning_says_that_it_may_open_a_gate(tmp_path):
+    outputs = {"upload": {"owner": "growth", "requires": [{"events": ["purchase"]}]}}
+    path = shop(tmp_path, export(tmp_path, 4), outputs=outputs)
+    terms = ("--by", "Ada", "--reason", "old installs", "--until", UNTIL)
+    said = output_of("accept", gap(path).id, "-c", path, *terms)
+    assert "this WARN is INFO" in said
+    assert "a sync that it held back may now go ahead" in said
+
+
 def test_accepting_again_renews_even_an_expired_decision(accept, audited, path):
     file = path.parent / "decisions.yaml"
     text = "# ours\n- id: '{}'  # iOS\n  owner: {}\n  reason: {}\n{}  until: {}\n"

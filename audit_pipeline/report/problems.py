@@ -52,7 +52,7 @@ def changed(result: AuditResult) -> dict[Status, list[Problem]]:
 def change_summary(result: AuditResult) -> str:
     counts = [f"{len(found):,} {_CHANGES[status]}" for status, found in changed(result).items() if found]
     is_complete = not any(finding.severity is NOT_CHECKED for finding in result.findings)
-    return listed(counts) or ("no change" if is_complete else "no change in what could be checked")
+    return listed(counts) or f"nothing new or fixed{'' if is_complete else ' in what could be checked'}"
 
 
 def _key(finding: Finding) -> Hashable:

@@ -58,7 +58,8 @@ def _draft(run: Run, folder: PlanFolder) -> None:
         rows.add(event)
     rows.share_common_properties()
     folder.write(rows.events, rows.properties)
-    click.echo(f"Drafted {plan_size(rows.events, rows.properties)} from {window} into {folder}.")
+    size = plan_size(rows.events, rows.properties)
+    click.echo(f"Drafted {size} into {folder}, from {window} and the days since.")
     print_section("Tools left out, with no rows on those days", [key for key in tools if key not in windows])
     print_remarks(choice.left_out, rows.questions)
 

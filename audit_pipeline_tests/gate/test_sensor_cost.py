@@ -62,6 +62,20 @@ def test_a_tool_is_queried_only_after_its_own_tables_change(loader, tmp_path, to
     assert before_today(changed(first, tick()), NOW) == [str(YESTERDAY)]
 
 
+@pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
+@pytest.mark.parametrize(("mib", "probes"), [(100, [1, 1, 1, 1]), (1000, [1, 0, 0, 1])])
+def test_a_large_streaming_table_is_probed_once_an_hour(loader, tmp_path, mib, probes):
+    tool = load_export("amplitude", loader, deal(1, "paid", YESTERDAY))
+    for table in loader.rig.datasets[f"acme-data.{loader.dataset}"].values():
+        table.streaming = True
+    loader.rig.reads = lambda sql: mib * 2**20 if "Which days each table holds" in sql else None
+    tick, sent = ticker(loader, tmp_path, tools={"amplitude": tool}), []
+    for minutes in (0, 10, 50, 60):
+        assert str(YESTERDAY) in tick(minutes * MINUTE)
+        sent.append(len(loader.statements))
+    assert sent == probes
+
+
 @on_snowflake
 @pytest.mark.parametrize("view", [False, True])
 def test_an_outputs_table_wakes_no_warehouse_until_it_changes(loader, tmp_path, view):

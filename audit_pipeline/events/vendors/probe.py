@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source, partitions_read
+from audit_pipeline.events.vendors.kept_probes import probed
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.warehouses.base import Table, TooLarge
 from audit_pipeline.warehouses.csv_files import original_of
@@ -115,11 +116,12 @@ def probe_rows(
             source.warehouse.dialect, "sources/probe.sql", shards=batch, by_partition=by_partition, **context
         )
         probe = replace(probe, partitions=partitions_read(batch))
+        rows: Iterable[dict[str, Any]]
         try:
             if source.dry_run:
                 rows = source.dry_run.rows(probe, [(shard.table, shard.days) for shard in batch])
             else:
-                rows = source.warehouse.query(probe).to_pylist()
+                rows = probed(source, probe, [shard.table for shard in batch])
         except TooLarge:
             if not (half := len(batch) // 2):
                 raise

@@ -163,6 +163,22 @@ def shop(loader, folder, columns, **sections):
     )
 
 
+@pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
+@pytest.mark.parametrize(
+    ("gib", "said"),
+    [
+        (150, "Ready to run"),
+        (200, "A night would bill 600.0 GiB in all, which is over max_bytes_per_day"),
+        (300, "Its statement would bill 300.0 GiB, which is over max_bytes_per_statement"),
+    ],
+)
+def test_the_caps_hold_for_other_tables_and_for_a_whole_night(loader, tmp_path, monkeypatch, gib, said):
+    """A tool, a system of record and an output's table, with one statement each."""
+    monkeypatch.setattr(type(loader.warehouse), "estimate", lambda self, statement: gib * 2**30)
+    path = shop(loader, tmp_path, "id, paid_at", tools={"ga4": load_ga4(loader, ROWS)})
+    assert said in doctor(path, exits=0 if gib == 150 else 3)
+
+
 def test_every_statement_is_compiled_and_none_is_billed(loader, tmp_path, monkeypatch):
     def recording(warehouse, statement):
         compiled.add(statement.template)

@@ -9,6 +9,7 @@ import click
 from audit_pipeline.audit.opening import open_project
 from audit_pipeline.errors import InputError, Problems, SourceError
 from audit_pipeline.onboarding.dates import better_as_of
+from audit_pipeline.onboarding.doctor.costs import cap_lines
 from audit_pipeline.onboarding.doctor.inputs import input_lines
 from audit_pipeline.onboarding.doctor.line import Line, line_or_failure, print_lines
 from audit_pipeline.onboarding.doctor.tables import table_lines
@@ -42,7 +43,8 @@ def check_project(path: Path, as_of: date | None) -> tuple[int, bool]:
         failures = print_lines("Connections", [line_or_failure("state", _state, project), *connections])
         tools = [line_or_failure(key, tool_line, run, key, days) for key in config.tools]
         failures += print_lines("Tools", tools)
-        failures += print_lines("Other tables", table_lines(run, problems))
+        failures += print_lines("Other tables", tables := table_lines(run, problems))
+        failures += print_lines("Cost", list(cap_lines([*tools, *tables])))
         failures += print_lines("Inputs", list(input_lines(project, problems.found)))
         if billed := sum(use.bytes_billed or 0 for use in run.connections.use()):
             click.echo(f"Listing the tables billed {size(billed)}, as it will on each run.")

@@ -1,12 +1,14 @@
-"""Where a tool bills more than its days need, found by comparing free dry runs."""
+"""Where a night bills more than its days need, or than the caps allow, by free dry runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import date
 
 from audit_pipeline.events.inventory.reader import Reader
 from audit_pipeline.events.vendors.base import Day
+from audit_pipeline.findings.grouping import grouped
+from audit_pipeline.onboarding.doctor.line import Line
 from audit_pipeline.project.calendar import Calendar
 from audit_pipeline.project.config.tools import Exclude
 from audit_pipeline.warehouses.budget import size
@@ -54,6 +56,16 @@ def cost_warnings(reader: Reader, calendar: Calendar, days: Mapping[date, Day]) 
                 f"{_cost(cost)} in place of {size(least)}. That is once, not monthly, and again if `exclude` "
                 "changes. To pay less, lower window.lookback_days."
             )
+
+
+def cap_lines(lines: Sequence[Line]) -> Iterator[Line]:
+    """For each warehouse whose tools and tables fit its daily cap one by one, and not together."""
+    statements = (pair for line in lines for pair in line.nightly)
+    for warehouse, own in grouped(statements, lambda pair: pair[0]).items():
+        estimates = [estimate for _, estimate in own]
+        if cap := warehouse.exceeded_cap(estimates):
+            text = f"A night would bill {size(sum(estimates))} in all, which is over {cap}."
+            yield Line("failed", warehouse.name, text, ("Raise it.",))
 
 
 def _cost(count: int) -> str:

@@ -7,10 +7,13 @@ from typing import Literal, ParamSpec
 import click
 
 from audit_pipeline.errors import SourceError
+from audit_pipeline.warehouses.base import Warehouse
 from audit_pipeline.wording import visible
 
 P = ParamSpec("P")
 Status = Literal["ok", "warning", "failed", "not set"]
+Nightly = tuple[tuple[Warehouse, int], ...]
+"""What each statement of an ordinary night would bill, and where."""
 _COLORS = {"ok": "green", "warning": "yellow", "failed": "red", "not set": "bright_black"}
 
 
@@ -21,6 +24,7 @@ class Line:
     """Its place in audit.yaml."""
     text: str
     details: tuple[str, ...] = ()
+    nightly: Nightly = ()
 
 
 def line_or_failure(subject: str, check: Callable[P, Line], /, *args: P.args, **kwargs: P.kwargs) -> Line:

@@ -23,12 +23,15 @@ from audit_pipeline.wording import counted
 
 def scan_lines(
     reader: Reader, calendar: Calendar, days: Mapping[date, Day], dry_run: DryRun, are_known: bool
-) -> tuple[Status, list[str]]:
-    """Raises SourceError for a statement that would be refused."""
+) -> tuple[Status, list[str], list[int]]:
+    """With the bytes of a night's statements. Raises SourceError for one that would be refused."""
     warehouse = reader.source.warehouse
     compiler, lines = Compiler(warehouse), []
-    if probed := sum(compiler.estimates(dry_run.probes)):
-        lines.append(f"Looking up its days bills up to {size(probed)} on each run.")
+    warnings: list[str] = []
+    if any(probes := compiler.estimates(dry_run.probes)):
+        lines.append(f"Looking up its days bills up to {size(sum(probes))} on each run.")
+        if cap := warehouse.exceeded_cap(probes):
+            warnings.append(f"Looking them up may be over {cap}. Raise it, or lower window.lookback_days.")
     compiler.check(_pruning_probes(reader.source, calendar, days))
     due = [day for day in days if day <= calendar.as_of]
     last = max((day for day in due if not days[day].is_partial), default=due[-1])
@@ -38,11 +41,10 @@ def scan_lines(
         for _, estimate in reader.fitted(shards, compiler.estimate)
     ]
     lines.append(f"Each night: the new day in {_cost(nightly, [days[last]])}, and any day that changed.")
-    warnings: list[str] = []
     with suppress(TooLarge):  # which is told below
         warnings += cost_warnings(reader, calendar, days)
     if cap := warehouse.exceeded_cap(nightly):
-        return "failed", [*lines, f"That is over {cap}. Raise it.", *warnings]
+        return "failed", [*lines, f"That is over {cap}. Raise it.", *warnings], []
 
     batches = pending_batches(reader, calendar, _as_stored(reader, days, dry_run))
     unread = [days[day] for batch, _ in batches for day in batch]
@@ -52,14 +54,15 @@ def scan_lines(
             for _, statements in pending_batches(reader, calendar, days, days):
                 compiler.check(statements)
     except TooLarge as error:
-        return "warning", [*lines, f"{error.reason} A run will split it, since one day compiles.", *warnings]
+        split = f"{error.reason} A run will split it, since one day compiles."
+        return "warning", [*lines, split, *warnings], nightly
     count = ("" if are_known else "up to ") + counted(len(unread), "day")
     pending = f"{count} in {_cost(estimates, unread)}" if unread else "every day is stored already"
     lines.insert(-1, f"Next run: {pending}.")
     if cap := warehouse.exceeded_cap(estimates):
         then = "It will read fewer days at a time, and a later run continues where a cap stops it."
         warnings.insert(0, f"The next run is over {cap}. {then}")
-    return "warning" if warnings else "ok", lines + warnings
+    return "warning" if warnings else "ok", lines + warnings, nightly
 
 
 def _pruning_probes(source: Source, calendar: Calendar, days: Mapping[date, Day]) -> list[Statement]:

@@ -40,10 +40,14 @@ def _line(run: Run, setting: str, queries: Sequence[Query[Any]]) -> Line:
             selects += prepared.selects
     if fault := next((problem for problem in problems if problem.is_fault), None):
         raise SourceError(fault.reason, fault.remedy)
-    billed = sum(Compiler(select.warehouse).estimates([select.statement])[0] for select in selects)
+    nightly = tuple((one.warehouse, Compiler(one.warehouse).estimate(one.statement)) for one in selects)
+    for warehouse, estimate in nightly:
+        if cap := warehouse.exceeded_cap([estimate]):
+            raise SourceError(f"Its statement would bill {size(estimate)}, which is over {cap}.", "Raise it.")
+    billed = sum(estimate for _, estimate in nightly)
     costs = [f"Each run bills {size(billed)}."] if billed else []
     if not tables and selects:
-        return Line("ok", setting, "Your own query compiles.", tuple(costs))
+        return Line("ok", setting, "Your own query compiles.", tuple(costs), nightly)
     if not tables:
         return Line("ok", setting, "No table to read.", tuple(map(str, problems)))
     details = [f"Read by {', '.join(rules_reading(run.project, setting))}.", *costs]
@@ -53,4 +57,4 @@ def _line(run: Run, setting: str, queries: Sequence[Query[Any]]) -> Line:
     if empty := [table.name for table in tables if dataset.is_empty(table)]:
         details.insert(0, f"No rows in {listed(empty)}.")
     text = f"{listed(table.name for table in tables)}."
-    return Line("warning" if empty else "ok", setting, text, tuple(details))
+    return Line("warning" if empty else "ok", setting, text, tuple(details), nightly)

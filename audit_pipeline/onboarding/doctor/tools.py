@@ -55,9 +55,10 @@ def tool_line(run: Run, key: str, seen: set[date]) -> Line:
         return Line("failed", key, f"{text}. Every {kind} in the window, {window}, is empty.")
     absent = [day for day in window.days if day > min(days) and day not in in_window]
     details = [f"Missing from the window: {listed(absent, 4)}."] if absent else []
-    status, scans = scan_lines(reader, run.calendar, days, dry_run, are_known)
+    status, scans, nightly = scan_lines(reader, run.calendar, days, dry_run, are_known)
     details += [*_checks(run.project, key), *scans]
-    return Line("warning" if absent and status == "ok" else status, key, f"{text}.", tuple(details))
+    status = "warning" if absent and status == "ok" else status
+    return Line(status, key, f"{text}.", tuple(details), tuple((source.warehouse, one) for one in nightly))
 
 
 def _checks(project: Project, key: str) -> Iterator[str]:

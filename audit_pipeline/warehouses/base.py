@@ -136,6 +136,10 @@ class Warehouse(ABC):
     def check_caps(self, estimates: Sequence[int]) -> None:  # noqa: B027
         """Raises OverCap unless statements of these sizes could all run now."""
 
+    def bytes_left(self) -> int | None:
+        """Of today's cap, or None where bytes are not billed."""
+        return None
+
     def use(self) -> WarehouseUse:
         return WarehouseUse(self.name, self.statements)
 

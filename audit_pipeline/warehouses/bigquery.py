@@ -84,6 +84,9 @@ class BigQuery(Warehouse):
     def check_caps(self, estimates: Sequence[int]) -> None:
         self._budget.check(estimates)
 
+    def bytes_left(self) -> int:
+        return max(0, self._budget.left_today())
+
     def use(self) -> WarehouseUse:
         month = None
         with suppress(SourceError):  # a damaged ledger stops each statement, and must not stop the report

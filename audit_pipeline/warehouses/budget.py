@@ -36,7 +36,10 @@ class Budget:
 
     def check(self, estimates: Sequence[int]) -> None:
         """Raises OverCap unless statements of these sizes could all run now."""
-        self._left_for(estimates, self._ledger(day := _today()).get(day, 0))
+        self._left_for(estimates, self._per_day - self.left_today())
+
+    def left_today(self) -> int:
+        return self._per_day - self._ledger(day := _today()).get(day, 0)
 
     @contextmanager
     def charge(self, estimate: int) -> Iterator[Charge]:

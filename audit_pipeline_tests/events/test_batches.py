@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import date
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -53,11 +54,11 @@ def project(folder, tool, loader, window=TWELVE_DAYS, **caps):
     return fixture.write_project(folder, tool | {"exclude": {}}, window=window, warehouses=warehouses)
 
 
-def read(path, messages=None):
+def read(path, messages=None, forced=()):
     """The days of the month that each attempt was for, and the rows by day."""
     found, messages = load_project(path), [] if messages is None else messages
     with Run(found, Calendar.of(found.config.window, AS_OF), "test", progress=messages.append) as run:
-        days = read_days(run, *found.config.tools, ())
+        days = read_days(run, *found.config.tools, forced)
     return spans(messages), days.export.rows_by_day
 
 
@@ -94,6 +95,32 @@ def test_a_first_run_reads_the_newest_days_first_and_resumes_after_a_failure(tmp
     refuse(loader, lambda _: False)
     assert read(path) == ([(25, 28)], dict.fromkeys(DAYS, 3))
     assert len(sent(loader)) == 3
+
+
+@on("bigquery")
+def test_a_plain_run_reads_the_days_that_a_failed_refresh_left(tmp_path, loader, large):
+    path = project(tmp_path, load_export("amplitude", loader, deal(42, "sign_up", DAYS)), loader)
+    read(path)
+    refuse(loader, lambda _: len(sent(loader)) == 4, "denied")
+    with pytest.raises(SourceError, match="reuses the 5 days"):
+        read(path, forced=DAYS)
+    refuse(loader, lambda _: False)
+    assert read(path)[0] == [(1, 5), (25, 28)]
+
+
+@on("bigquery")
+def test_an_unchanged_table_is_probed_once(tmp_path, loader):
+    def probes():
+        return sum("Which days each table holds" in sql for sql in loader.statements)
+
+    def load(count):
+        return load_export("amplitude", loader, deal(count, "sign_up", DAYS[-2:]), partition_by=None)
+
+    path = project(tmp_path, load(2), loader)
+    assert read(path)[0] == [(9, 10)]
+    assert (read(path)[0], probes()) == ([], 1)
+    load(4)
+    assert (read(path)[0], probes()) == ([(9, 10)], 2)
 
 
 @on("bigquery")
@@ -164,13 +191,13 @@ TIMED_OUT = (630, "Statement reached its statement or warehouse timeout of 1800 
 CANCELLED_BY_TIMER = (604, "SQL execution was cancelled by the client due to a timeout.")
 
 
-def slow_project(folder, loader, error, most_days):
+def slow_project(folder, loader, error, most_days, days=DAYS[2:]):
     def is_slow(sql):
-        first, last = map(date.fromisoformat, re.search(r"day BETWEEN \D+([\d-]+)\D+([\d-]+)", sql).groups())
-        return (last - first).days >= most_days
+        days = list(map(date.fromisoformat, chain(*re.findall(r"day BETWEEN \D+([\d-]+)\D+([\d-]+)", sql))))
+        return (max(days) - min(days)).days >= most_days
 
     loader.rig.refuse = lambda sql: error if is_inventory(sql) and is_slow(sql) else None
-    return project(folder, load_export("amplitude", loader, deal(12, "sign_up", DAYS[2:])), loader)
+    return project(folder, load_export("amplitude", loader, deal(len(days), "sign_up", days)), loader)
 
 
 @on("snowflake")
@@ -179,6 +206,15 @@ def test_a_batch_that_times_out_is_halved_and_no_other_of_its_size_is_tried(tmp_
     attempts, rows = read(slow_project(tmp_path, loader, error, most_days=3))
     assert attempts == [(6, 10), (9, 10), (6, 8), (4, 5), (1, 3), (27, 28)]
     assert rows == dict.fromkeys(DAYS[2:], 3)
+
+
+@on("snowflake")
+def test_the_last_try_after_timeouts_is_one_day(tmp_path, loader):
+    """Two timeouts in the window, and two in the eight days before it."""
+    path = slow_project(tmp_path, loader, TIMED_OUT, most_days=1, days=days_to(THIRD, 20))
+    attempts, rows = read(path)
+    assert (len(sent(loader)), len(attempts)) == (20, 24)
+    assert rows == dict.fromkeys(DAYS, 3)
 
 
 @on("snowflake")

@@ -1,7 +1,6 @@
 """Reads a tool's stale days in batches, newest first, and halves whatever a warehouse finds too large."""
 
 import gc
-import math
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -50,12 +49,13 @@ class Batches:
     detail_start: date
     stale: Mapping[date, Day]
     progress: Callable[[str], None] = lambda message: None
-    reuses_results: bool = True
+    is_kept: bool = True
+    """Whether the next run will find the days that this one stores."""
     newest_statement: Statement | None = None
     _done: int = 0
     _timeouts: int = 0
-    _slow_days: float = math.inf
-    """After a timeout, a batch with this many detailed days is halved without being tried."""
+    _most_days: dict[bool, int] = field(default_factory=dict)
+    """By whether they are detailed. After a timeout, a larger batch is halved without being tried."""
     _scans: dict[Days, int] = field(default_factory=dict)
 
     def planned(self) -> list[Days]:
@@ -78,7 +78,7 @@ class Batches:
             for days in self.planned():
                 yield from self._read(days)
         except SourceError as error:
-            if not self._done:
+            if not (self._done and self.is_kept):
                 raise
             kept = f"The next run reuses the {counted(self._done, 'day')} that this one stored."
             raise SourceError(error.reason, f"{error.remedy} {kept}".strip()) from None
@@ -86,8 +86,9 @@ class Batches:
             self._store.drop_results()
 
     def _read(self, days: Days) -> Iterator[tuple[date, pa.Table]]:
-        size = len(self._detailed(days))
-        if size < self._slow_days:
+        detailed = self._detailed(days)
+        size, is_detailed = len(detailed or days), bool(detailed)
+        if size <= self._most_days.get(is_detailed, size):
             try:
                 yield from self._read_whole(days)
                 return
@@ -98,7 +99,8 @@ class Batches:
                 self._timeouts += 1
                 if len(days) == 1 or self._timeouts >= MOST_TIMEOUTS:
                     raise
-                self._slow_days = max(2, min(size, BATCH_DAYS + 1))
+                is_last_try = self._timeouts == MOST_TIMEOUTS - 1
+                self._most_days[is_detailed] = 1 if is_last_try else min(BATCH_DAYS, (size + 1) // 2)
             self.progress("That is too much for one statement, so the days are read in two halves.")
         for half in self._halves(days):
             yield from self._read(half)
@@ -118,12 +120,12 @@ class Batches:
     def _results(self, days: Days, file: IO[bytes]) -> tuple[list[Result], Result | None]:
         """Raises TooLarge or TooSlow when it takes fewer days."""
         source, versions = self.reader.source, {day: self.stale[day].version for day in days}
-        kept = KeptResults(source.warehouse, self._store, versions, self.reuses_results)
+        kept = KeptResults(source.warehouse, self._store, versions)
         pending = [[part for one in shards for part in source.pruned(one)] for shards in self._shards(days)]
         sent: list[list[Shard]] = []
         results = []
         while pending:
-            if not sent and len(pending) > 1 and source.warehouse.use().bytes_billed is not None:
+            if not sent and len(pending) > 1 and source.warehouse.bytes_left() is not None:
                 pending = self._within_caps(pending, days, kept)
             shards, total = pending.pop(0), len(sent) + len(pending) + 1
             place = f", statement {len(sent) + 1} of {total}" if total > 1 else ""

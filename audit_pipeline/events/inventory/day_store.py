@@ -1,6 +1,7 @@
 """One Parquet file of aggregates per tool and day, labelled with what it was made from."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -68,6 +69,11 @@ class DayStore:
         content: bytes = _digest(blank, _BLANK).join(blank.rsplit(_BLANK, 1))
         self.state.write(self._name(day, statement), content)
         return content
+
+    def drop(self, days: Iterable[date]) -> None:
+        for day in days:
+            self.state.delete(self._name(day))
+        self.drop_results()
 
     def drop_results(self) -> None:
         for name in self.state.names(f"days/{self.tool}"):

@@ -20,7 +20,6 @@ class KeptResults:
     store: DayStore
     versions: Mapping[date, str]
     """Of the batch's days."""
-    is_reused: bool
 
     def estimate(self, statement: Statement) -> int:
         """The bytes that are still to pay."""
@@ -35,7 +34,7 @@ class KeptResults:
         return rows
 
     def _stored(self, statement: Statement) -> tuple[Label, bytes] | None:
-        return self.store.read(min(self.versions), self._digest(statement)) if self.is_reused else None
+        return self.store.read(min(self.versions), self._digest(statement))
 
     def _digest(self, statement: Statement) -> str:
         made_from = statement.marked, statement.parameters, list(self.versions.values())

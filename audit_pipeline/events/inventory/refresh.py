@@ -80,25 +80,31 @@ def refresh(
     forced: Collection[date] = (),
     progress: Callable[[str], None] = lambda message: None,
     span: Period | None = None,
+    for_draft: dict[date, Day] | None = None,
 ) -> Refreshed:
-    """`span` narrows the work to some of the calendar's days."""
+    """`span` narrows the work to some of the calendar's days.
+
+    A draft has found the source's days already, and stores them in a state that is thrown away.
+    """
     source, span = reader.source, span or calendar.span
     store, refreshed = DayStore(source.state, source.key), Refreshed(folder)
     billed_before = source.warehouse.use().bytes_billed or 0
     # A second run waits, and then finds the days that the first one paid for.
     with source.state.lock(f"days-{source.key}"):
-        delivered = refreshed.delivered = source.days(span)
+        delivered = refreshed.delivered = source.days(span) if for_draft is None else for_draft
         refreshed.unseen = source.unseen
+        if forced:  # first, so that any later run finishes what a failure leaves
+            store.drop(day for day in delivered if day in forced)
         stale = {}
         for day, found in delivered.items():
             if day not in span:
                 continue
-            if day not in forced and (stored := _current(day, found, reader, calendar)):
+            if stored := _current(day, found, reader, calendar):
                 refreshed.keep(day, *stored)
             else:
                 stale[day] = found
 
-        batches = Batches(reader, calendar.window.start, stale, progress, reuses_results=not forced)
+        batches = Batches(reader, calendar.window.start, stale, progress, is_kept=for_draft is None)
         with scratch_space():
             for day, parts in batches.read():
                 label = _label(parts, day, stale[day], reader, calendar)

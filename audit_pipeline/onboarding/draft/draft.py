@@ -46,7 +46,7 @@ def _project(path: Path) -> Project:
 
 def _draft(run: Run, folder: PlanFolder) -> None:
     tools, window = run.project.config.tools, run.calendar.window
-    inventories = {tool: inventories_of(run, tool) for tool in _tools_with_events(run)}
+    inventories = inventories_of(run, _tools_with_events(run))
     if not (windows := {tool: names for tool, (names, _) in inventories.items() if names.rows}):
         better = _as_of_for_the_data(run)
         remedy = f"Use --as-of {better}." if better else "For older data, give an --as-of just after its end."

@@ -1,27 +1,35 @@
 """The two inventories that a draft needs of each tool, from one read of its days."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import product
 
+from audit_pipeline.errors import SourceError
 from audit_pipeline.events.days import read_days, scratch_folder
 from audit_pipeline.events.inventory.merge import Merge
 from audit_pipeline.events.inventory.model import Inventory
 from audit_pipeline.events.inventory.reader import Reader
-from audit_pipeline.events.inventory.refresh import refresh
+from audit_pipeline.events.inventory.refresh import Refreshed, pending_batches, refresh
 from audit_pipeline.events.inventory.wanted import QueryParameters, wanted_from
 from audit_pipeline.events.nesting import ENTRIES
 from audit_pipeline.events.tool_plan import ToolPlan
+from audit_pipeline.events.vendors.base import Day
 from audit_pipeline.events.vendors.catalog import open_source
+from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.findings.tally import Tally
 from audit_pipeline.onboarding.draft import guesses
 from audit_pipeline.onboarding.draft.choice import ChosenEvent
-from audit_pipeline.project.calendar import ONE_DAY, Period
+from audit_pipeline.project.calendar import ONE_DAY, Calendar, Period
 from audit_pipeline.project.plan.personal import HARMLESS_NAME, PERSONAL_NAME
 from audit_pipeline.project.plan.spelling import normalized
 from audit_pipeline.project.vendors.ga4 import ITEM_FIELDS
 from audit_pipeline.project.vendors.vendor import Vendor
 from audit_pipeline.runs.run import Run
 from audit_pipeline.storage.state.store import State
+from audit_pipeline.warehouses.base import TooLarge
+from audit_pipeline.warehouses.budget import size
 
 
 @dataclass(frozen=True)
@@ -47,25 +55,61 @@ class _Counts(Merge):
         return {(event, key, source): rows for event, key, source, rows in self._rows("present")}
 
 
-def inventories_of(run: Run, tool: str) -> tuple[Inventory, Inventory]:
-    """The window's names and types; and missing properties, values and repeated keys up to today.
+def inventories_of(run: Run, tools: Sequence[str]) -> dict[str, tuple[Inventory, Inventory]]:
+    """For each tool, the window's names and types; and missing properties, values and repeated keys up to today.
 
     Most of these values will not be in the draft, so they are stored in a state that is thrown away. The
     days before the window have only counts of events, which the audit reuses.
     """
-    config, calendar, folder = run.project.config, run.calendar, scratch_folder(run)
-    profile, period = config.tools[tool], Period(calendar.window.start, calendar.as_of)
-    source = open_source(tool, profile, run.connections, State(f"{folder}/state"))
-    wanted = _wanted(profile.vendor, config.privacy.withhold_values)
-    days = refresh(
-        Reader(source, wanted, source.state.salt, reads_series=False),
-        calendar,
-        folder,
-        progress=run.progress,
-        span=period,
+    calendar = run.calendar
+    before = Period(calendar.lookback_start, calendar.window.start - ONE_DAY)
+    earlier = {tool: read_days(run, tool, (), before) for tool in tools if before.start <= before.end}
+    readers = [_reader(run, tool) for tool in tools]
+    found = [(reader, reader.source.days(_period(calendar))) for reader in readers]
+    _check_caps(calendar, found)
+    return {
+        reader.source.key: _inventories(run, reader, days, earlier.get(reader.source.key))
+        for reader, days in found
+    }
+
+
+def _period(calendar: Calendar) -> Period:
+    return Period(calendar.window.start, calendar.as_of)
+
+
+def _reader(run: Run, tool: str) -> Reader:
+    config, state = run.project.config, State(f"{scratch_folder(run)}/state")
+    source = open_source(tool, config.tools[tool], run.connections, state)
+    return Reader(
+        source, _wanted(source.vendor, config.privacy.withhold_values), state.salt, reads_series=False
     )
-    if calendar.lookback_start < period.start:
-        earlier = read_days(run, tool, (), Period(calendar.lookback_start, period.start - ONE_DAY))
+
+
+def _check_caps(calendar: Calendar, found: Sequence[tuple[Reader, dict[date, Day]]]) -> None:
+    """A draft cannot resume, so it must not begin what today's cap would stop."""
+    for warehouse, own in grouped(found, lambda pair: pair[0].source.warehouse).items():
+        if (left := warehouse.bytes_left()) is None:
+            continue
+        total = 0
+        for reader, days in own:
+            wanted = {day: held for day, held in days.items() if day in _period(calendar)}
+            for _, statements in pending_batches(reader, calendar, wanted):
+                for statement in statements:
+                    with suppress(TooLarge):  # reading it will halve it
+                        total += warehouse.estimate(statement) or 0
+        if total > left:
+            raise SourceError(
+                f"The draft would read {size(total)}, and {size(left)} is left of today's cap.",
+                f"Raise warehouses.{warehouse.name}.max_bytes_per_day, or lower window.days for the draft.",
+            )
+
+
+def _inventories(
+    run: Run, reader: Reader, found: dict[date, Day], earlier: Refreshed | None
+) -> tuple[Inventory, Inventory]:
+    calendar, period = run.calendar, _period(run.calendar)
+    days = refresh(reader, calendar, scratch_folder(run), (), run.progress, period, for_draft=found)
+    if earlier:
         for day, label in earlier.labels.items():
             days.keep(day, label, earlier.file(day).read_bytes())
 

@@ -1,7 +1,7 @@
 """The evidence about the ad platforms' conversions, against the user's models, GA4 and the books."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -164,12 +164,12 @@ class ConversionEvidence(Evidence):
         """On the audit's window. Open days only gain conversions, so a surplus there is already final."""
         if not (systems := _purchase_systems(self.project)):
             return NotApplicable("No system of record holds purchases.")
-        held, days = 0, set(self.period.days)
+        counts, days = {}, set(self.period.days)
         for key, tool in systems.items():
             query = record_query(self.project, tool, key)
             if isinstance(recorded := query.read(self.run, self.period), Missing):
                 return recorded
-            held += recorded.count
+            counts[key] = recorded.count
             if not isinstance(loaded := record_completeness(self.run, tool, key, self.period), Missing):
                 days -= loaded.missing_days
         rows = [
@@ -182,7 +182,21 @@ class ConversionEvidence(Evidence):
             return Missing(f"The platform and {listed(systems)} share no day of the window.")
         names, are_purchases = accounts[0].purchases()
         is_on_one_basis = _is_on_one_basis(accounts)
-        return Ratio(total(rows), held, days, tuple(names), listed(systems), is_on_one_basis, are_purchases)
+        books = _without_copies(self.project, counts)
+        held = sum(counts[key] for key in books)
+        return Ratio(total(rows), held, days, tuple(names), listed(books), is_on_one_basis, are_purchases)
+
+
+def _without_copies(project: Project, counts: Mapping[str, int]) -> list[str]:
+    """Systems that are compared with one event of one tool hold the same orders, so the largest stands for them."""
+    books: list[str] = []
+    covered: set[tuple[str, str]] = set()
+    for key in sorted(counts, key=lambda key: -counts[key]):
+        own = {(tool, project.config.systems_of_record[key].event) for tool in compared_tools(project, key)}
+        if not own & covered:
+            books.append(key)
+            covered |= own
+    return books
 
 
 def _is_on_one_basis(accounts: list[Account]) -> bool:

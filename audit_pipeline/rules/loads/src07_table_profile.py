@@ -87,7 +87,7 @@ class Comparison:
         sizes = "".join(f"; {self._size_text(name)}" for name in sized[:MOST_SIZES_SHOWN])
         width = f"in {counted(len(columns), 'column')}"
         if not self.sends:
-            return f"{rows} {width}{sizes}. No earlier send is on record to compare it with."
+            return f"{rows} {width}{sizes}. No earlier send has a profile to compare it with."
         over = counted(len(self.sends), "earlier send")
         return f"{rows} (usually {self._usual_rows()}) {width}{sizes}. Compared with {over}."
 

@@ -83,7 +83,9 @@ def _key_events(claim: Claim, minimum_sample: int) -> Finding:
 def _books(platform: str, ratio: Ratio, limits: Limits) -> Finding:
     noun = "purchase" if ratio.are_purchases else "conversion"
     held = counted(ratio.held, "purchase")
-    message = f"{_claimed(platform, ratio, noun)}, and {ratio.against} holds {held} from all channels."
+    message = (
+        f"{_claimed(platform, ratio, noun)}, and the books ({ratio.against}) hold {held} from all channels."
+    )
     value = ratio.claimed / ratio.held if ratio.held else None
     finding = Finding(PASS, message, property=platform, aspect="purchases", ratio=value)
     # By click date, some purchases fall on the other side of the window's ends.

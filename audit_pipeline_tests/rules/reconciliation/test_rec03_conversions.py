@@ -87,7 +87,7 @@ def test_the_ratio_to_ga4_leaves_out_a_connectors_gap(tmp_path, columns, setting
 
 
 def test_purchases_against_the_books(tmp_path):
-    (tmp_path / "events.csv").write_text("event\npurchase\n")
+    (tmp_path / "events.csv").write_text("event\npurchase\norder_placed\n")
     (tmp_path / "orders.sql").write_text("SELECT n FROM orders WHERE day BETWEEN :start_date AND :end_date")
     orders = {
         "files": table(tmp_path, "orders.csv", "day n", [(day, 3) for day in WINDOW]),
@@ -114,6 +114,13 @@ def test_purchases_against_the_books(tmp_path):
     meta(tmp_path, {PIXEL: 6, "omni_purchase": 6})
     ads["unknown"] |= {"conversions": {"are_purchases": False}}
     assert judged() == [("FAIL", 84), ("INFO", None)]
+
+    # A second record of the same orders adds none. One of another event's does.
+    books = config["systems_of_record"]
+    books["payments"] = dict(books["orders"])
+    assert judged()[0] == ("FAIL", 84)
+    books["payments"]["event"] = "order_placed"
+    assert judged()[0] == ("PASS", None)
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def _finding_block(group: list[Notice], is_first: bool, config: Path) -> Block:
     places = listed(dict.fromkeys(f"{one.tool} {one.source}".strip() for one in findings), 4)
     heading = " · ".join(part for part in (label, finding.rule, subject, places) if part)
     if turn == "fixed":
-        return _block(turn, heading, [*finding.notes, f"It was: {finding.message}{also}"], findings)
+        return _block(turn, heading, [*finding.notes, f"When last seen: {finding.message}{also}"], findings)
     next_step = f"Next: {finding.disposition}" if finding.disposition else ""
     message = gist(finding.message) if is_channel(finding) else finding.message
     lines = [message + also, " ".join(finding.notes), _facts(finding), next_step]

@@ -36,7 +36,7 @@ class Budget:
 
     def check(self, estimates: Sequence[int]) -> None:
         """Raises OverCap unless statements of these sizes could all run now."""
-        self._left_for(estimates, self._per_day - self.left_today())
+        self._require_room(estimates, self.left_today())
 
     def left_today(self) -> int:
         return self._per_day - self._ledger(day := _today()).get(day, 0)
@@ -46,7 +46,8 @@ class Budget:
         """Records the estimate first, so that it counts for concurrent runs, and if this one is killed."""
         day = _today()
         with self._editing(day) as ledger:
-            left = self._left_for([estimate], ledger[day])
+            left = self._per_day - ledger[day]
+            self._require_room([estimate], left)
             ledger[day] += estimate
         charge = Charge(limit=min(self._per_statement, left), billed=estimate)
         try:
@@ -75,14 +76,12 @@ class Budget:
     def _name(self, day: date) -> str:
         return f"usage/{self._warehouse}/{day:%Y-%m}.json"
 
-    def _left_for(self, estimates: Sequence[int], billed_today: int) -> int:
+    def _require_room(self, estimates: Sequence[int], left: int) -> None:
         if (largest := max(estimates)) > self._per_statement:
             raise self._refusal([largest], f"one statement may read {size(self._per_statement)}", "statement")
-        left = self._per_day - billed_today
         if sum(estimates) > left or left <= 0:
             cap = f"{size(max(left, 0))} is left of today's {size(self._per_day)}"
             raise self._refusal(estimates, cap, "day")
-        return left
 
     def _refusal(self, estimates: Sequence[int], cap: str, period: str) -> OverCap:
         count = len(estimates)

@@ -61,27 +61,27 @@ def test_a_break_its_fix_and_its_relapse_are_alerted_once_at_each_severity(tmp_p
     }
     (tmp_path / "audit.yaml").write_text(yaml.safe_dump(settings))
     nights = Period(FIRST_NIGHT, FIRST_NIGHT + timedelta(days=NIGHTS - 1))
+    mornings = replay(open_project(tmp_path / "audit.yaml"), nights).mornings
     told = {
         night: [
             (block.kind, *{(one.rule, one.event) for one in block.findings})
             for block in morning.message.blocks
         ]
-        for night, morning in enumerate(replay(open_project(tmp_path / "audit.yaml"), nights).mornings)
+        for night, morning in enumerate(mornings)
         if morning.message
     }
 
     assert ("new", ("D12", "Order Completed")) in told.pop(0)
     gap, drop, stop = ("D07", "Checkout Started"), ("VOL-01", "Product Added"), ("D01", "Product Added")
-    # Each break is a warning on its first morning, and a failure two days later.
+    # The tier 1 event's gap fails on its first morning. The other is a drop, and a stop two days later.
     assert told == {
         6: [("new", gap)],
-        8: [("worse", gap)],
         night_of_the_thousandth(messages, "Checkout Started", 10): [("fixed", gap)],
         51: [("regressed", gap)],
-        53: [("worse", gap)],
         16: [("new", drop)],
         18: [("new", stop)],
         night_of_the_thousandth(messages, "Product Added", 21): [("fixed", stop)],
         55: [("regressed", drop)],
         57: [("regressed", stop)],
     }
+    assert [mornings[night].message.blocks[0].findings[0].severity for night in (6, 51)] == ["FAIL", "FAIL"]

@@ -9,6 +9,7 @@ from audit_pipeline.errors import refusal
 from audit_pipeline.project.plan.json_file import read_documents
 from audit_pipeline.project.vendors.segment import SEGMENT
 from audit_pipeline.project.vendors.vendor import JsonTable
+from audit_pipeline.wording import listed
 
 CALLS = replace(
     SEGMENT,
@@ -44,9 +45,7 @@ def as_rows(path: Path) -> Iterator[dict[str, Any]]:
             raise refusal(path, "is not a JSON object", f"call {number}")
         kind = _type_of(call)
         if kind not in _TYPES:
-            raise refusal(
-                path, f"has no `type` of {', '.join(_TYPES[:-1])} or {_TYPES[-1]}", f"call {number}"
-            )
+            raise refusal(path, f"has no `type` of {listed(_TYPES, conjunction='or')}", f"call {number}")
         if kind == "track" and not (isinstance(call.get("event"), str) and call["event"].strip()):
             raise refusal(path, "is a track call with no event name", f"call {number}")
         if kind == "track" or kind in _EVENT_NAMES:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -40,6 +40,11 @@ class Statement:
     @property
     def positional(self) -> list[Value]:
         return [self.parameters[name] for name in _MARK.findall(self.marked)]
+
+    def result_key(self, versions: Iterable[str]) -> str:
+        """Names its result on data of these versions."""
+        made_from = self.marked, self.parameters, list(versions)
+        return hashlib.sha256(repr(made_from).encode()).hexdigest()[:32]
 
     def __repr__(self) -> str:
         return f"Statement({self.template})"  # the parameters include the salt

@@ -1,6 +1,5 @@
 """The results of a batch's several statements, which the state keeps in case a later one fails."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -37,5 +36,4 @@ class KeptResults:
         return self.store.read(min(self.versions), self._digest(statement))
 
     def _digest(self, statement: Statement) -> str:
-        made_from = statement.marked, statement.parameters, list(self.versions.values())
-        return hashlib.sha256(repr(made_from).encode()).hexdigest()[:32]
+        return statement.result_key(self.versions.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import ClassVar, TypeVar
 
+from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.dry_run import DryRun
 from audit_pipeline.findings.grouping import grouped
 from audit_pipeline.project.calendar import Period
@@ -144,6 +145,13 @@ class Source(ABC):
         if place not in self._described:
             self._described[place] = self.dataset.columns(table)
         return self._described[place]
+
+    def load_index(self, name: str, kind: type[T]) -> T | None:
+        """An index is only a cache, so a damaged one is ignored."""
+        try:
+            return self.state.load(name, kind)
+        except SourceError:
+            return None
 
     def partitions(self, table: Table, changed_since: date = date.min) -> dict[date, str] | None:
         if self.dry_run:

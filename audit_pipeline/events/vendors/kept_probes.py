@@ -1,13 +1,10 @@
 """Keeps what a probe found for the rest of the day, so that each check of a gate does not pay for it again."""
 
-import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import Source
 from audit_pipeline.warehouses.base import Table
 from audit_pipeline.warehouses.statement import Statement
@@ -38,12 +35,10 @@ def probed(source: Source, probe: Statement, tables: Sequence[Table]) -> list[di
     if not all(table.version and not table.files for table in tables):
         rows: list[dict[str, Any]] = source.warehouse.query(probe).to_pylist()
         return rows
-    made_from = probe.marked, probe.parameters, [table.version for table in tables]
-    digest = hashlib.sha256(repr(made_from).encode()).hexdigest()[:32]
-    name, today, results = f"probes/{source.key}.json", datetime.now(UTC).date(), {}
-    with suppress(SourceError):  # it is only a cache
-        if (kept := source.state.load(name, _Kept)) and kept.on == today:
-            results = kept.results
+    digest = probe.result_key(table.version for table in tables)
+    name, today = f"probes/{source.key}.json", datetime.now(UTC).date()
+    kept = source.load_index(name, _Kept)
+    results = kept.results if kept and kept.on == today else {}
     if digest not in results:
         rows = source.warehouse.query(probe).to_pylist()
         results[digest] = [replace(_Row(**row), location=row["location"] or None) for row in rows]

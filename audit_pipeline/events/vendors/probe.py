@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 from audit_pipeline.errors import SourceError
 from audit_pipeline.events.vendors.base import MOST_SHARDS, Day, Shard, Source, partitions_read
@@ -18,7 +18,6 @@ from audit_pipeline.warehouses.files import as_one, path_of
 from audit_pipeline.warehouses.statement import render
 from audit_pipeline.wording import counted
 
-T = TypeVar("T")
 DayPart = tuple[date, Table, str]
 """A day, a table that holds some of it, and the version of that part."""
 
@@ -35,14 +34,6 @@ class FileIndex:
 def index_key(name: str) -> str:
     """A table or file can be named after an event, and that after a person, so no index keeps the name."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
-
-
-def load_index(source: Source, name: str, kind: type[T]) -> T | None:
-    """An index is only a cache, so a damaged one is ignored."""
-    try:
-        return source.state.load(name, kind)
-    except SourceError:
-        return None
 
 
 def as_days(found: Iterable[DayPart], partitions: Iterable[tuple[date, Table, date]] = ()) -> dict[date, Day]:
@@ -76,7 +67,7 @@ def probe_files(
 ) -> list[DayPart]:
     """A day's version is that of the files which hold it. A file with no shard holds none."""
     name = f"files/{source.key}.json"
-    index = load_index(source, name, FileIndex)
+    index = source.load_index(name, FileIndex)
     known = index.days if index and index.timezone == source.tool.timezone else {}
     entries = {index_key(f"{file.files[0]}:{file.version}"): file for file in files}
     days = {entry: known.get(entry, []) for entry in entries}

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from audit_pipeline.events.vendors.base import Day, Shard, Source
-from audit_pipeline.events.vendors.probe import DayPart, as_days, load_index, probe_rows
+from audit_pipeline.events.vendors.probe import DayPart, as_days, probe_rows
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.project.times import midnight
 
@@ -48,7 +48,7 @@ def partitioned_days(source: Source, shard: Shard, span: Period) -> dict[date, D
         for day in _local_days(partition, zone):
             overlapped[day] += count
     name, way = f"versions/{source.key}.json", "metadata" if versions else "probe"
-    before = load_index(source, name, dict[date, _Known]) or {}
+    before = source.load_index(name, dict[date, _Known]) or {}
     known = {day: _seen(before.get(day), way, days[day].version, overlapped[day]) for day in days}
     if before | known != before:
         source.state.save(name, before | known)

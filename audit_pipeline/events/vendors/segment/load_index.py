@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from audit_pipeline.events.vendors.base import Day, Shard, Source, has_partition, partition_ranges
-from audit_pipeline.events.vendors.probe import as_days, index_key, load_index, probe_rows, probe_tables
+from audit_pipeline.events.vendors.probe import as_days, index_key, probe_rows, probe_tables
 from audit_pipeline.project.calendar import ONE_DAY, Period
 from audit_pipeline.warehouses.base import Column, Table
 from audit_pipeline.warehouses.statement import code_of
@@ -47,7 +47,7 @@ def probe_loads(
     `shard_of` gives None for a table without events. Its `details` have the `partition` column, if any.
     """
     settings = f"{source.tool.timezone}:{code_of(source.staging_file, *source.shared_files)}"
-    index = load_index(source, name, _Index)
+    index = source.load_index(name, _Index)
     known = index.tables if index and index.settings == settings else {}
 
     since = span.start - ONE_DAY  # in the easternmost zones a day begins on the day before, in UTC

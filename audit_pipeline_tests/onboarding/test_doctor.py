@@ -256,6 +256,15 @@ def test_segment_is_not_probed_and_no_assumed_day_is_kept(loader, tmp_path, monk
     assert not (tmp_path / ".audit" / "partitions").exists()
 
 
+def doctor_on_two_tables(loader, folder, status, **caps):
+    """Segment's `paid` and `left`."""
+    tool = load_segment(loader, ROWS + deal(3, "left", DAYS))
+    path = make_project(folder, tools={"segment": tool}, warehouses={"prod": loader.config | caps})
+    output = doctor(path, exits=3 * (status == "failed"))
+    assert standings(output)["segment"] == status
+    return output
+
+
 @pytest.mark.parametrize("loader", ["snowflake"], indirect=True)
 @pytest.mark.parametrize(("most_tables", "status"), [(1, "warning"), (0, "failed")])
 def test_a_statement_that_is_too_large_fails_only_if_halving_cannot_help(
@@ -266,11 +275,8 @@ def test_a_statement_that_is_too_large_fails_only_if_halving_cannot_help(
         if tables > most_tables and "inventory" in statement.template:
             raise TooLarge("It is too complex.")
 
-    tool = load_segment(loader, ROWS + deal(3, "left", DAYS))
     monkeypatch.setattr(type(loader.warehouse), "compile", compile_)
-    path = make_project(tmp_path, tools={"segment": tool}, warehouses={"prod": loader.config})
-    output = doctor(path, exits=3 * (status == "failed"))
-    assert standings(output)["segment"] == status
+    output = doctor_on_two_tables(loader, tmp_path, status)
     assert "inventory/statement.sql does not compile. It is too complex." in output
 
 
@@ -283,13 +289,20 @@ def test_a_day_over_the_byte_cap_fails_only_if_halving_its_tables_cannot_help(
         tables = sum(f".{name}`" in statement.sql for name in ("paid", "left"))
         return tables * gib_a_table * 2**30 if "inventory" in statement.template else 0
 
-    tool = load_segment(loader, ROWS + deal(3, "left", DAYS))
     monkeypatch.setattr(type(loader.warehouse), "estimate", estimate)
-    warehouses = {"prod": loader.config | {"max_bytes_per_day": "1 TiB"}}
-    path = make_project(tmp_path, tools={"segment": tool}, warehouses=warehouses)
-    output = doctor(path, exits=3 * (status == "failed"))
-    assert standings(output)["segment"] == status
+    output = doctor_on_two_tables(loader, tmp_path, status, max_bytes_per_day="1 TiB")
     assert "over max_bytes_per_statement, 250.0 GiB" in output
+
+
+@pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
+@pytest.mark.parametrize(("gib", "status"), [(200, "ok"), (300, "warning")])
+def test_a_probe_over_the_byte_cap_warns(loader, tmp_path, monkeypatch, gib, status):
+    def estimate(warehouse, statement):
+        return gib * 2**30 if statement.template == "sources/probe.sql" else 0
+
+    monkeypatch.setattr(type(loader.warehouse), "estimate", estimate)
+    output = doctor_on_two_tables(loader, tmp_path, status)
+    assert ("Looking them up may be over max_bytes_per_statement" in output) == (status == "warning")
 
 
 @pytest.mark.parametrize("loader", ["bigquery"], indirect=True)
